@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.25)
+project(Streamscope VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+option(STREAMSCOPE_CUDA "Build the GPU worker if a CUDA toolkit is found" ON)
+
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wshadow>")
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+
+if(STREAMSCOPE_CUDA)
+    # Looked for at every configure, so that a toolkit installed later is picked up.
+    find_program(nvcc nvcc HINTS ENV CUDA_PATH PATH_SUFFIXES bin PATHS /usr/local/cuda NO_CACHE)
+    if(nvcc)
+        set(CMAKE_CUDA_COMPILER ${nvcc} CACHE FILEPATH "The CUDA compiler")
+        cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH nvcc_folder)
+        set(CUDAToolkit_ROOT ${nvcc_folder}/.. CACHE PATH "The CUDA toolkit")
+        find_package(CUDAToolkit 12)
+    endif()
+endif()
+
+add_subdirectory(core)
+if(TARGET CUDA::cupti)
+    enable_language(CUDA)
+    add_subdirectory(kernels)
+else()
+    message(STATUS "No CUDA toolkit (12 or later, with CUPTI): building without GPU runs")
+endif()
+add_subdirectory(ui)
+add_subdirectory(app)
+
+include(CTest)
+if(BUILD_TESTING)
+    add_subdirectory(tests)
+endif()
