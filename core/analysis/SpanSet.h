@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/Units.h"
+
+#include <initializer_list>
+#include <vector>
+
+namespace core {
+
+/// The half-open interval [start, end).
+struct Span {
+    Nanos start = 0;
+    Nanos end = 0;
+    Nanos length() const { return end - start; }
+    bool operator==(const Span&) const = default;
+};
+
+/// Sorted, disjoint spans with a running total of their lengths, at 16 bytes each.
+/// Any range's busy time costs two bisections, which keeps the chart exact at every zoom.
+class SpanSet {
+public:
+    /// Adds a span of its own. It must not start before `end()`.
+    void append(Span span);
+    /// Adds a span to the union. Spans must come in order of their starts.
+    void merge(Span span);
+
+    bool empty() const { return m_starts.empty(); }
+    std::size_t size() const { return m_starts.size(); }
+    Span operator[](std::size_t i) const
+    {
+        return {m_starts[i], m_starts[i] + m_before[i + 1] - m_before[i]};
+    }
+    /// Where the last span ends; the least time if there is none.
+    Nanos end() const;
+    Nanos total() const { return m_before.back(); }
+
+    /// The first span that ends after `time`, or `size()`.
+    std::size_t firstEndingAfter(Nanos time) const;
+    Nanos busyBefore(Nanos time) const;
+    Nanos busyWithin(Span range) const { return busyBefore(range.end) - busyBefore(range.start); }
+    /// The span that holds the middle of the range's busy time. The range must have some.
+    std::size_t typicalWithin(Span range) const;
+
+private:
+    std::vector<Nanos> m_starts;
+    std::vector<Nanos> m_before{0}; ///< busy time before each span, then the total
+};
+
+/// The time covered by at least `count` of the sets. Linear in their sizes.
+SpanSet coveredBy(std::size_t count, std::initializer_list<const SpanSet*> sets);
+
+} // namespace core

@@ -1,0 +1,148 @@
+#include "core/analysis/Summary.h"
+
+#include "core/workload/Workload.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace core {
+namespace {
+
+constexpr double tolerableTracingEffect = 0.10;
+constexpr EnumNames<Origin, 3> originLabels{{"Measured", "Predicted", "Imported"}};
+
+double ratio(Nanos a, Nanos b)
+{
+    return static_cast<double>(a) / static_cast<double>(b);
+}
+
+Figure speedUpFigure(double speedUp, const std::string& baseline, bool wrongResult)
+{
+    if (wrongResult)
+        return {"–", "no speed-up for a wrong result"};
+    if (std::abs(speedUp - 1) < 0.02)
+        return {formatRatio(speedUp), "as fast as " + baseline};
+    if (speedUp > 1)
+        return {formatRatio(speedUp), "faster than " + baseline};
+    return {formatRatio(1 / speedUp), "slower than " + baseline};
+}
+
+void describeTiming(const Trace& trace, const RunInfo& run, Summary& summary)
+{
+    if (!run.spans.empty()) {
+        const auto [least, most] = std::ranges::minmax(run.spans);
+        summary.notes.push_back(fmt::format("The median of {} is shown; they took {} to {}.",
+                                            formatCount(std::ssize(run.spans), "repetition"),
+                                            formatDuration(least), formatDuration(most)));
+    }
+    if (run.traced <= 0 || run.untraced <= 0)
+        return;
+    summary.notes.push_back(fmt::format("By CUDA events: {} traced, {} untraced.",
+                                        formatDuration(run.traced), formatDuration(run.untraced)));
+    const double effect = ratio(run.traced, run.untraced) - 1;
+    if (std::abs(effect) <= tolerableTracingEffect)
+        return;
+    std::string warning = fmt::format("Tracing made this run {:.0f}% {}: without it, it takes {}",
+                                      std::abs(effect) * 100, effect > 0 ? "longer" : "shorter",
+                                      formatDuration(run.untraced));
+    if (trace.baseline && !summary.wrongResult) {
+        const Nanos baseline = trace.baseline->run.value_or(RunInfo()).untraced;
+        if (baseline > 0) {
+            const Figure figure =
+                speedUpFigure(ratio(baseline, run.untraced), trace.baselineName, false);
+            warning += fmt::format(" and is {} {}", figure.value, figure.caption);
+        }
+    }
+    summary.warnings.push_back(warning + '.');
+}
+
+void describeLoss(const Loss& loss, const char* subject, std::vector<std::string>& warnings)
+{
+    if (loss.cutShort) {
+        warnings.push_back(fmt::format(
+            "The {} is incomplete: its file stops before the end mark, so later work is missing.",
+            subject));
+    }
+    if (loss.dropped > 0) {
+        warnings.push_back(fmt::format(
+            "The {} lacks {} that the tracer had no room for, so some gaps may not be idle time.",
+            subject, formatCount(loss.dropped, "dropped record")));
+    }
+    if (loss.untimed > 0) {
+        warnings.push_back(fmt::format("The {} has {}, left out of the chart and the figures.",
+                                       subject, formatCount(loss.untimed, "untimed record")));
+    }
+}
+
+void describeGaps(const Trace& trace, Summary& summary)
+{
+    describeLoss(trace.loss, "trace", summary.warnings);
+    if (trace.baseline)
+        describeLoss(trace.baseline->loss, "baseline", summary.warnings);
+    if (trace.loss == Loss() && trace.origin == Origin::Measured)
+        summary.notes.emplace_back("No records were dropped or untimed.");
+    if (trace.operations.empty())
+        summary.warnings.emplace_back("The trace holds no kernels, copies or memsets.");
+    for (const Attribute& variable : trace.environment) {
+        if (variable.name == "CUDA_LAUNCH_BLOCKING" && variable.value == "1") {
+            summary.warnings.emplace_back("CUDA_LAUNCH_BLOCKING=1 made the host wait for every "
+                                          "kernel. Unset it to see overlap.");
+        }
+    }
+}
+
+} // namespace
+
+Summary summarise(const Trace& trace, const std::vector<Activity>& activities)
+{
+    Summary summary;
+    summary.title = trace.run ? runTitle(*trace.run) : "GPU trace";
+    summary.origin = originLabels[trace.origin];
+    summary.gpuTime = gpuSpan(trace).length();
+    Nanos kernelTime = 0;
+    Nanos overlap = 0;
+    for (const Activity& activity : activities) {
+        summary.gpu += (summary.gpu.empty() ? "" : ", ") + trace.device(activity.device).name;
+        kernelTime += activity.kernelBusy;
+        overlap += activity.copyAndKernel.total();
+    }
+    if (activities.empty())
+        summary.gpu = trace.devices.empty() ? "unknown GPU" : trace.devices.front().name;
+    const std::optional<Verdict> verdict = trace.run ? trace.run->verdict : std::nullopt;
+    summary.wrongResult = verdict && !verdict->correct;
+
+    summary.headline.push_back({formatDuration(summary.gpuTime), "GPU time"});
+    // A timeline that was cut short would look faster than it was.
+    const bool comparable =
+        trace.baseline && !trace.loss.cutShort && !trace.baseline->loss.cutShort;
+    summary.baselineTime = comparable ? gpuSpan(*trace.baseline).length() : 0;
+    if (summary.baselineTime > 0 && summary.gpuTime > 0) {
+        const double speedUp = ratio(summary.baselineTime, summary.gpuTime);
+        summary.headline.push_back(speedUpFigure(speedUp, trace.baselineName, summary.wrongResult));
+        if (!summary.wrongResult)
+            summary.speedUp = speedUp;
+    }
+    if (kernelTime > 0) {
+        summary.overlapShare = ratio(overlap, kernelTime);
+        summary.headline.push_back(
+            {formatPercent(summary.overlapShare), "of kernel time overlaps copies"});
+    }
+    if (verdict) {
+        summary.headline.push_back(verdict->correct ? Figure{"✓", "result correct", Tone::Good}
+                                                    : Figure{"✗ Wrong", "result", Tone::Bad});
+        if (!verdict->correct)
+            summary.warnings.push_back("The result is wrong. " + verdict->detail);
+    }
+    if (trace.run) {
+        summary.settings = settingsLine(*trace.run);
+        describeTiming(trace, *trace.run, summary);
+    }
+    if (verdict && verdict->correct)
+        summary.notes.push_back(verdict->detail);
+    describeGaps(trace, summary);
+    return summary;
+}
+
+} // namespace core

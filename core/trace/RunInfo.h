@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/Units.h"
+#include "core/trace/Settings.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace core {
+
+struct Verdict {
+    bool correct = false;
+    std::string detail{}; ///< what was compared, or what differed
+    bool operator==(const Verdict&) const = default;
+};
+
+/// What a run of a built-in workload knows beyond its timeline.
+struct RunInfo {
+    std::string workload{};
+    Settings requested{};  ///< as the user gave them, so some may be automatic
+    Settings parameters{}; ///< as they ran
+    std::optional<Verdict> verdict{};
+    Nanos traced = 0;           ///< by CUDA events, for the repetition shown
+    Nanos untraced = 0;         ///< by CUDA events, the median with tracing off
+    std::vector<Nanos> spans{}; ///< GPU time of each traced repetition
+    bool operator==(const RunInfo&) const = default;
+};
+
+} // namespace core

@@ -1,0 +1,147 @@
+#pragma once
+
+// One timeline, from any origin. TraceBuilder makes it; after that it is shared and never changes.
+// Records refer to each other by index, so a million of them stay small.
+
+#include "core/EnumNames.h"
+#include "core/Units.h"
+#include "core/trace/Device.h"
+#include "core/trace/RunInfo.h"
+
+#include <array>
+#include <limits>
+#include <memory>
+
+namespace core {
+
+using Index = std::uint32_t;
+inline constexpr Index none = std::numeric_limits<Index>::max();
+
+enum class Origin { Measured, Predicted, Imported };
+inline constexpr EnumNames<Origin, 3> originNames{{"measured", "predicted", "imported"}};
+
+enum class OperationKind : std::uint8_t { Kernel, Upload, Download, OtherCopy, Memset };
+inline constexpr EnumNames<OperationKind, 5> operationNames{
+    {"kernel", "upload", "download", "copy", "memset"}};
+
+enum class MemoryKind : std::uint8_t { Unknown, Pageable, Pinned, Device, Array, Managed };
+inline constexpr EnumNames<MemoryKind, 6> memoryNames{
+    {"unknown", "pageable", "pinned", "device", "array", "managed"}};
+
+enum class StreamKind { Unknown, Blocking, NonBlocking, Default };
+inline constexpr EnumNames<StreamKind, 4> streamKindNames{
+    {"unknown", "blocking", "non-blocking", "default"}};
+
+enum class SyncKind { Unknown, EventRecord, EventSync, StreamWait, StreamSync, DeviceSync };
+inline constexpr EnumNames<SyncKind, 6> syncNames{
+    {"unknown", "event-record", "event-sync", "stream-wait", "stream-sync", "device-sync"}};
+
+/// A stream id is unique only within its context, and a context id within its process.
+struct StreamKey {
+    std::uint32_t process = 0;
+    std::uint32_t device = 0;
+    std::uint32_t context = 0;
+    std::uint32_t id = 0;
+    auto operator<=>(const StreamKey&) const = default;
+};
+
+struct Stream {
+    StreamKey key{};
+    StreamKind kind = StreamKind::Unknown;
+    int priority = 0;         ///< lower runs first
+    std::uint32_t number = 0; ///< from 1 in the order a workload made its streams; else 0
+    bool operator==(const Stream&) const = default;
+};
+
+struct Thread {
+    std::uint32_t process = 0;
+    std::uint32_t id = 0;
+    auto operator<=>(const Thread&) const = default;
+};
+
+struct LaunchShape {
+    std::array<std::uint32_t, 3> grid{};
+    std::array<std::uint32_t, 3> block{};
+    std::uint32_t registers = 0;
+    std::uint32_t sharedBytes = 0;
+    auto operator<=>(const LaunchShape&) const = default;
+};
+
+/// A kernel, copy or memset on the GPU, over [start, end).
+struct Operation {
+    Nanos start = 0;
+    Nanos end = 0;
+    std::int64_t bytes = 0;
+    Index stream = 0;
+    Index name = none;  ///< kernels only
+    Index shape = none; ///< kernels only
+    Index call = none;  ///< the host call that submitted it
+    std::uint32_t correlation = 0;
+    std::uint32_t channel = none; ///< the hardware queue, which is not an engine
+    OperationKind kind = OperationKind::Kernel;
+    MemoryKind source = MemoryKind::Unknown;
+    MemoryKind target = MemoryKind::Unknown;
+    bool operator==(const Operation&) const = default;
+};
+
+struct HostCall {
+    Nanos start = 0;
+    Nanos end = 0;
+    Index name = 0;
+    Index thread = 0;
+    std::uint32_t correlation = 0; ///< 0 is unknown
+    bool operator==(const HostCall&) const = default;
+};
+
+/// What a synchronising call waited on. Its times are those of the call.
+struct Sync {
+    SyncKind kind = SyncKind::Unknown;
+    std::uint32_t process = 0;
+    std::uint32_t correlation = 0;
+    Index stream = none;
+    Index call = none;
+    std::int64_t event = 0; ///< pairs a wait with the record that it waits for; 0 is none
+    bool operator==(const Sync&) const = default;
+};
+
+/// Host time spent by the driver or the profiler, not by the program.
+struct Overhead {
+    Nanos start = 0;
+    Nanos end = 0;
+    Index name = 0;
+    std::uint32_t correlation = 0;
+    bool operator==(const Overhead&) const = default;
+};
+
+struct Loss {
+    std::int64_t dropped = 0; ///< records that the tracer had no room for
+    std::int64_t untimed = 0; ///< records without usable times
+    bool cutShort = false;    ///< the file has no end mark
+    bool operator==(const Loss&) const = default;
+};
+
+struct Trace {
+    Origin origin = Origin::Measured;
+    Nanos epoch = 0; ///< the source's clock at time 0, which is the earliest record
+    std::vector<Device> devices{};
+    std::vector<Attribute> environment{}; ///< the CUDA_* variables that change scheduling
+    std::vector<std::string> names{};
+    std::vector<LaunchShape> shapes{};
+    std::vector<Stream> streams{};
+    std::vector<Thread> threads{};
+    std::vector<Operation> operations{}; ///< by start
+    std::vector<HostCall> calls{};       ///< by start
+    std::vector<Sync> syncs{};
+    std::vector<Overhead> overheads{}; ///< by start
+    Loss loss{};
+    std::optional<RunInfo> run{};
+    std::shared_ptr<const Trace> baseline{};
+    std::string baselineName{}; ///< "1 stream"
+
+    /// The device with this index; one with only a name if the trace does not describe it.
+    Device device(std::uint32_t index) const;
+    /// "Stream 3", "Default stream".
+    std::string streamName(Index stream) const;
+};
+
+} // namespace core

@@ -1,0 +1,194 @@
+#include "core/trace/TraceBuilder.h"
+
+#include <algorithm>
+
+namespace core {
+namespace {
+
+template <typename Map, typename Key, typename Item>
+Index intern(Map& indices, const Key& key, std::vector<Item>& items)
+{
+    if (const auto found = indices.find(key); found != indices.end())
+        return found->second;
+    items.push_back(Item{typename Map::key_type(key)});
+    return indices.emplace(key, static_cast<Index>(items.size() - 1)).first->second;
+}
+
+template <typename Record>
+void sortByStart(std::vector<Record>& records, Nanos& earliest)
+{
+    if (!std::ranges::is_sorted(records, {}, &Record::start))
+        std::ranges::stable_sort(records, {}, &Record::start);
+    if (!records.empty())
+        earliest = std::min(earliest, records.front().start);
+}
+
+template <typename Record>
+void shift(std::vector<Record>& records, Nanos by)
+{
+    for (Record& record : records) {
+        record.start += by;
+        record.end += by;
+    }
+}
+
+} // namespace
+
+Index TraceBuilder::name(std::string_view text)
+{
+    return intern(m_names, text, m_trace.names);
+}
+
+Index TraceBuilder::shape(const LaunchShape& shape)
+{
+    return intern(m_shapes, shape, m_trace.shapes);
+}
+
+Index TraceBuilder::thread(const Thread& thread)
+{
+    return intern(m_threads, thread, m_trace.threads);
+}
+
+Index TraceBuilder::stream(const StreamKey& key)
+{
+    return intern(m_streams, key, m_trace.streams);
+}
+
+Index TraceBuilder::describe(const Stream& stream)
+{
+    const Index index = this->stream(stream.key);
+    m_trace.streams[index] = stream;
+    return index;
+}
+
+bool TraceBuilder::isTimed(Nanos start, Nanos end)
+{
+    const bool timed = end >= start && (start != 0 || end != 0 || m_zero == Zero::IsATime);
+    m_trace.loss.untimed += timed ? 0 : 1;
+    return timed;
+}
+
+void TraceBuilder::add(const Operation& operation)
+{
+    if (isTimed(operation.start, operation.end))
+        m_trace.operations.push_back(operation);
+}
+
+void TraceBuilder::add(const HostCall& call)
+{
+    if (isTimed(call.start, call.end))
+        m_trace.calls.push_back(call);
+}
+
+void TraceBuilder::add(const Overhead& overhead)
+{
+    if (isTimed(overhead.start, overhead.end))
+        m_trace.overheads.push_back(overhead);
+}
+
+void TraceBuilder::add(const Sync& sync)
+{
+    m_trace.syncs.push_back(sync);
+}
+
+void TraceBuilder::join()
+{
+    using Entry = std::pair<std::uint64_t, Index>;
+    const auto keyOf = [](std::uint64_t process, std::uint32_t id) { return process << 32U | id; };
+    std::vector<Entry> entries;
+    entries.reserve(m_trace.calls.size());
+    for (Index i = 0; i < m_trace.calls.size(); ++i) {
+        const HostCall& call = m_trace.calls[i];
+        if (call.correlation != 0)
+            entries.emplace_back(keyOf(m_trace.threads[call.thread].process, call.correlation), i);
+    }
+    // A runtime call and the driver call inside it share an id; the earlier, outer one sorts first.
+    std::ranges::sort(entries);
+    const auto callOf = [&](std::uint32_t process, std::uint32_t correlation) {
+        const std::uint64_t key = keyOf(process, correlation);
+        const auto found = std::ranges::lower_bound(entries, key, {}, &Entry::first);
+        return found != entries.end() && found->first == key ? found->second : none;
+    };
+    for (Operation& op : m_trace.operations)
+        op.call = callOf(m_trace.streams[op.stream].key.process, op.correlation);
+    for (Sync& sync : m_trace.syncs)
+        sync.call = callOf(sync.process, sync.correlation);
+}
+
+Trace TraceBuilder::finish() &&
+{
+    constexpr Nanos never = std::numeric_limits<Nanos>::max();
+    Nanos earliest = never;
+    sortByStart(m_trace.operations, earliest);
+    sortByStart(m_trace.calls, earliest);
+    sortByStart(m_trace.overheads, earliest);
+    if (earliest != never) {
+        shift(m_trace.operations, -earliest);
+        shift(m_trace.calls, -earliest);
+        shift(m_trace.overheads, -earliest);
+        m_trace.epoch += earliest;
+    }
+    join();
+    return std::move(m_trace);
+}
+
+Trace excerpt(const Trace& whole, Nanos from, Nanos to,
+              const std::map<std::uint32_t, std::uint32_t>& numbers)
+{
+    TraceBuilder part(TraceBuilder::Zero::IsATime);
+    part.trace() = {.origin = whole.origin,
+                    .devices = whole.devices,
+                    .environment = whole.environment,
+                    .loss = whole.loss};
+    const auto onSourceClock = [&](auto record) {
+        record.start += whole.epoch;
+        record.end += whole.epoch;
+        if (record.name != none)
+            record.name = part.name(whole.names[record.name]);
+        return record;
+    };
+    const auto startsInside = [&](Nanos start) {
+        return start + whole.epoch >= from && start + whole.epoch < to;
+    };
+
+    std::uint32_t first = none;
+    std::uint32_t last = 0;
+    for (HostCall call : whole.calls) {
+        if (!startsInside(call.start))
+            continue;
+        if (call.correlation != 0) {
+            first = std::min(first, call.correlation);
+            last = std::max(last, call.correlation);
+        }
+        call.thread = part.thread(whole.threads[call.thread]);
+        part.add(onSourceClock(call));
+    }
+    for (Operation op : whole.operations) {
+        if (op.correlation < first || op.correlation > last)
+            continue;
+        op.stream = part.describe(whole.streams[op.stream]);
+        if (op.shape != none)
+            op.shape = part.shape(whole.shapes[op.shape]);
+        part.add(onSourceClock(op));
+    }
+    for (Sync sync : whole.syncs) {
+        if (sync.correlation < first || sync.correlation > last)
+            continue;
+        if (sync.stream != none)
+            sync.stream = part.describe(whole.streams[sync.stream]);
+        part.add(sync);
+    }
+    for (const Overhead& overhead : whole.overheads) {
+        if (startsInside(overhead.start))
+            part.add(onSourceClock(overhead));
+    }
+    for (Stream stream : whole.streams) {
+        if (const auto numbered = numbers.find(stream.key.id); numbered != numbers.end()) {
+            stream.number = numbered->second;
+            part.describe(stream);
+        }
+    }
+    return std::move(part).finish();
+}
+
+} // namespace core

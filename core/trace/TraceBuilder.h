@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/trace/Trace.h"
+
+#include <map>
+
+namespace core {
+
+/// Takes records in any order, as CUPTI delivers them, and makes a Trace of them.
+class TraceBuilder {
+public:
+    /// CUPTI writes start = end = 0 for "no timing". In a saved trace, 0 is just the first instant.
+    enum class Zero { MeansUntimed, IsATime };
+    explicit TraceBuilder(Zero zero = Zero::MeansUntimed) : m_zero(zero) {}
+
+    /// For the facts that need no joining: origin, devices, run, loss.
+    Trace& trace() { return m_trace; }
+
+    Index name(std::string_view text);
+    Index shape(const LaunchShape& shape);
+    Index thread(const Thread& thread);
+    Index stream(const StreamKey& key);
+    Index describe(const Stream& stream);
+
+    /// A record with no usable times is counted as untimed and left out.
+    void add(const Operation& operation);
+    void add(const HostCall& call);
+    void add(const Overhead& overhead);
+    void add(const Sync& sync);
+
+    /// Sorts, moves the earliest record to time 0 and joins by correlation id. O(n log n).
+    Trace finish() &&;
+
+private:
+    bool isTimed(Nanos start, Nanos end);
+    void join();
+
+    Zero m_zero;
+    Trace m_trace;
+    std::map<std::string, Index, std::less<>> m_names;
+    std::map<LaunchShape, Index> m_shapes;
+    std::map<Thread, Index> m_threads;
+    std::map<StreamKey, Index> m_streams;
+};
+
+/// The calls that start in [from, to) on the source's clock, with all that they submitted.
+/// Operations are chosen by correlation id, since the GPU's clock only approximates the host's.
+/// The streams in `numbers`, by id, get those numbers and are kept even if idle.
+Trace excerpt(const Trace& whole, Nanos from, Nanos to,
+              const std::map<std::uint32_t, std::uint32_t>& numbers = {});
+
+} // namespace core
