@@ -1,0 +1,108 @@
+#include "core/workload/Parameter.h"
+
+#include "core/Error.h"
+#include "core/Units.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace core {
+
+bool Parameter::allows(const Value& value) const
+{
+    if (const auto* number = std::get_if<std::int64_t>(&value))
+        return type != ParameterType::Choice && *number >= minimum && *number <= maximum;
+    const auto& id = std::get<std::string>(value);
+    return id == automatic ? !automaticMeaning.empty()
+                           : std::ranges::find(choices, id, &Choice::id) != choices.end();
+}
+
+Value Parameter::parse(std::string_view text) const
+{
+    if (Value word = std::string(text == automaticMeaning ? automatic : text); allows(word))
+        return word;
+    const std::string_view digits = unit.empty() ? text : text.substr(0, text.find(' ' + unit));
+    const auto number = type == ParameterType::Bytes ? parseBytes(text) : parseCount(digits);
+    if (number && allows(*number))
+        return *number - *number % multiple;
+    const char* example =
+        type == ParameterType::Bytes ? ", written like 256MiB, 1.5GB or 4096" : "";
+    throw Error(Fault::BadInput, fmt::format("'{}' is not a value for {}. Use {}{}.",
+                                             printable(text, 40), key, validValues(), example));
+}
+
+std::string Parameter::format(const Value& value) const
+{
+    if (const auto* number = std::get_if<std::int64_t>(&value)) {
+        if (type == ParameterType::Bytes)
+            return formatBytes(*number);
+        return unit.empty() ? formatCount(*number) : formatCount(*number, unit);
+    }
+    const auto& id = std::get<std::string>(value);
+    if (id == automatic)
+        return automaticMeaning;
+    const auto choice = std::ranges::find(choices, id, &Choice::id);
+    return choice == choices.end() ? printable(id, 40) : choice->label;
+}
+
+std::string Parameter::phrase(const Value& value) const
+{
+    const auto* number = std::get_if<std::int64_t>(&value);
+    if (number == nullptr || type != ParameterType::Count || !unit.empty())
+        return format(value);
+    // A count without a unit has a plural noun for its label.
+    std::string noun = label.substr(0, label.size() - 1);
+    noun[0] = static_cast<char>(std::tolower(noun[0]));
+    return formatCount(*number, noun);
+}
+
+std::string Parameter::validValues() const
+{
+    if (type != ParameterType::Choice) {
+        return fmt::format("{} to {}{}", format(minimum), format(maximum),
+                           automaticMeaning.empty() ? "" : ", or auto");
+    }
+    std::string list;
+    for (const Choice& choice : choices)
+        list += (list.empty() ? "" : &choice == &choices.back() ? " or " : ", ") + choice.id;
+    return list;
+}
+
+std::vector<Value> Parameter::stops() const
+{
+    std::set<std::int64_t> numbers{minimum, maximum};
+    if (const auto* number = std::get_if<std::int64_t>(&initial))
+        numbers.insert(*number);
+    // Amounts of work read best in decimal; streams, blocks and bytes in powers of two.
+    const bool decimal = type == ParameterType::Count && maximum % 1000 == 0;
+    for (std::int64_t power = 1; power < maximum; power *= decimal ? 10 : 2) {
+        numbers.insert(power);
+        if (decimal)
+            numbers.insert({2 * power, 5 * power});
+        else if (maximum <= 64)
+            numbers.insert(3 * power);
+    }
+    std::vector<Value> values;
+    if (!automaticMeaning.empty())
+        values.emplace_back(automatic);
+    for (const std::int64_t number : numbers) {
+        if (number >= minimum && number <= maximum && number % multiple == 0)
+            values.emplace_back(number);
+    }
+    return values;
+}
+
+Parameter choiceParameter(std::string key, std::string label, std::string help,
+                          std::vector<Choice> choices)
+{
+    return {.key = std::move(key),
+            .label = std::move(label),
+            .help = std::move(help),
+            .type = ParameterType::Choice,
+            .initial = choices.front().id,
+            .choices = std::move(choices)};
+}
+
+} // namespace core

@@ -1,0 +1,115 @@
+#include "core/workload/Workload.h"
+
+#include "core/Error.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace core {
+namespace {
+
+template <typename Item>
+std::string listOf(const std::vector<Item>& items, std::string Item::* name)
+{
+    std::string list;
+    for (const Item& item : items)
+        list += (list.empty() ? "" : ", ") + item.*name;
+    return list;
+}
+
+std::string plainText(const Value& value)
+{
+    return std::visit([](const auto& held) { return fmt::to_string(held); }, value);
+}
+
+} // namespace
+
+Settings Workload::defaults() const
+{
+    Settings settings;
+    for (const Parameter& declared : parameters)
+        settings.values[declared.key] = declared.initial;
+    return settings;
+}
+
+const Parameter& Workload::parameter(std::string_view key) const
+{
+    const auto found = std::ranges::find(parameters, key, &Parameter::key);
+    if (found == parameters.end()) {
+        throw Error(Fault::BadInput,
+                    fmt::format("The workload {} has no parameter '{}'. It has: {}.", id,
+                                printable(key, 40), listOf(parameters, &Parameter::key)));
+    }
+    return *found;
+}
+
+Settings Workload::validated(const Settings& given) const
+{
+    Settings settings = defaults();
+    for (const auto& [key, value] : given.values)
+        settings.values[key] = parameter(key).parse(plainText(value));
+    return settings;
+}
+
+const Workload* findWorkload(std::string_view id)
+{
+    const auto found = std::ranges::find(workloads(), id, &Workload::id);
+    return found == workloads().end() ? nullptr : &*found;
+}
+
+const Workload& workload(std::string_view id)
+{
+    if (const Workload* found = findWorkload(id))
+        return *found;
+    throw Error(Fault::BadInput,
+                fmt::format("There is no workload '{}'. Choose from: {}.", printable(id, 40),
+                            listOf(workloads(), &Workload::id)));
+}
+
+std::string runTitle(const RunInfo& run)
+{
+    const Workload* known = findWorkload(run.workload);
+    return known != nullptr ? known->title : run.workload;
+}
+
+std::string runLabel(const RunInfo& run)
+{
+    const Workload* known = findWorkload(run.workload);
+    if (known == nullptr)
+        return run.workload;
+    std::vector<std::string> parts;
+    for (const Parameter& parameter : known->parameters) {
+        const auto given = run.requested.values.find(parameter.key);
+        if (given == run.requested.values.end() ||
+            (given->second == parameter.initial && !parts.empty()))
+            continue;
+        parts.push_back(parameter.phrase(given->second));
+    }
+    return fmt::format("{}", fmt::join(parts, " · "));
+}
+
+std::vector<Attribute> describeSettings(const RunInfo& run)
+{
+    std::vector<Attribute> described;
+    auto rest = run.parameters.values;
+    if (const Workload* known = findWorkload(run.workload)) {
+        for (const Parameter& parameter : known->parameters) {
+            if (const auto entry = rest.extract(parameter.key))
+                described.push_back({parameter.label, parameter.format(entry.mapped())});
+        }
+    }
+    for (const auto& [key, value] : rest)
+        described.push_back({key, plainText(value)});
+    return described;
+}
+
+std::string settingsLine(const RunInfo& run)
+{
+    std::string line;
+    for (const Attribute& setting : describeSettings(run))
+        line += fmt::format("{}{}: {}", line.empty() ? "" : " · ", setting.name, setting.value);
+    return line;
+}
+
+} // namespace core

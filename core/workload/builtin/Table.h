@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/workload/Workload.h"
+
+namespace core {
+
+Workload pipelineWorkload();
+
+} // namespace core
