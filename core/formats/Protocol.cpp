@@ -1,0 +1,110 @@
+#include "core/formats/Protocol.h"
+
+#include "core/formats/Fields.h"
+#include "core/formats/Json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace core {
+namespace {
+
+constexpr int protocolVersion = 1;
+
+Fields parsed(LineParser& parser, std::string_view line)
+{
+    const auto fields = parser.parse(line);
+    if (!fields)
+        throw Error(Fault::BadInput, "'" + printable(line, 60) + "' is not a message.");
+    return *fields;
+}
+
+} // namespace
+
+std::string requestLine(const Request& request)
+{
+    return recordLine(request.workload.empty() ? "devices" : "run",
+                      {{"workload", request.workload},
+                       {"settings", toJson(request.settings)},
+                       {"device", request.device}});
+}
+
+Request requestFrom(std::string_view line)
+{
+    LineParser parser;
+    const Fields fields = parsed(parser, line);
+    return {std::string(fields.text("workload")), settingsFrom(fields.object("settings")),
+            static_cast<int>(fields.integer("device", 0, INT32_MAX).value_or(0))};
+}
+
+std::string helloLine()
+{
+    return recordLine("hello", {{"protocol", protocolVersion}, {"version", STREAMSCOPE_VERSION}});
+}
+
+std::string progressLine(double fraction, const std::string& stage)
+{
+    return recordLine("progress", {{"fraction", fraction}, {"stage", stage}});
+}
+
+std::string devicesLine(const std::vector<Device>& devices)
+{
+    Json list = Json::array();
+    for (const Device& device : devices)
+        list.push_back(toJson(device));
+    return recordLine("devices", {{"devices", list}});
+}
+
+std::string errorLine(const Error& error)
+{
+    return recordLine("error", {{"fault", faultNames[error.fault()]}, {"message", error.what()}});
+}
+
+std::optional<Error> ReplyReader::take(std::string_view line)
+{
+    if (m_trace) {
+        m_trace->feed(line);
+        if (m_trace->sawEndMark()) {
+            m_reply = {.trace = std::make_shared<const Trace>(std::move(*m_trace).finish())};
+            m_trace.reset();
+        }
+        return std::nullopt;
+    }
+    LineParser parser;
+    const Fields fields = parsed(parser, line);
+    const std::string_view type = fields.text("type");
+    if (type == "header") {
+        m_trace.emplace().feed(line);
+    } else if (type == "progress") {
+        m_progress.report(fields.real("fraction"), printable(fields.text("stage")));
+    } else if (type == "devices") {
+        Reply& reply = m_reply.emplace();
+        for (const Fields& device : fields.objects("devices"))
+            reply.devices.push_back(deviceFrom(device));
+    } else if (type == "error") {
+        return Error(faultNames.find(fields.text("fault")).value_or(Fault::Cuda),
+                     printable(fields.text("message"), 1000));
+    } else if (type != "hello") {
+        throw Error(Fault::BadInput, "'" + printable(line, 60) + "' is not a message.");
+    } else if (fields.integer("protocol") != protocolVersion) {
+        return Error(Fault::NoWorker, "The GPU worker is from Streamscope " +
+                                          printable(fields.text("version"), 20) +
+                                          ", and this is " STREAMSCOPE_VERSION
+                                          ". Install both from the same package.");
+    }
+    return std::nullopt;
+}
+
+void ReplyReader::feed(std::string_view line)
+{
+    std::optional<Error> reported;
+    try {
+        reported = take(line);
+    } catch (const Error& error) {
+        throw Error(error.fault() == Fault::BadInput ? Fault::WorkerGarbled : error.fault(),
+                    error.what());
+    }
+    if (reported)
+        throw Error(*reported);
+}
+
+} // namespace core

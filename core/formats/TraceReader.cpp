@@ -1,0 +1,224 @@
+#include "core/formats/TraceReader.h"
+
+#include "core/formats/Fields.h"
+#include "core/formats/Json.h"
+#include "core/formats/TraceWriter.h"
+#include "core/trace/TraceBuilder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace core {
+namespace {
+
+constexpr std::size_t longestName = 4096;
+constexpr const char* notATrace = "It is not a Streamscope trace. Open an .sstrace file, saved by "
+                                  "the window or by 'streamscope run -o FILE'.";
+
+[[noreturn]] void refuse(const std::string& message)
+{
+    throw Error(Fault::BadInput, message);
+}
+
+StreamKey streamKey(const Fields& fields)
+{
+    return {fields.id("process"), fields.id("device"), fields.id("context"), fields.id("stream")};
+}
+
+std::array<std::uint32_t, 3> dimensions(const Fields& fields, std::string_view key)
+{
+    std::array<std::uint32_t, 3> result{1, 1, 1};
+    const auto values = fields.integers(key, UINT32_MAX);
+    for (std::size_t i = 0; i < std::min(values.size(), result.size()); ++i)
+        result[i] = static_cast<std::uint32_t>(values[i]);
+    return result;
+}
+
+/// The records of one timeline: the trace itself, or its baseline.
+class Section {
+public:
+    explicit Section(const Fields& opening)
+    {
+        const auto origin = originNames.find(opening.text("origin"));
+        if (!origin)
+            refuse("'origin' must be measured, predicted or imported");
+        m_builder.trace().origin = *origin;
+        m_builder.trace().epoch = opening.integer("epoch_ns").value_or(0);
+    }
+
+    void add(std::string_view type, const Fields& fields)
+    {
+        Trace& trace = m_builder.trace();
+        if (const auto kind = operationNames.find(type)) {
+            addOperation(*kind, fields);
+        } else if (type == "call") {
+            auto call = timed<HostCall>(fields);
+            call.thread = m_builder.thread({fields.id("process"), fields.id("thread")});
+            m_builder.add(call);
+        } else if (type == "overhead") {
+            m_builder.add(timed<Overhead>(fields));
+        } else if (type == "sync") {
+            m_builder.add(
+                Sync{.kind = fields.named("kind", syncNames),
+                     .process = fields.id("process"),
+                     .correlation = fields.id("correlation"),
+                     .stream = fields.has("stream") ? m_builder.stream(streamKey(fields)) : none,
+                     .event = fields.integer("event").value_or(0)});
+        } else if (type == "stream") {
+            const auto priority = fields.integer("priority", INT32_MIN, INT32_MAX).value_or(0);
+            m_builder.describe({streamKey(fields), fields.named("kind", streamKindNames),
+                                static_cast<int>(priority), fields.id("number")});
+        } else if (type == "device") {
+            trace.devices.push_back(deviceFrom(fields));
+        } else if (type == "environment") {
+            trace.environment.push_back(
+                {printable(fields.text("name")), printable(fields.text("value"))});
+        } else if (type == "run") {
+            trace.run = runFrom(fields);
+        } else if (type == "loss") {
+            trace.loss.dropped += fields.id("dropped");
+            trace.loss.untimed += fields.id("untimed");
+            trace.loss.cutShort |= fields.flag("cut_short").value_or(false);
+        }
+    }
+
+    Trace finish(bool cutShort) &&
+    {
+        m_builder.trace().loss.cutShort |= cutShort;
+        return std::move(m_builder).finish();
+    }
+
+private:
+    template <typename Record>
+    Record timed(const Fields& fields)
+    {
+        Record record{.start = fields.required("start"), .end = fields.required("end")};
+        record.correlation = fields.id("correlation");
+        if (!std::is_same_v<Record, Operation> || fields.has("name"))
+            record.name = m_builder.name(printable(fields.text("name"), longestName));
+        return record;
+    }
+
+    void addOperation(OperationKind kind, const Fields& fields)
+    {
+        auto op = timed<Operation>(fields);
+        op.kind = kind;
+        op.stream = m_builder.stream(streamKey(fields));
+        op.channel = fields.id("channel", none);
+        op.bytes = fields.integer("bytes").value_or(0);
+        op.source = fields.named("source", memoryNames);
+        op.target = fields.named("target", memoryNames);
+        if (fields.has("grid")) {
+            op.shape = m_builder.shape({dimensions(fields, "grid"), dimensions(fields, "block"),
+                                        fields.id("registers"), fields.id("shared_bytes")});
+        }
+        m_builder.add(op);
+    }
+
+    TraceBuilder m_builder{TraceBuilder::Zero::IsATime};
+};
+
+void checkHeader(std::string_view line, const std::optional<Fields>& header)
+{
+    if (line.find('\0') == 0 || line.find('\0') == 1 || line.starts_with("\xFF\xFE") ||
+        line.starts_with("\xFE\xFF"))
+        refuse("It is UTF-16 or binary, and a trace is UTF-8 text. Save it again as UTF-8.");
+    if (line.starts_with('{') && line.find_first_not_of("{ \r") == std::string_view::npos) {
+        refuse("It is JSON spread over many lines, and a trace has one record on each line. If "
+               "an editor reformatted a trace, 'jq -c .' restores it.");
+    }
+    if (!header || !header->isText("format") || header->text("format") != "sstrace")
+        refuse(notATrace);
+    const std::string_view version = header->isText("version") ? header->text("version") : "";
+    const auto major = parseCount(version.substr(0, version.find('.')));
+    if (!major || *major < 1)
+        refuse("Its header names no format version. Record the trace again.");
+    if (*major > traceMajorVersion) {
+        refuse(fmt::format("It has format version {}, and this Streamscope reads version {}. "
+                           "Install a newer Streamscope.",
+                           printable(version, 20), traceMajorVersion));
+    }
+}
+
+} // namespace
+
+struct TraceReader::State {
+    LineParser parser;
+    std::vector<Section> sections;
+    std::string baselineName;
+    std::int64_t line = 0;
+    bool ended = false;
+
+    void take(const Fields& fields)
+    {
+        const std::string_view type = fields.text("type");
+        if (sections.empty()) {
+            sections.emplace_back(fields);
+        } else if (type == "baseline" && sections.size() == 1) {
+            sections.emplace_back(fields);
+            baselineName = printable(fields.text("name"), 80);
+        } else if (type == "header" || type == "baseline" || ended) {
+            refuse("a second trace follows the first");
+        } else if (type == "end") {
+            ended = true;
+        } else {
+            sections.back().add(type, fields);
+        }
+    }
+};
+
+TraceReader::TraceReader() : m_state(std::make_unique<State>()) {}
+TraceReader::~TraceReader() = default;
+
+void TraceReader::feed(std::string_view line)
+{
+    State& state = *m_state;
+    if (++state.line > mostRecords) {
+        refuse(fmt::format("It has more than the limit of {} records. Record a shorter run.",
+                           formatCount(mostRecords)));
+    }
+    if (state.line == 1 && line.starts_with("\xEF\xBB\xBF"))
+        line.remove_prefix(3);
+    if (line.find_first_not_of(" \t\r") == std::string_view::npos)
+        return;
+    const std::optional<Fields> fields = state.parser.parse(line);
+    if (state.sections.empty())
+        checkHeader(line, fields);
+    try {
+        if (!fields)
+            refuse("it is not one JSON object in UTF-8");
+        state.take(*fields);
+    } catch (const Error& error) {
+        refuse(fmt::format("Line {} is damaged: {}. Mend or remove it, or record the trace again.",
+                           formatCount(state.line), error.what()));
+    }
+}
+
+void TraceReader::feedLast(std::string_view rest)
+{
+    if (m_state->sections.empty() || m_state->parser.parse(rest))
+        feed(rest);
+}
+
+bool TraceReader::sawEndMark() const
+{
+    return m_state->ended;
+}
+
+Trace TraceReader::finish() &&
+{
+    State& state = *m_state;
+    if (state.sections.empty())
+        refuse("It is empty. Record the trace again.");
+    const bool hasBaseline = state.sections.size() > 1;
+    Trace trace = std::move(state.sections.front()).finish(!state.ended && !hasBaseline);
+    if (hasBaseline) {
+        trace.baseline =
+            std::make_shared<const Trace>(std::move(state.sections.back()).finish(!state.ended));
+        trace.baselineName = state.baselineName;
+    }
+    return trace;
+}
+
+} // namespace core

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/trace/Trace.h"
+
+namespace core {
+
+inline constexpr std::int64_t mostRecords = 30'000'000;
+
+/// Reads .sstrace text line by line, from a file or from the worker's pipe.
+class TraceReader {
+public:
+    TraceReader();
+    ~TraceReader();
+
+    /// Throws an Error that names the line and what is wrong with it.
+    void feed(std::string_view line);
+    /// For text after the last line break. If it is not a whole record, the file was cut there.
+    void feedLast(std::string_view rest);
+    bool sawEndMark() const;
+    /// The trace, marked as cut short if the end mark never came.
+    Trace finish() &&;
+
+private:
+    struct State;
+    std::unique_ptr<State> m_state;
+};
+
+} // namespace core

@@ -1,0 +1,151 @@
+#include "core/formats/TraceWriter.h"
+
+#include "core/formats/Json.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace core {
+namespace {
+
+/// The records that come by the million are formatted directly, with each name quoted once.
+class SectionWriter {
+public:
+    SectionWriter(const Trace& trace, const Sink& sink) : m_trace(trace), m_sink(sink)
+    {
+        for (const std::string& name : trace.names)
+            m_quoted.push_back(jsonText(name));
+    }
+
+    void write()
+    {
+        writeFacts();
+        for (const HostCall& call : m_trace.calls)
+            write(call);
+        for (const Operation& op : m_trace.operations)
+            write(op);
+        for (const Sync& sync : m_trace.syncs)
+            write(sync);
+        for (const Overhead& overhead : m_trace.overheads) {
+            begin("overhead", overhead);
+            add(R"(,"name":{})", m_quoted[overhead.name]);
+            endLine();
+        }
+    }
+
+private:
+    template <typename... Values>
+    void add(fmt::format_string<Values...> format, Values&&... values)
+    {
+        fmt::format_to(std::back_inserter(m_line), format, std::forward<Values>(values)...);
+    }
+
+    template <typename Record>
+    void begin(std::string_view type, const Record& record)
+    {
+        add(R"({{"type":"{}","start":{},"end":{},"correlation":{})", type, record.start, record.end,
+            record.correlation);
+    }
+
+    void addKey(const StreamKey& key)
+    {
+        add(R"(,"process":{},"device":{},"context":{},"stream":{})", key.process, key.device,
+            key.context, key.id);
+    }
+
+    void endLine()
+    {
+        m_line += "}\n";
+        m_sink(m_line);
+        m_line.clear();
+    }
+
+    void writeFacts()
+    {
+        for (const Device& device : m_trace.devices)
+            m_sink(recordLine("device", toJson(device)));
+        for (const auto& [name, value] : m_trace.environment)
+            m_sink(recordLine("environment", {{"name", name}, {"value", value}}));
+        if (m_trace.run)
+            m_sink(recordLine("run", toJson(*m_trace.run)));
+        if (const Loss& loss = m_trace.loss; loss != Loss()) {
+            m_sink(recordLine("loss", {{"dropped", loss.dropped},
+                                       {"untimed", loss.untimed},
+                                       {"cut_short", loss.cutShort}}));
+        }
+        for (const Stream& stream : m_trace.streams) {
+            add(R"({{"type":"stream")");
+            addKey(stream.key);
+            add(R"(,"kind":"{}","priority":{},"number":{})", streamKindNames[stream.kind],
+                stream.priority, stream.number);
+            endLine();
+        }
+    }
+
+    void write(const HostCall& call)
+    {
+        const Thread& thread = m_trace.threads[call.thread];
+        begin("call", call);
+        add(R"(,"process":{},"thread":{},"name":{})", thread.process, thread.id,
+            m_quoted[call.name]);
+        endLine();
+    }
+
+    void write(const Operation& op)
+    {
+        begin(operationNames[op.kind], op);
+        addKey(m_trace.streams[op.stream].key);
+        if (op.channel != none)
+            add(R"(,"channel":{})", op.channel);
+        if (op.name != none)
+            add(R"(,"name":{})", m_quoted[op.name]);
+        if (op.shape != none) {
+            const LaunchShape& shape = m_trace.shapes[op.shape];
+            add(R"(,"grid":[{}],"block":[{}],"registers":{},"shared_bytes":{})",
+                fmt::join(shape.grid, ","), fmt::join(shape.block, ","), shape.registers,
+                shape.sharedBytes);
+        }
+        if (op.kind != OperationKind::Kernel) {
+            add(R"(,"bytes":{},"source":"{}","target":"{}")", op.bytes, memoryNames[op.source],
+                memoryNames[op.target]);
+        }
+        endLine();
+    }
+
+    void write(const Sync& sync)
+    {
+        add(R"({{"type":"sync","kind":"{}","correlation":{},"event":{})", syncNames[sync.kind],
+            sync.correlation, sync.event);
+        if (sync.stream != none)
+            addKey(m_trace.streams[sync.stream].key);
+        else
+            add(R"(,"process":{})", sync.process);
+        endLine();
+    }
+
+    const Trace& m_trace;
+    const Sink& m_sink;
+    std::vector<std::string> m_quoted;
+    std::string m_line;
+};
+
+} // namespace
+
+void writeTrace(const Trace& trace, const Sink& sink)
+{
+    sink(recordLine("header",
+                    {{"format", "sstrace"},
+                     {"version", fmt::format("{}.{}", traceMajorVersion, traceMinorVersion)},
+                     {"origin", originNames[trace.origin]},
+                     {"epoch_ns", trace.epoch}}));
+    SectionWriter(trace, sink).write();
+    if (trace.baseline) {
+        sink(recordLine("baseline", {{"name", trace.baselineName},
+                                     {"origin", originNames[trace.baseline->origin]},
+                                     {"epoch_ns", trace.baseline->epoch}}));
+        SectionWriter(*trace.baseline, sink).write();
+    }
+    sink(recordLine("end", Json::object()));
+}
+
+} // namespace core

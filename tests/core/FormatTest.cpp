@@ -1,0 +1,150 @@
+#include "core/analysis/Summary.h"
+#include "core/formats/Lines.h"
+#include "core/formats/Protocol.h"
+#include "core/formats/TraceFile.h"
+#include "core/formats/TraceWriter.h"
+#include "tests/support/Samples.h"
+
+#include <fcntl.h>
+
+#include <filesystem>
+#include <fstream>
+
+namespace {
+
+using namespace core;
+using test::fails;
+
+std::string textOf(const Trace& trace)
+{
+    std::string text;
+    writeTrace(trace, [&](std::string_view line) { text += line; });
+    return text;
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to)
+{
+    for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+        text.replace(at, from.size(), to);
+    return text;
+}
+
+class TraceFile : public testing::Test {
+protected:
+    void TearDown() override { std::filesystem::remove(path); }
+
+    Trace load(const std::string& content) const
+    {
+        std::ofstream(path, std::ios::binary) << content;
+        return loadTrace(path);
+    }
+
+    auto loading(const std::string& content) const
+    {
+        return [this, content] { load(content); };
+    }
+
+    const std::string path = testing::TempDir() + "trace" + std::to_string(getpid());
+    const std::string clean = textOf(test::pipelineTrace());
+};
+
+TEST_F(TraceFile, KeepsEveryKindOfRecord)
+{
+    TraceBuilder builder;
+    constexpr Nanos epoch = 1'800'000'000'000'000'001;
+    const Index stream = builder.describe({{5, 1, 2, 3}, StreamKind::NonBlocking, -2, 4});
+    builder.add(
+        HostCall{epoch, epoch + 3, builder.name("<b>&\"=cmd|x µ"), builder.thread({5, 6}), 9});
+    builder.add(Operation{epoch + 4, epoch + 8, 77, stream, none, none, none, 9, 11,
+                          OperationKind::Memset, MemoryKind::Unknown, MemoryKind::Device});
+    builder.add(Sync{SyncKind::StreamWait, 5, 9, stream, none, 12});
+    builder.add(Overhead{epoch + 1, epoch + 2, builder.name("Loading"), 9});
+    Trace saved = std::move(builder).finish();
+    saved.origin = Origin::Predicted;
+    saved.loss = {3, 4, true};
+    saved.environment = {{"CUDA_LAUNCH_BLOCKING", "1"}};
+    saved.devices = {{.index = 1,
+                      .name = "G",
+                      .integrated = false,
+                      .rates = {1.5, 2, 3, 4},
+                      .attributes = {{"ECC", "no"}}}};
+    saved.run = test::pipelineTrace().run;
+
+    const Trace loaded = load(textOf(saved));
+    const auto parts = [](const Trace& t) {
+        return std::tie(t.origin, t.epoch, t.devices, t.environment, t.names, t.streams, t.threads,
+                        t.operations, t.calls, t.syncs, t.overheads, t.loss, t.run);
+    };
+    EXPECT_TRUE(parts(loaded) == parts(saved)) << textOf(loaded);
+}
+
+TEST_F(TraceFile, ReadsTheSameHoweverItWasSaved)
+{
+    for (const std::string& variant :
+         {clean, "\xEF\xBB\xBF" + clean, replaced(clean, "\n", "\r\n"),
+          '\n' + replaced(clean, "\n", " \n\n"), clean.substr(0, clean.size() - 1),
+          replaced(clean, "\"1.0\"", "\"1.7\",\"later\":[1]"),
+          replaced(clean, R"({"type":"end")", "{\"type\":\"later\"}\n{\"type\":\"end\"")})
+        EXPECT_EQ(textOf(load(variant)), clean);
+}
+
+TEST_F(TraceFile, ReadsGzipByContent)
+{
+    const int descriptor = creat(path.c_str(), 0600);
+    storeTrace(test::pipelineTrace(), descriptor, true);
+    close(descriptor);
+    EXPECT_LT(std::filesystem::file_size(path), clean.size() / 2);
+    EXPECT_EQ(textOf(loadTrace(path)), clean);
+}
+
+TEST_F(TraceFile, OpensWhenCutAnywhereAndSaysItIsIncomplete)
+{
+    for (std::size_t size = clean.find('\n'); size + 1 < clean.size(); size += 7) {
+        const Trace trace = load(clean.substr(0, size));
+        ASSERT_THAT(summarise(trace, analyse(trace)).warnings,
+                    testing::Contains(testing::HasSubstr("incomplete")))
+            << size;
+    }
+}
+
+TEST_F(TraceFile, NamesWhatIsWrong)
+{
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"", "empty"},
+        {"name,start\n", "not a Streamscope trace"},
+        {"\xFF\xFE{", "UTF-16"},
+        {"{\n  \"type\": \"header\"\n}\n", "many lines"},
+        {replaced(clean, "\"1.0\"", "\"2.0\""), "format version 2.0"},
+        {replaced(clean, "\"type\":\"device\"", "oops"), "Line 2 is damaged"},
+        {replaced(clean, "\"start\":0", "\"start\":-5"), "'start' must be from 0"},
+        {replaced(clean, "\"start\":0", "\"start\":\"x\""), "'start' must be a whole number"},
+        {clean + clean, "second trace"},
+        {std::string(longestLine + 1, 'x'), "limit of 1 MiB"}};
+    for (const auto& [content, words] : cases)
+        EXPECT_THAT(loading(content), fails(Fault::BadInput, words)) << words;
+    EXPECT_THAT([] { loadTrace("/no/such/file"); }, fails(Fault::BadInput, "No such file"));
+    EXPECT_THAT([] { loadTrace("/"); }, fails(Fault::BadInput, "directory"));
+}
+
+TEST_F(TraceFile, RefusesAHugeFileWithoutReadingIt)
+{
+    load(clean);
+    std::filesystem::resize_file(path, largestTraceFile + 1);
+    EXPECT_THAT([&] { loadTrace(path); }, fails(Fault::BadInput, "limit of 8 GiB"));
+}
+
+TEST_F(TraceFile, StopsWhenCancelled)
+{
+    load(clean);
+    const std::stop_source cancel;
+    cancel.request_stop();
+    EXPECT_THAT([&] { loadTrace(path, {{}, cancel.get_token()}); }, fails(Fault::Cancelled, ""));
+}
+
+TEST(Protocol, CarriesARequest)
+{
+    const Request request{"pipeline", {{{"streams", 8}, {"memory", "pinned"}}}, 2};
+    EXPECT_EQ(requestFrom(requestLine(request)), request);
+}
+
+} // namespace
