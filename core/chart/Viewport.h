@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/analysis/SpanSet.h"
+
+namespace core {
+
+/// Maps a range of time onto a strip of pixels. Times stay integers: only offsets within the
+/// range pass through a double, so late instants of a long trace are as exact as early ones.
+struct Viewport {
+    Span range{0, 1};
+    double left = 0;
+    double width = 1;
+
+    static constexpr Nanos shortestRange = 100;
+
+    double x(Nanos time) const;
+    Nanos timeAt(double x) const;
+    double right() const { return left + width; }
+
+    /// The range with `factor` times the magnification, keeping the time under `anchorX` there.
+    Span zoomed(double anchorX, double factor, Span bounds) const;
+    /// The range after the content is dragged right by `pixels`.
+    Span panned(double pixels, Span bounds) const;
+    /// The least of 1, 2, 5, 10, 20… nanoseconds that takes at least `pixels`.
+    Nanos roundStep(double pixels) const;
+};
+
+} // namespace core
