@@ -1,0 +1,72 @@
+#include "kernels/Measurement.h"
+
+#include "core/analysis/Activity.h"
+#include "core/trace/TraceBuilder.h"
+#include "kernels/tracer/Tracer.h"
+
+#include <algorithm>
+
+namespace kernels {
+namespace {
+
+core::Nanos middleOf(std::vector<core::Nanos> times)
+{
+    std::ranges::sort(times);
+    return times.at(times.size() / 2);
+}
+
+} // namespace
+
+void Measurement::prepare()
+{
+    m_executor.reset();
+    m_executor = std::make_unique<Executor>(m_plan, m_pool);
+}
+
+core::Results Measurement::runChecked()
+{
+    m_pool.poison(m_plan);
+    warmUp();
+    return m_pool.results(m_plan);
+}
+
+core::Nanos Measurement::warmUp()
+{
+    return m_stopwatch.time([&] { m_executor->run(); });
+}
+
+void Measurement::repeatUntraced()
+{
+    m_untraced.push_back(warmUp());
+}
+
+void Measurement::repeatTraced()
+{
+    Repetition& repetition = m_traced.emplace_back();
+    repetition.time = m_stopwatch.time([&] {
+        repetition.calls.start = Tracer::now();
+        m_executor->run();
+        repetition.calls.end = Tracer::now();
+    });
+}
+
+core::Trace Measurement::median(const core::Trace& whole, core::RunInfo run) const
+{
+    std::map<std::uint32_t, std::uint32_t> numbers;
+    for (std::uint32_t number = 0; const Stream& stream : m_executor->streams())
+        numbers[Tracer::streamId(stream.get())] = ++number;
+    const auto part = [&](const Repetition& repetition) {
+        return excerpt(whole, repetition.calls.start, repetition.calls.end, numbers);
+    };
+    for (const Repetition& repetition : m_traced)
+        run.spans.push_back(gpuSpan(part(repetition)).length());
+    const auto middle = std::ranges::find(run.spans, middleOf(run.spans)) - run.spans.begin();
+    const Repetition& shown = m_traced[static_cast<std::size_t>(middle)];
+    run.traced = shown.time;
+    run.untraced = middleOf(m_untraced);
+    core::Trace trace = part(shown);
+    trace.run = std::move(run);
+    return trace;
+}
+
+} // namespace kernels

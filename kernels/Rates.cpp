@@ -1,0 +1,70 @@
+#include "kernels/Rates.h"
+
+#include "core/workload/PlanBuilder.h"
+#include "kernels/Executor.h"
+
+#include <limits>
+
+namespace kernels {
+namespace {
+
+using core::Location;
+using core::PlanBuilder;
+using core::Pointer;
+
+constexpr std::int64_t elements = 4 * core::MiB;
+constexpr core::Nanos longEnough = 1'000'000; ///< to drown the cost of the call
+
+using Body = std::function<void(PlanBuilder&, const Pointer& host, const Pointer& gpu)>;
+
+/// The best of a few tries; the first also loads the kernel and wakes the link.
+core::Nanos bestTime(BufferPool& pool, const Body& body)
+{
+    PlanBuilder builder;
+    const Pointer host = builder.buffer({"host", core::wordType, Location::Pinned, elements});
+    body(builder, host, builder.buffer({"gpu", core::wordType, Location::Device, elements}));
+    const core::Plan plan = std::move(builder).finish();
+    const Executor executor(plan, pool);
+    Stopwatch stopwatch;
+    core::Nanos best = std::numeric_limits<core::Nanos>::max();
+    for (int attempt = 0; attempt < 4; ++attempt)
+        best = std::min(best, stopwatch.time([&] { executor.run(); }));
+    return std::max<core::Nanos>(best, 1);
+}
+
+double copyRate(BufferPool& pool, bool upload)
+{
+    const core::Nanos time =
+        bestTime(pool, [&](PlanBuilder& plan, const Pointer& host, const Pointer& gpu) {
+            plan.copyAsync(upload ? gpu : host, upload ? host : gpu, elements, {});
+        });
+    return static_cast<double>(elements * core::wordType.bytes) / static_cast<double>(time);
+}
+
+/// Steps per nanosecond in each thread. The work starts small, to be safe on a slow GPU.
+double stepRate(BufferPool& pool, std::int64_t blocks, std::int64_t threads)
+{
+    for (std::int64_t steps = 256;; steps *= 4) {
+        const core::Nanos time =
+            bestTime(pool, [&](PlanBuilder& plan, const Pointer&, const Pointer& gpu) {
+                plan.launch(
+                    {"transform", blocks, threads, {}, {gpu}, {blocks * threads, steps}, steps});
+            });
+        if (time >= longEnough)
+            return static_cast<double>(steps) / static_cast<double>(time);
+    }
+}
+
+} // namespace
+
+core::Rates measureRates()
+{
+    constexpr std::int64_t threads = 256;
+    BufferPool pool;
+    return {.upload = copyRate(pool, true),
+            .download = copyRate(pool, false),
+            .gpuSteps = stepRate(pool, elements / threads, threads) * elements,
+            .threadSteps = stepRate(pool, 1, 1)};
+}
+
+} // namespace kernels

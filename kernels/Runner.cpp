@@ -1,0 +1,94 @@
+#include "kernels/Runner.h"
+
+#include "kernels/DeviceQuery.h"
+#include "kernels/Measurement.h"
+#include "kernels/Rates.h"
+#include "kernels/tracer/Tracer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace kernels {
+namespace {
+
+/// Odd, so that the median is a repetition that really ran.
+int repetitionsFor(core::Nanos bothPlans)
+{
+    return bothPlans < 40'000'000 ? 7 : bothPlans < 100'000'000 ? 5 : 3;
+}
+
+} // namespace
+
+Runner::Runner(int device)
+{
+    const std::vector<core::Device> devices = queryDevices();
+    if (device >= std::ssize(devices)) {
+        throw core::Error(core::Fault::BadInput,
+                          fmt::format("There is no GPU {}: this computer has {}, numbered from 0. "
+                                      "'streamscope device' lists them.",
+                                      device, devices.size()));
+    }
+    m_device = devices[static_cast<std::size_t>(device)];
+    if (!m_device.unusable.empty())
+        throw core::Error(core::Fault::UnsupportedGpu, m_device.unusable);
+    CUDA_CHECK(cudaSetDevice(device));
+    m_device.rates = measureRates();
+}
+
+core::Trace Runner::run(const core::Workload& workload, const core::Settings& requested,
+                        const core::Progress& progress)
+{
+    core::FreeMemory free = m_pool.available();
+    free.host += m_check.heldBytes();
+    const core::Experiment experiment = prepareExperiment(workload, requested, m_device, free);
+    std::vector<core::Buffer> buffers = experiment.plan.buffers;
+    std::ranges::copy(experiment.baseline.buffers, std::back_inserter(buffers));
+    m_pool.keepOnly(buffers);
+
+    Measurement plain(experiment.baseline, m_pool);
+    Measurement chosen(experiment.plan, m_pool);
+    // The two take turns, so that whatever else loads the computer slows both alike. Checks stay
+    // out of the turns: they empty the CPU's caches, which makes the next calls many times slower.
+    int repetitions = 0;
+    const auto takeTurns = [&](double from, const char* stage, void (Measurement::*repeat)()) {
+        const auto each = [&](int turn, const auto& action) {
+            for (Measurement* measurement : {&plain, &chosen}) {
+                progress.report(from + 0.35 * turn / std::max(repetitions, 1), stage);
+                std::invoke(action, *measurement);
+            }
+        };
+        core::Nanos both = 0;
+        each(0, [&](Measurement& measurement) { both += measurement.warmUp(); });
+        repetitions = repetitionsFor(both);
+        for (int turn = 0; turn < repetitions; ++turn)
+            each(turn, repeat);
+    };
+
+    progress.report(0.05, "Preparing the data");
+    chosen.prepare();
+    plain.prepare();
+    progress.report(0.1, "Checking the baseline");
+    m_check.begin(workload, experiment.settings, plain.runChecked());
+    progress.report(0.15, "Checking the result");
+    m_check.inspect(chosen.runChecked());
+    takeTurns(0.2, "Timing", &Measurement::repeatUntraced);
+
+    Tracer tracer;
+    chosen.prepare();
+    plain.prepare();
+    progress.report(0.55, "Checking the result");
+    m_check.inspect(chosen.runChecked());
+    takeTurns(0.6, "Tracing", &Measurement::repeatTraced);
+
+    core::Trace whole = tracer.collect();
+    whole.devices = {m_device};
+    core::Trace trace =
+        chosen.median(whole, {workload.id, requested, experiment.settings, m_check.verdict()});
+    trace.baseline = std::make_shared<const core::Trace>(plain.median(
+        whole, {workload.id, workload.baseline(requested), experiment.baselineSettings}));
+    trace.baselineName = workload.baselineName;
+    return trace;
+}
+
+} // namespace kernels

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/Progress.h"
+#include "core/trace/Trace.h"
+#include "core/workload/ResultCheck.h"
+#include "kernels/BufferPool.h"
+
+namespace kernels {
+
+/// Runs experiments on one GPU: warms up, repeats, checks, and returns the median repetition.
+class Runner {
+public:
+    /// Throws an Error if there is no such GPU or it cannot be used.
+    explicit Runner(int device);
+    const core::Device& device() const { return m_device; }
+
+    core::Trace run(const core::Workload& workload, const core::Settings& requested,
+                    const core::Progress& progress = {});
+
+private:
+    core::Device m_device;
+    BufferPool m_pool;
+    core::ResultCheck m_check;
+};
+
+} // namespace kernels

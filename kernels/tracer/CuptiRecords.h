@@ -1,0 +1,42 @@
+#pragma once
+
+// The one place that chooses CUPTI's record versions. The loaded library fills its newest layout.
+// These are the oldest layouts with the fields we read, and newer ones only add to their end.
+
+#include <cupti.h>
+
+#include <cstddef>
+
+namespace kernels {
+
+using KernelRecord = CUpti_ActivityKernel9;
+using CopyRecord = CUpti_ActivityMemcpy5;
+using PeerCopyRecord = CUpti_ActivityMemcpyPtoP4;
+using MemsetRecord = CUpti_ActivityMemset4;
+using CallRecord = CUpti_ActivityAPI;
+using StreamRecord = CUpti_ActivityStream;
+using ContextRecord = CUpti_ActivityContext;
+
+#if CUPTI_API_VERSION >= 26 // CUDA 12.8
+using SyncRecord = CUpti_ActivitySynchronization2;
+using EventRecord = CUpti_ActivityCudaEvent2;
+#else
+using SyncRecord = CUpti_ActivitySynchronization;
+using EventRecord = CUpti_ActivityCudaEvent;
+#endif
+
+#if CUPTI_API_VERSION >= 22 // CUDA 12.4
+using OverheadRecord = CUpti_ActivityOverhead3;
+#else
+using OverheadRecord = CUpti_ActivityOverhead;
+#endif
+
+#if CUPTI_API_VERSION >= 130000
+static_assert(offsetof(KernelRecord, name) == offsetof(CUpti_ActivityKernel10, name));
+static_assert(offsetof(KernelRecord, channelID) == offsetof(CUpti_ActivityKernel10, channelID));
+static_assert(offsetof(CopyRecord, channelID) == offsetof(CUpti_ActivityMemcpy6, channelID));
+static_assert(offsetof(ContextRecord, nullStreamId) ==
+              offsetof(CUpti_ActivityContext3, nullStreamId));
+#endif
+
+} // namespace kernels
