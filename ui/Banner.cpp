@@ -1,0 +1,43 @@
+#include "ui/Banner.h"
+
+#include "ui/Widgets.h"
+
+#include <QHBoxLayout>
+#include <QToolButton>
+
+namespace ui {
+
+Banner::Banner(const char* role, bool closable, QWidget* parent)
+    : QFrame(parent), m_label(makeLabel())
+{
+    setProperty("role", role);
+    setObjectName(role);
+    m_label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    // A long file name must not widen the window.
+    m_label->setMinimumWidth(1);
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(12, 6, 6, 6);
+    layout->addWidget(m_label, 1);
+    if (closable) {
+        auto* close = new QToolButton;
+        close->setText("×");
+        close->setAccessibleName("Close this message");
+        close->setAutoRaise(true);
+        connect(close, &QToolButton::clicked, this, [this] { setText({}); });
+        layout->addWidget(close);
+    }
+    hide();
+}
+
+void Banner::setText(const QString& text)
+{
+    m_label->setText(text);
+    setVisible(!text.isEmpty());
+}
+
+QString Banner::text() const
+{
+    return m_label->text();
+}
+
+} // namespace ui

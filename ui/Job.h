@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/Progress.h"
+
+#include <QObject>
+#include <QThreadPool>
+
+namespace ui {
+
+/// Runs work off the UI thread, one piece at a time. Signals arrive on the UI thread.
+class Job : public QObject {
+    Q_OBJECT
+
+public:
+    /// What to do on the UI thread once the work has succeeded.
+    using Finish = std::function<void()>;
+    using Work = std::function<Finish(const core::Progress&)>;
+
+    ~Job() override;
+
+    /// Cancels the work in hand, if any.
+    void start(Work work);
+    /// Takes effect at once: whatever the work still produces is discarded.
+    void cancel();
+    bool isBusy() const { return m_busy; }
+
+signals:
+    void busyChanged(bool busy);
+    void progressed(double fraction, const QString& stage);
+    void failed(core::Fault fault, const QString& message);
+
+private:
+    void setBusy(bool busy);
+
+    QThreadPool m_threads;
+    std::stop_source m_stop;
+    bool m_busy = false;
+};
+
+} // namespace ui

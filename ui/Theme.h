@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/chart/Scene.h"
+
+#include <QColor>
+#include <QFont>
+
+namespace ui {
+
+/// The colours of the window and of pictures. Those of the bars are Okabe and Ito's, which stay
+/// distinct under the common kinds of colour blindness.
+struct Theme {
+    bool isDark = false;
+    QColor paper;
+    QColor panel;
+    QColor line;
+    QColor text;
+    QColor muted;
+    QColor accent;
+    QColor good;
+    QColor bad;
+    QColor warning;
+
+    static Theme light();
+    static Theme dark();
+
+    QColor colour(core::Ink ink) const;
+    /// The paper with a little of `colour` in it.
+    QColor tint(const QColor& colour, float amount = 0.14F) const;
+};
+
+/// Black or white, whichever reads better on `fill`.
+QColor textOn(const QColor& fill);
+
+/// The bundled font, so that text looks the same everywhere and shows on a host with no fonts.
+QFont font(int pixels, bool bold = false);
+
+/// The theme last given to `applyTheme`.
+const Theme& theme();
+void applyTheme(const Theme& chosen);
+
+} // namespace ui

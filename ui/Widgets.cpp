@@ -1,0 +1,57 @@
+#include "ui/Widgets.h"
+
+#include <QHeaderView>
+#include <QScrollArea>
+#include <QTreeWidget>
+
+namespace ui {
+
+QLabel* makeLabel(const QString& text, const char* role)
+{
+    auto* label = new QLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setText(text);
+    label->setWordWrap(true);
+    label->setProperty("role", role);
+    return label;
+}
+
+QString plainTip(const QString& text)
+{
+    return "<p>" + text.toHtmlEscaped() + "</p>";
+}
+
+QScrollArea* makeScrollArea(QWidget* content)
+{
+    auto* area = new QScrollArea;
+    area->setWidget(content);
+    area->setWidgetResizable(true);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    return area;
+}
+
+QTreeWidget* makePairList(const QString& accessibleName)
+{
+    auto* list = new QTreeWidget;
+    list->setAccessibleName(accessibleName);
+    list->setColumnCount(2);
+    list->setHeaderHidden(true);
+    list->setRootIsDecorated(false);
+    list->setUniformRowHeights(true);
+    list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list->header()->setStretchLastSection(false);
+    list->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    list->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
+    return list;
+}
+
+void addPair(QTreeWidget& list, const QString& name, const QString& value, const QString& tip)
+{
+    auto* item = new QTreeWidgetItem(&list, {name, value});
+    item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
+    for (const int column : {0, 1})
+        item->setToolTip(column, plainTip(tip));
+}
+
+} // namespace ui

@@ -1,0 +1,27 @@
+#pragma once
+
+// Small pieces that the panels share. A role names a rule in resources/style.qss.
+
+#include <QLabel>
+
+class QScrollArea;
+class QTreeWidget;
+
+namespace ui {
+
+inline QString qt(std::string_view text)
+{
+    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+/// A wrapping label that never reads its text as markup.
+QLabel* makeLabel(const QString& text = {}, const char* role = "");
+/// A tooltip that wraps, and shows `text` as it is.
+QString plainTip(const QString& text);
+/// Scrolls `content` up and down only.
+QScrollArea* makeScrollArea(QWidget* content);
+/// A plain list of names with a value at the right of each.
+QTreeWidget* makePairList(const QString& accessibleName);
+void addPair(QTreeWidget& list, const QString& name, const QString& value, const QString& tip);
+
+} // namespace ui
