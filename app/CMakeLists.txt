@@ -1,0 +1,16 @@
+add_library(client STATIC WorkerClient.cpp)
+target_link_libraries(client PUBLIC core Qt6::Core)
+
+add_executable(streamscope Main.cpp Commands.cpp)
+target_link_libraries(streamscope PRIVATE client ui CLI11::CLI11)
+add_custom_target(programs DEPENDS streamscope)
+
+if(TARGET kernels)
+    add_executable(streamscope-worker WorkerMain.cpp)
+    target_link_libraries(streamscope-worker PRIVATE kernels)
+    add_dependencies(programs streamscope-worker)
+endif()
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/streamscope)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/resources/recordings
+     ${PROJECT_BINARY_DIR}/share/streamscope/recordings SYMBOLIC)

@@ -1,0 +1,179 @@
+#include "app/Commands.h"
+
+#include "app/WorkerThread.h"
+#include "core/analysis/Capabilities.h"
+#include "core/formats/Report.h"
+#include "core/formats/TraceFile.h"
+#include "core/workload/Workload.h"
+#include "ui/Export.h"
+#include "ui/MainWindow.h"
+
+#include <QApplication>
+#include <QFile>
+#include <QScreen>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+namespace app {
+namespace {
+
+using core::Error;
+using core::Fault;
+
+/// Qt gets no arguments of ours: it would take some, such as -style, for its own.
+template <typename Application>
+Application startQt()
+{
+    static std::string name = "streamscope";
+    static std::array<char*, 2> arguments{name.data(), nullptr};
+    static int count = 1;
+    return Application(count, arguments.data());
+}
+
+QString qtPath(const std::string& path)
+{
+    return QFile::decodeName(path.c_str());
+}
+
+core::Settings settingsFrom(const core::Workload& workload, const Arguments& arguments)
+{
+    core::Settings given;
+    if (!arguments.streams.empty())
+        given.values["streams"] = arguments.streams;
+    for (const std::string& assignment : arguments.assignments) {
+        const std::size_t equals = assignment.find('=');
+        if (equals == std::string::npos) {
+            throw Error(Fault::BadInput, fmt::format("--set takes KEY=VALUE, as in --set "
+                                                     "size=256MiB, and got '{}'.",
+                                                     core::printable(assignment, 40)));
+        }
+        given.values[assignment.substr(0, equals)] = assignment.substr(equals + 1);
+    }
+    return workload.validated(given);
+}
+
+std::shared_ptr<const core::Trace> loadWithBaseline(const Arguments& arguments)
+{
+    core::Trace trace = core::loadTrace(arguments.file);
+    if (!arguments.baseline.empty()) {
+        core::Trace baseline = core::loadTrace(arguments.baseline);
+        baseline.baseline.reset();
+        trace.baselineName =
+            core::printable(std::filesystem::path(arguments.baseline).stem().string(), 80);
+        if (baseline.origin != trace.origin)
+            trace.baselineName += fmt::format(" ({})", core::originNames[baseline.origin]);
+        trace.baseline = std::make_shared<const core::Trace>(std::move(baseline));
+    }
+    return std::make_shared<const core::Trace>(std::move(trace));
+}
+
+/// Prints the report, and on standard error each check that failed.
+ExitCode judge(const core::Trace& trace, const Arguments& arguments)
+{
+    const std::vector<core::Activity> activities = core::analyse(trace);
+    const core::Summary summary = core::summarise(trace, activities);
+    if (arguments.leastSpeedUp && !trace.baseline) {
+        throw Error(Fault::BadInput, "--min-speedup needs something to compare with, and this "
+                                     "trace has no baseline. Add --baseline FILE.");
+    }
+    fmt::print("{}", arguments.json ? core::reportJson(trace, activities, summary)
+                                    : core::reportText(trace, activities, summary));
+    std::vector<std::string> failures;
+    if (summary.wrongResult)
+        failures.emplace_back("The result check failed.");
+    if (arguments.leastOverlap && summary.overlapShare * 100 < *arguments.leastOverlap) {
+        failures.push_back(fmt::format("The overlap, {:.2f}%, is under {}%.",
+                                       summary.overlapShare * 100, *arguments.leastOverlap));
+    }
+    if (arguments.leastSpeedUp && !summary.speedUp) {
+        failures.emplace_back("A wrong, empty or incomplete run has no speed-up.");
+    } else if (arguments.leastSpeedUp && *summary.speedUp < *arguments.leastSpeedUp) {
+        failures.push_back(fmt::format("The speed-up, {:.3f}×, is under {}×.", *summary.speedUp,
+                                       *arguments.leastSpeedUp));
+    }
+    for (const std::string& failure : failures)
+        fmt::print(stderr, "streamscope: {}\n", failure);
+    return failures.empty() ? Done : CheckFailed;
+}
+
+} // namespace
+
+ExitCode exitCodeFor(Fault fault)
+{
+    return fault == Fault::BadInput ? BadInput : core::meansNoGpu(fault) ? NoGpu : RunFailed;
+}
+
+ExitCode listWorkloads(const Arguments& arguments)
+{
+    fmt::print("{}", arguments.json ? core::workloadsJson() : core::workloadsText());
+    return Done;
+}
+
+ExitCode listDevices(const Arguments& arguments)
+{
+    const auto qt = startQt<QCoreApplication>();
+    const std::vector<core::Device> devices = WorkerClient().ask({}).devices;
+    if (arguments.json) {
+        fmt::print("{}", core::devicesJson(devices));
+    } else {
+        for (const core::Device& device : devices)
+            fmt::print("{}{}", device.index > 0 ? "\n" : "", core::describeDevice(device));
+    }
+    return std::ranges::count(devices, "", &core::Device::unusable) > 0 ? Done : NoGpu;
+}
+
+ExitCode runWorkload(const Arguments& arguments)
+{
+    const auto qt = startQt<QCoreApplication>();
+    const core::Workload& workload = core::workload(arguments.workload);
+    const core::Request request{workload.id, settingsFrom(workload, arguments), arguments.device};
+    if (!arguments.output.empty())
+        ui::checkWritable(qtPath(arguments.output));
+    std::string lastStage;
+    const core::Progress progress{[&](double, const std::string& stage) {
+        if (isatty(STDERR_FILENO) != 0 && std::exchange(lastStage, stage) != stage)
+            fmt::print(stderr, "{}…\n", stage);
+    }};
+    const auto trace = WorkerClient().ask(request, progress).trace;
+    const ExitCode verdict = judge(*trace, arguments);
+    if (!arguments.output.empty())
+        ui::saveTrace(*trace, qtPath(arguments.output));
+    return verdict;
+}
+
+ExitCode report(const Arguments& arguments)
+{
+    return judge(*loadWithBaseline(arguments), arguments);
+}
+
+ExitCode exportFile(const Arguments& arguments)
+{
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    const auto qt = startQt<QGuiApplication>();
+    const auto chart = core::makeChart(loadWithBaseline(arguments));
+    ui::exportPicture(*chart, chart->work, ui::Theme::light(), qtPath(arguments.output));
+    return Done;
+}
+
+ExitCode showWindow(const Arguments& arguments)
+{
+    // Without this, Qt aborts with advice to reinstall.
+    if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
+                            qEnvironmentVariableIsEmpty)) {
+        throw Error(Fault::BadInput, "The window needs a display, and there is none. The commands "
+                                     "work without one; 'streamscope --help' lists them.");
+    }
+    const auto qt = startQt<QApplication>();
+    const bool darkDesktop = QApplication::palette().window().color().lightness() < 128;
+    ui::applyTheme(darkDesktop ? ui::Theme::dark() : ui::Theme::light());
+    WorkerThread worker;
+    ui::MainWindow window(std::ref(worker), recordingsFolder(), qtPath(arguments.file));
+    window.resize(window.size().boundedTo(window.screen()->availableSize()));
+    window.show();
+    QApplication::exec();
+    return Done;
+}
+
+} // namespace app

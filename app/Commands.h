@@ -1,0 +1,35 @@
+#pragma once
+
+// The commands, once their arguments are parsed. Each returns its exit code or throws an Error.
+
+#include "core/Error.h"
+
+#include <vector>
+
+namespace app {
+
+enum ExitCode { Done = 0, CheckFailed = 1, BadInput = 2, NoGpu = 3, RunFailed = 4 };
+
+struct Arguments {
+    std::string file;
+    std::string baseline;
+    std::string output;
+    bool json = false;
+    std::string workload;
+    std::string streams;
+    std::vector<std::string> assignments;
+    int device = 0;
+    std::optional<double> leastOverlap; ///< percent
+    std::optional<double> leastSpeedUp;
+};
+
+ExitCode exitCodeFor(core::Fault fault);
+
+ExitCode listWorkloads(const Arguments& arguments);
+ExitCode listDevices(const Arguments& arguments);
+ExitCode runWorkload(const Arguments& arguments);
+ExitCode report(const Arguments& arguments);
+ExitCode exportFile(const Arguments& arguments);
+ExitCode showWindow(const Arguments& arguments);
+
+} // namespace app

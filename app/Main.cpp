@@ -1,0 +1,113 @@
+// streamscope: the window and the commands. It links no CUDA library, so it starts anywhere.
+
+#include "app/Commands.h"
+
+#include <CLI/CLI.hpp>
+
+namespace {
+
+using Command = app::ExitCode (*)(const app::Arguments&);
+
+constexpr const char* exitCodes = "Exit codes: 0 done; 1 a result check or threshold failed; 2 bad "
+                                  "arguments or input;\n3 no usable GPU; 4 the run failed.";
+
+/// CLI11's own range check lets "nan" through, and every comparison with that would pass.
+CLI::Validator between(double least, double most, const std::string& range)
+{
+    return {[=](const std::string& text) {
+                const double value = std::strtod(text.c_str(), nullptr);
+                return value >= least && value <= most ? "" : "use a number " + range;
+            },
+            ""};
+}
+
+void declare(CLI::App& program, app::Arguments& arguments, Command& chosen)
+{
+    const auto add = [&](const char* name, const char* description, Command command) {
+        return program.add_subcommand(name, description)->callback([&chosen, command] {
+            chosen = command;
+        });
+    };
+    const auto addJson = [&](CLI::App* command) {
+        command->add_flag("--json", arguments.json, "Print JSON");
+    };
+    const auto addTraces = [&](CLI::App* command) {
+        command->add_option("FILE", arguments.file, "An .sstrace file")->required();
+        command->add_option("--baseline", arguments.baseline, "A trace to compare with")
+            ->type_name("FILE");
+    };
+
+    program.add_option("FILE", arguments.file, "A trace to open in the window");
+    program.set_version_flag("--version", "streamscope " STREAMSCOPE_VERSION);
+    program.require_subcommand(0, 1);
+    program.footer(exitCodes);
+    addJson(add("workloads", "List the workloads and their parameters", app::listWorkloads));
+    addJson(add("device", "Say what this computer's GPUs can do", app::listDevices));
+
+    CLI::App* run = add("run", "Run a workload on the GPU and report on it", app::runWorkload);
+    run->add_option("WORKLOAD", arguments.workload, "An id from 'streamscope workloads'")
+        ->required();
+    run->add_option("--streams", arguments.streams, "Short for --set streams=N")->type_name("N");
+    run->add_option("--set", arguments.assignments, "Set a parameter; may be repeated")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    run->add_option("--device", arguments.device, "The GPU to use, from 0")
+        ->type_name("I")
+        ->check(between(0, 1024, "from 0"));
+    run->add_option("-o,--output", arguments.output, "Save the trace")->type_name("FILE");
+    addJson(run);
+
+    CLI::App* report = add("report", "Print a trace's figures", app::report);
+    addTraces(report);
+    addJson(report);
+    report
+        ->add_option("--min-overlap", arguments.leastOverlap,
+                     "Exit with 1 if less of the kernel time overlaps copies")
+        ->type_name("PERCENT")
+        ->check(between(0, 100, "from 0 to 100"));
+    report
+        ->add_option("--min-speedup", arguments.leastSpeedUp,
+                     "Exit with 1 if the speed-up over the baseline is less")
+        ->type_name("X")
+        ->check(between(0, 1e9, "from 0"));
+
+    CLI::App* picture = add("export", "Draw a trace as a PNG picture", app::exportFile);
+    addTraces(picture);
+    picture->add_option("-o,--output", arguments.output, "The picture to write")
+        ->type_name("OUT.png")
+        ->required();
+}
+
+int fail(const char* message, app::ExitCode code)
+{
+    std::cerr << "streamscope: " << message << '\n';
+    return code;
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+try {
+    CLI::App program("Streamscope shows how CUDA streams overlap. With no command, it opens the "
+                     "window.",
+                     "streamscope");
+    app::Arguments arguments;
+    Command chosen = app::showWindow;
+    declare(program, arguments, chosen);
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return program.exit(error) == 0 ? app::Done : app::BadInput;
+    }
+    const app::ExitCode code = chosen(arguments);
+    if (std::fflush(stdout) != 0)
+        return fail("The output could not be written. Check that its disk has room.",
+                    app::BadInput);
+    return code;
+} catch (const core::Error& error) {
+    return fail(error.what(), app::exitCodeFor(error.fault()));
+} catch (const std::bad_alloc&) {
+    return fail(core::outOfMemory, app::RunFailed);
+} catch (const std::exception& error) {
+    return fail(error.what(), app::RunFailed);
+}

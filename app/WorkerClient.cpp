@@ -1,0 +1,136 @@
+#include "app/WorkerClient.h"
+
+#include "core/formats/Lines.h"
+
+#include <QDeadlineTimer>
+#include <QFile>
+#include <fmt/format.h>
+
+#include <csignal>
+#include <cstring>
+
+namespace app {
+
+using core::Error;
+using core::Fault;
+
+void WorkerClient::start()
+{
+    if (!QFile::exists(m_options.program)) {
+        throw Error(Fault::NoWorker,
+                    "This copy of Streamscope was built without CUDA. To add GPU runs, install the "
+                    "CUDA toolkit (12 or 13, with CUPTI), put nvcc on the PATH and build again.");
+    }
+    m_killed = false;
+    m_complaints.clear();
+    m_process = std::make_unique<QProcess>();
+    m_process->start(m_options.program, m_options.arguments);
+    if (!m_process->waitForStarted()) {
+        throw Error(Fault::NoWorker,
+                    fmt::format("The GPU worker could not start ({}). Install Streamscope again.",
+                                m_process->errorString().toStdString()));
+    }
+}
+
+void WorkerClient::stop()
+{
+    if (!m_process)
+        return;
+    // A running kernel cannot be interrupted, so the process has to go.
+    m_process->kill();
+    m_process->waitForFinished();
+    m_process.reset();
+}
+
+Error WorkerClient::deathNotice()
+{
+    const QByteArray lastWords = m_complaints.trimmed().split('\n').last();
+    const std::string said =
+        lastWords.isEmpty() ? "" : " It said: " + core::printable(lastWords.toStdString()) + '.';
+    const int code = m_process->exitCode();
+    constexpr int loaderFailed = 127;
+    if (m_process->exitStatus() == QProcess::NormalExit && code == loaderFailed) {
+        return {Fault::NoWorker, "The GPU worker lacks a library." + said +
+                                     " Install the CUDA toolkit with CUPTI, and build again."};
+    }
+    if (m_process->exitStatus() == QProcess::CrashExit && code == SIGKILL) {
+        return {Fault::WorkerCrashed, "The system killed the GPU worker, most likely for lack of "
+                                      "memory. Choose less data, and run again."};
+    }
+    const std::string how = m_process->exitStatus() == QProcess::CrashExit
+                                ? fmt::format("crashed ({})", strsignal(code))
+                                : fmt::format("stopped with exit code {}", code);
+    return {Fault::WorkerCrashed,
+            fmt::format("The GPU worker {}.{} Run again to start a fresh one.", how, said)};
+}
+
+core::Reply WorkerClient::await(const core::Progress& progress)
+{
+    constexpr int cancelCheckMs = 20;
+    constexpr qsizetype keptComplaints = 2000;
+    core::LineSplitter lines;
+    core::ReplyReader reader(progress);
+    QDeadlineTimer silence(m_options.patience);
+    while (true) {
+        progress.throwIfCancelled();
+        if (m_process->bytesAvailable() == 0)
+            m_process->waitForReadyRead(cancelCheckMs);
+        m_complaints = (m_complaints + m_process->readAllStandardError()).right(keptComplaints);
+        const QByteArray bytes = m_process->readAllStandardOutput();
+        bool inReader = false;
+        try {
+            lines.feed({bytes.begin(), bytes.end()}, [&](std::string_view line) {
+                inReader = true;
+                reader.feed(line);
+                inReader = false;
+                silence.setRemainingTime(m_options.patience);
+            });
+        } catch (const Error& error) {
+            if (inReader && error.fault() != Fault::WorkerGarbled)
+                throw;
+            throw Error(Fault::WorkerGarbled,
+                        fmt::format("The GPU worker's answer makes no sense. {} Run again; if it "
+                                    "recurs, install Streamscope again.",
+                                    error.what()));
+        }
+        if (const auto& reply = reader.reply())
+            return *reply;
+        if (bytes.isEmpty() && m_process->state() == QProcess::NotRunning)
+            throw deathNotice();
+        if (silence.hasExpired()) {
+            const std::chrono::nanoseconds waited = m_options.patience;
+            throw Error(Fault::WorkerHung,
+                        fmt::format("The GPU worker gave no sign of life for {} and was stopped. "
+                                    "Run again; if it recurs, check the GPU with nvidia-smi.",
+                                    core::formatDuration(waited.count())));
+        }
+    }
+}
+
+core::Reply WorkerClient::ask(const core::Request& request, const core::Progress& progress)
+{
+    // A worker that died while idle is no fault of this request.
+    if (m_process &&
+        (m_killed || m_process->waitForFinished(0) || m_process->state() == QProcess::NotRunning))
+        stop();
+    try {
+        if (!m_process)
+            start();
+        m_process->write(QByteArray::fromStdString(core::requestLine(request)));
+        core::Reply reply = await(progress);
+        if (request.workload.empty() ? reply.devices.empty() : !reply.trace) {
+            throw Error(Fault::WorkerGarbled, "The GPU worker answered another question than it "
+                                              "was asked. Install Streamscope again.");
+        }
+        return reply;
+    } catch (const Error& error) {
+        // After a CUDA error the context is beyond use, so only a refusal leaves the worker alive.
+        // The driver can take seconds to let a process go, so waiting is left to the next request.
+        m_killed = error.fault() != Fault::BadInput && m_process;
+        if (m_killed)
+            m_process->kill();
+        throw;
+    }
+}
+
+} // namespace app

@@ -1,0 +1,142 @@
+// Compares Streamscope's times with plain CUDA code, and times the window, within one run.
+// The plain code runs in this process, where CUPTI is never started; the two take turns.
+
+#include "app/WorkerThread.h"
+#include "core/workload/Workload.h"
+#include "kernels/Cuda.h"
+#include "kernels/KernelTable.h"
+#include "tests/support/WindowDriver.h"
+#include "ui/Theme.h"
+
+#include <QElapsedTimer>
+#include <fmt/format.h>
+
+namespace {
+
+constexpr std::int64_t bytes = 256 * core::MiB;
+constexpr int rounds = 15;
+
+double median(std::vector<double> values)
+{
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
+class PlainCuda {
+public:
+    PlainCuda()
+    {
+        CUDA_CHECK(cudaMallocHost(reinterpret_cast<void**>(&m_in), bytes));
+        CUDA_CHECK(cudaMallocHost(reinterpret_cast<void**>(&m_out), bytes));
+        CUDA_CHECK(cudaMalloc(reinterpret_cast<void**>(&m_data), 2 * bytes));
+        std::memset(m_in, 0x5A, bytes);
+    }
+
+    double pipeline(int count, std::int64_t steps)
+    {
+        const void* transform = kernels::findKernel("transform").function;
+        const auto part = static_cast<std::size_t>(bytes / count);
+        auto elements = static_cast<std::int64_t>(part / 4);
+        return time(count, [&](std::size_t i, cudaStream_t stream) {
+            char* data = m_data + i * part;
+            std::array<void*, 3> arguments{static_cast<void*>(&data), &elements, &steps};
+            cudaMemcpyAsync(data, m_in + i * part, part, cudaMemcpyHostToDevice, stream);
+            cudaLaunchKernel(transform, static_cast<unsigned>(elements / 256), 256,
+                             arguments.data(), 0, stream);
+            cudaMemcpyAsync(m_out + i * part, data, part, cudaMemcpyDeviceToHost, stream);
+        });
+    }
+
+    double bothCopiesAtOnce()
+    {
+        return time(2, [&](std::size_t i, cudaStream_t stream) {
+            cudaMemcpyAsync(i == 0 ? m_data : m_out, i == 0 ? m_in : m_data + bytes, bytes,
+                            cudaMemcpyDefault, stream);
+        });
+    }
+
+private:
+    template <typename Issue>
+    double time(int count, const Issue& issue)
+    {
+        std::vector<kernels::Stream> streams(static_cast<std::size_t>(count));
+        std::ranges::generate(streams, [] { return kernels::makeStream(); });
+        const auto once = [&] {
+            return static_cast<double>(m_stopwatch.time([&] {
+                for (std::size_t i = 0; i < streams.size(); ++i)
+                    issue(i, streams[i].get());
+                CUDA_CHECK(cudaDeviceSynchronize());
+            }));
+        };
+        once();
+        CUDA_CHECK(cudaGetLastError());
+        return median({once(), once(), once(), once(), once()});
+    }
+
+    char* m_in = nullptr;
+    char* m_out = nullptr;
+    char* m_data = nullptr;
+    kernels::Stopwatch m_stopwatch;
+};
+
+void compareWithPlainCuda(app::WorkerThread& worker)
+{
+    PlainCuda plain;
+    double best = std::numeric_limits<double>::max();
+    fmt::print("256 MiB. Medians of {} rounds; ratios are taken within each round.\n"
+               "streams  untraced ms  over plain CUDA (target 0.97 to 1.03)  over the floor\n",
+               rounds);
+    for (const int streams : {1, 4, 8, 16, 32, 64}) {
+        std::vector<double> times;
+        std::vector<double> overPlain;
+        std::vector<double> overFloor;
+        for (int round = 0; round < rounds; ++round) {
+            const core::RunInfo run =
+                worker({"pipeline", {{{"streams", streams}, {"size", bytes}}}}, {})
+                    .trace->run.value_or(core::RunInfo());
+            times.push_back(static_cast<double>(run.untraced));
+            overPlain.push_back(times.back() /
+                                plain.pipeline(streams, run.parameters.number("work")));
+            overFloor.push_back(times.back() / plain.bothCopiesAtOnce());
+        }
+        best = std::min(best, median(overFloor));
+        fmt::print("{:7}  {:11.2f}  {:37.3f}  {:14.3f}\n", streams, median(times) / 1e6,
+                   median(overPlain), median(overFloor));
+    }
+    fmt::print("Best stream count over the floor: {:.3f} (target 1.15 at most)\n", best);
+}
+
+void timeTheWindow(app::WorkerThread& worker)
+{
+    test::WindowDriver ui(std::ref(worker));
+    ui.run();
+    std::vector<double> waits;
+    for (const char* streams : {"1", "2", "8", "16", "32", "64", "4"}) {
+        ui.type("streams", streams);
+        QElapsedTimer timer;
+        timer.start();
+        ui.run();
+        ui.window.repaint();
+        waits.push_back(static_cast<double>(timer.elapsed()));
+        if (!ui.banner("error").empty())
+            throw std::runtime_error(ui.banner("error"));
+    }
+    fmt::print("From Run to a painted chart, worker warm: median {} ms, worst {} ms (target 300)\n",
+               median(waits), std::ranges::max(waits));
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+try {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QApplication application(argc, argv);
+    ui::applyTheme(ui::Theme::light());
+    app::WorkerThread worker;
+    fmt::print("{}\n", worker({}, {}).devices.front().name);
+    timeTheWindow(worker);
+    compareWithPlainCuda(worker);
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+}

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "ui/Banner.h"
+#include "ui/MainWindow.h"
+#include "ui/TimelineView.h"
+
+#include <QLineEdit>
+#include <QPushButton>
+#include <QTest>
+
+namespace test {
+
+/// Uses a MainWindow as a person does, by mouse and key events.
+class WindowDriver {
+public:
+    explicit WindowDriver(ui::Backend backend, const QString& recordings = {},
+                          const QString& file = {})
+        : window(std::move(backend), recordings, file)
+    {
+        window.show();
+        std::ignore = QTest::qWaitForWindowActive(&window);
+        settle();
+    }
+
+    template <typename Widget>
+    Widget& find(const QString& name = {})
+    {
+        auto* widget = window.findChild<Widget*>(name);
+        if (widget == nullptr)
+            throw std::runtime_error("no widget is called " + name.toStdString());
+        return *widget;
+    }
+
+    void settle()
+    {
+        const QDeadlineTimer deadline(120'000);
+        while (window.isBusy() && !deadline.hasExpired())
+            QTest::qWait(1);
+        QApplication::processEvents();
+    }
+
+    void type(const QString& key, const QString& text)
+    {
+        auto& box = find<QLineEdit>(key);
+        QTest::mouseClick(&box, Qt::LeftButton);
+        QTest::keyClick(&box, Qt::Key_A, Qt::ControlModifier);
+        QTest::keyClicks(&box, text);
+    }
+
+    void clickRun() { QTest::mouseClick(&find<QPushButton>("run"), Qt::LeftButton); }
+
+    void run()
+    {
+        clickRun();
+        settle();
+    }
+
+    std::string banner(const QString& role)
+    {
+        return static_cast<ui::Banner&>(find<QFrame>(role)).text().toStdString();
+    }
+
+    ui::TimelineView& timeline() { return find<ui::TimelineView>(); }
+
+    /// The point of the timeline at this time in the row with this label.
+    QPoint at(const std::string& label, core::Nanos time)
+    {
+        const core::Layout layout = timeline().chartLayout();
+        const auto& rows = layout.chart().rows;
+        const auto row = std::ranges::find(rows, label, &core::Row::label);
+        if (row == rows.end())
+            throw std::runtime_error("no row is called " + label);
+        const core::Rect lane = layout.lane(static_cast<std::size_t>(row - rows.begin()), 0);
+        return QPointF(layout.viewport().x(time), lane.y + lane.height / 2).toPoint();
+    }
+
+    /// Goes through the window system, as a real pointer does.
+    void hover(QPoint point)
+    {
+        QTest::mouseMove(window.windowHandle(), timeline().viewport()->mapTo(&window, point));
+    }
+
+    ui::MainWindow window;
+};
+
+} // namespace test
