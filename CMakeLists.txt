@@ -9,7 +9,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(STREAMSCOPE_CUDA "Build the GPU worker if a CUDA toolkit is found" ON)
 
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wshadow>")
+set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)

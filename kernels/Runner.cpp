@@ -15,7 +15,7 @@ namespace {
 /// Odd, so that the median is a repetition that really ran.
 int repetitionsFor(core::Nanos bothPlans)
 {
-    return bothPlans < 40'000'000 ? 7 : bothPlans < 100'000'000 ? 5 : 3;
+    return bothPlans < 4'000'000 ? 7 : bothPlans < 100'000'000 ? 5 : 3;
 }
 
 } // namespace

@@ -20,6 +20,7 @@ public:
     void addHost()
     {
         std::vector<Row> threads;
+        threads.reserve(m_trace.threads.size());
         for (const Thread& thread : m_trace.threads) {
             threads.push_back({RowKind::Host, m_trace.threads.size() == 1
                                                   ? "Host thread"

@@ -121,8 +121,7 @@ private:
 
 void checkHeader(std::string_view line, const std::optional<Fields>& header)
 {
-    if (line.find('\0') == 0 || line.find('\0') == 1 || line.starts_with("\xFF\xFE") ||
-        line.starts_with("\xFE\xFF"))
+    if (line.find('\0') <= 1 || line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))
         refuse("It is UTF-16 or binary, and a trace is UTF-8 text. Save it again as UTF-8.");
     if (line.starts_with('{') && line.find_first_not_of("{ \r") == std::string_view::npos) {
         refuse("It is JSON spread over many lines, and a trace has one record on each line. If "

@@ -17,8 +17,9 @@ Index intern(Map& indices, const Key& key, std::vector<Item>& items)
 template <typename Record>
 void sortByStart(std::vector<Record>& records, Nanos& earliest)
 {
+    const auto outerFirst = [](const Record& one) { return std::pair(one.start, -one.end); };
     if (!std::ranges::is_sorted(records, {}, &Record::start))
-        std::ranges::stable_sort(records, {}, &Record::start);
+        std::ranges::sort(records, {}, outerFirst);
     if (!records.empty())
         earliest = std::min(earliest, records.front().start);
 }

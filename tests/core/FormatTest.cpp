@@ -83,7 +83,7 @@ TEST_F(TraceFile, ReadsTheSameHoweverItWasSaved)
     for (const std::string& variant :
          {clean, "\xEF\xBB\xBF" + clean, replaced(clean, "\n", "\r\n"),
           '\n' + replaced(clean, "\n", " \n\n"), clean.substr(0, clean.size() - 1),
-          replaced(clean, "\"1.0\"", "\"1.7\",\"later\":[1]"),
+          replaced(clean, "\"1.0\"", R"("1.7","later":[1])"),
           replaced(clean, R"({"type":"end")", "{\"type\":\"later\"}\n{\"type\":\"end\"")})
         EXPECT_EQ(textOf(load(variant)), clean);
 }
@@ -115,9 +115,9 @@ TEST_F(TraceFile, NamesWhatIsWrong)
         {"\xFF\xFE{", "UTF-16"},
         {"{\n  \"type\": \"header\"\n}\n", "many lines"},
         {replaced(clean, "\"1.0\"", "\"2.0\""), "format version 2.0"},
-        {replaced(clean, "\"type\":\"device\"", "oops"), "Line 2 is damaged"},
+        {replaced(clean, R"("type":"device")", "oops"), "Line 2 is damaged"},
         {replaced(clean, "\"start\":0", "\"start\":-5"), "'start' must be from 0"},
-        {replaced(clean, "\"start\":0", "\"start\":\"x\""), "'start' must be a whole number"},
+        {replaced(clean, "\"start\":0", R"("start":"x")"), "'start' must be a whole number"},
         {clean + clean, "second trace"},
         {std::string(longestLine + 1, 'x'), "limit of 1 MiB"}};
     for (const auto& [content, words] : cases)

@@ -62,6 +62,7 @@ TEST(Summary, GivesTheHeadlineFigures)
 {
     const Summary summary = summaryOf(test::pipelineTrace());
     std::vector<std::string> texts;
+    texts.reserve(summary.headline.size());
     for (const Figure& figure : summary.headline)
         texts.push_back(figure.value + ' ' + figure.caption);
     EXPECT_THAT(texts,

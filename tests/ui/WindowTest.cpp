@@ -57,8 +57,7 @@ protected:
                 return;
             typist.stop();
             auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
-            name->clear();
-            QTest::keyClicks(name, path);
+            name->setText(path); // typing would open the completer, which takes the Return
             QTest::keyClick(name, Qt::Key_Return);
         });
         typist.start(5);
