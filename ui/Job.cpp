@@ -4,10 +4,15 @@
 
 namespace ui {
 
+Job::Job()
+{
+    connect(this, &Job::posted, this, [](const Finish& action) { action(); }, Qt::QueuedConnection);
+}
+
 Job::~Job()
 {
     m_stop.request_stop();
-    m_threads.waitForDone();
+    m_threads.clear();
 }
 
 void Job::setBusy(bool busy)
@@ -27,9 +32,12 @@ void Job::start(Work work)
     m_stop.request_stop();
     m_stop = {};
     setBusy(true);
-    m_threads.start([this, work = std::move(work), stop = m_stop.get_token()] {
+    std::erase_if(m_threads, [](const auto& thread) {
+        return thread.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+    const auto run = [this, work = std::move(work), stop = m_stop.get_token()] {
         const auto post = [&](const Finish& action) {
-            QMetaObject::invokeMethod(this, [action, stop] {
+            emit posted([action, stop] {
                 if (!stop.stop_requested())
                     action();
             });
@@ -47,12 +55,15 @@ void Job::start(Work work)
             finish = failure(error.fault(), qt(error.what()));
         } catch (const std::bad_alloc&) {
             finish = failure(core::Fault::HostMemory, core::outOfMemory);
+        } catch (const std::exception& error) {
+            finish = failure(core::Fault::BadInput, qt(error.what()));
         }
         post([this, finish] {
             setBusy(false);
             finish();
         });
-    });
+    };
+    m_threads.push_back(std::async(std::launch::async, run));
 }
 
 } // namespace ui

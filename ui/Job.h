@@ -3,7 +3,8 @@
 #include "core/Progress.h"
 
 #include <QObject>
-#include <QThreadPool>
+
+#include <future>
 
 namespace ui {
 
@@ -16,6 +17,7 @@ public:
     using Finish = std::function<void()>;
     using Work = std::function<Finish(const core::Progress&)>;
 
+    Job();
     ~Job() override;
 
     /// Cancels the work in hand, if any.
@@ -28,11 +30,13 @@ signals:
     void busyChanged(bool busy);
     void progressed(double fraction, const QString& stage);
     void failed(core::Fault fault, const QString& message);
+    /// Carries an action from the work's thread to this object's.
+    void posted(const std::function<void()>& action);
 
 private:
     void setBusy(bool busy);
 
-    QThreadPool m_threads;
+    std::vector<std::future<void>> m_threads; ///< cancelled work may still be winding down
     std::stop_source m_stop;
     bool m_busy = false;
 };

@@ -21,8 +21,9 @@ protected:
     {
         QFile file(folder.filePath("trace"));
         ASSERT_TRUE(file.open(QFile::WriteOnly));
-        core::writeTrace(test::pipelineTrace(),
-                         [&](std::string_view line) { file.write(line.data(), std::ssize(line)); });
+        core::writeTrace(test::pipelineTrace(), [&](std::string_view line) {
+            file.write(QByteArrayView(line).toByteArray());
+        });
     }
 
     /// The first worker does `misdeed` when asked. Later ones answer properly.
