@@ -143,6 +143,29 @@ ExitCode runWorkload(const Arguments& arguments)
     return verdict;
 }
 
+ExitCode recordExamples(const Arguments& arguments)
+{
+    const auto qt = startQt<QCoreApplication>();
+    WorkerClient worker;
+    for (const core::Workload& workload : core::workloads()) {
+        for (const core::Example& example : workload.examples) {
+            const std::string name = workload.recordingName(example);
+            const QString path = qtPath(arguments.output + '/' + name);
+            ui::checkWritable(path);
+            const auto trace =
+                worker.ask({workload.id, workload.validated(example.settings), arguments.device})
+                    .trace;
+            ui::saveTrace(*trace, path);
+            fmt::print("{}", name);
+            for (const core::Figure& figure :
+                 core::summarise(*trace, core::analyse(*trace)).headline)
+                fmt::print(" · {} {}", figure.value, figure.caption);
+            fmt::print("\n");
+        }
+    }
+    return Done;
+}
+
 ExitCode report(const Arguments& arguments)
 {
     return judge(*loadWithBaseline(arguments), arguments);

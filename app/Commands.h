@@ -28,6 +28,7 @@ ExitCode exitCodeFor(core::Fault fault);
 ExitCode listWorkloads(const Arguments& arguments);
 ExitCode listDevices(const Arguments& arguments);
 ExitCode runWorkload(const Arguments& arguments);
+ExitCode recordExamples(const Arguments& arguments);
 ExitCode report(const Arguments& arguments);
 ExitCode exportFile(const Arguments& arguments);
 ExitCode showWindow(const Arguments& arguments);

@@ -31,6 +31,11 @@ void declare(CLI::App& program, app::Arguments& arguments, Command& chosen)
     const auto addJson = [&](CLI::App* command) {
         command->add_flag("--json", arguments.json, "Print JSON");
     };
+    const auto addDevice = [&](CLI::App* command) {
+        command->add_option("--device", arguments.device, "The GPU to use, from 0")
+            ->type_name("I")
+            ->check(between(0, 1024, "from 0"));
+    };
     const auto addTraces = [&](CLI::App* command) {
         command->add_option("FILE", arguments.file, "An .sstrace file")->required();
         command->add_option("--baseline", arguments.baseline, "A trace to compare with")
@@ -51,11 +56,16 @@ void declare(CLI::App& program, app::Arguments& arguments, Command& chosen)
     run->add_option("--set", arguments.assignments, "Set a parameter; may be repeated")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
-    run->add_option("--device", arguments.device, "The GPU to use, from 0")
-        ->type_name("I")
-        ->check(between(0, 1024, "from 0"));
+    addDevice(run);
     run->add_option("-o,--output", arguments.output, "Save the trace")->type_name("FILE");
     addJson(run);
+
+    CLI::App* examples =
+        add("examples", "Record every workload's examples on the GPU", app::recordExamples);
+    examples->add_option("-o,--output", arguments.output, "The folder to write to")
+        ->type_name("FOLDER")
+        ->required();
+    addDevice(examples);
 
     CLI::App* report = add("report", "Print a trace's figures", app::report);
     addTraces(report);

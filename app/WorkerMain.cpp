@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <filesystem>
 #include <iostream>
 #include <thread>
 
@@ -30,8 +31,45 @@ void exitWhenAbandoned()
     }).detach();
 }
 
+constexpr const char* connectionsVariable = "CUDA_DEVICE_MAX_CONNECTIONS";
+
+std::string connections()
+{
+    const char* value = std::getenv(connectionsVariable);
+    return value != nullptr ? value : "";
+}
+
 class Server {
 public:
+    /// `usersConnections` is the variable's value as the user had it, before any restart.
+    explicit Server(std::string usersConnections) : m_usersConnections(std::move(usersConnections))
+    {
+    }
+
+    void serve(const std::string& line)
+    try {
+        answer(core::requestFrom(line));
+    } catch (const core::Error& error) {
+        send(core::errorLine(error));
+    } catch (const std::bad_alloc&) {
+        send(core::errorLine({core::Fault::HostMemory, core::outOfMemory}));
+    }
+
+private:
+    /// CUDA reads the variable once. The new program keeps the pipes, and takes over the request.
+    [[noreturn]] void restartWith(const std::string& wanted, const core::Request& request)
+    {
+        m_runner.reset();
+        if (wanted.empty())
+            unsetenv(connectionsVariable);
+        else
+            setenv(connectionsVariable, wanted.c_str(), 1);
+        const std::string self = std::filesystem::read_symlink("/proc/self/exe");
+        execl(self.c_str(), self.c_str(), m_usersConnections.c_str(),
+              core::requestLine(request).c_str(), nullptr);
+        throw std::system_error(errno, std::generic_category(), "cannot restart");
+    }
+
     void answer(const core::Request& request)
     {
         if (request.workload.empty()) {
@@ -42,6 +80,12 @@ public:
             [](double done, const std::string& stage) { send(core::progressLine(done, stage)); }};
         const core::Workload& workload = core::workload(request.workload);
         const core::Settings settings = workload.validated(request.settings);
+        // No option depends on the device, so any will do to resolve the settings.
+        std::string wanted = workload.plan(workload.resolve(settings, {})).options.connections;
+        if (wanted.empty())
+            wanted = m_usersConnections;
+        if (wanted != connections())
+            restartWith(wanted, request);
         if (!m_runner || m_runner->device().index != request.device) {
             progress.report(0, "Starting the GPU");
             m_runner.emplace(request.device);
@@ -51,27 +95,23 @@ public:
         std::cout.flush();
     }
 
-private:
+    std::string m_usersConnections;
     std::optional<kernels::Runner> m_runner;
 };
 
 } // namespace
 
-int main()
+int main(int argc, char** argv)
 try {
     std::ios::sync_with_stdio(false);
     exitWhenAbandoned();
     send(core::helloLine());
-    Server server;
-    for (std::string line; std::getline(std::cin, line);) {
-        try {
-            server.answer(core::requestFrom(line));
-        } catch (const core::Error& error) {
-            send(core::errorLine(error));
-        } catch (const std::bad_alloc&) {
-            send(core::errorLine({core::Fault::HostMemory, core::outOfMemory}));
-        }
-    }
+    const bool restarted = argc == 3;
+    Server server(restarted ? argv[1] : connections());
+    if (restarted)
+        server.serve(argv[2]);
+    for (std::string line; std::getline(std::cin, line);)
+        server.serve(line);
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

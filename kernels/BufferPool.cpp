@@ -80,7 +80,10 @@ BufferPool::Memory BufferPool::allocate(const Buffer& buffer)
     case Location::Pageable:
         return {::operator new(sizeOf(buffer)), [](void* memory) { ::operator delete(memory); }};
     default:
-        CUDA_CHECK(cudaHostAlloc(&data, sizeOf(buffer), cudaHostAllocDefault));
+        CUDA_CHECK(cudaHostAlloc(
+            &data, sizeOf(buffer),
+            cudaHostAllocMapped |
+                (buffer.location == Location::WriteCombined ? cudaHostAllocWriteCombined : 0)));
         return {data, [](void* memory) { cudaFreeHost(memory); }};
     }
 }

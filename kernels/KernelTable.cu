@@ -1,5 +1,8 @@
 #include "kernels/KernelTable.h"
 
+#include "kernels/device/Add.cuh"
+#include "kernels/device/Advance.cuh"
+#include "kernels/device/Solver.cuh"
 #include "kernels/device/Transform.cuh"
 
 #include <stdexcept>
@@ -24,6 +27,19 @@ const Kernel& findKernel(std::string_view name)
 {
     static const std::vector<Kernel> table{
         entry("transform", transform),
+        entry("addRepeatedly", addRepeatedly),
+        entry("addGridStride", addGridStride),
+        entry("addRowPerThread", addRowPerThread),
+        entry("advance", advance),
+        entry("tick<32>", tick<32>),
+        entry("tick<992>", tick<992>),
+        entry("tick<4064>", tick<4064>),
+        entry("startSolve", startSolve),
+        entry("applyMatrix", applyMatrix),
+        entry("dot", dot),
+        entry("descend", descend),
+        entry("newDirection", newDirection),
+
     };
     for (const Kernel& kernel : table) {
         if (kernel.name == name)

@@ -32,6 +32,7 @@ core::Results Measurement::runChecked()
 
 core::Nanos Measurement::warmUp()
 {
+    m_executor->rewind();
     return m_stopwatch.time([&] { m_executor->run(); });
 }
 
@@ -42,6 +43,7 @@ void Measurement::repeatUntraced()
 
 void Measurement::repeatTraced()
 {
+    m_executor->rewind();
     Repetition& repetition = m_traced.emplace_back();
     repetition.time = m_stopwatch.time([&] {
         repetition.calls.start = Tracer::now();

@@ -1,5 +1,7 @@
 #include "kernels/Runner.h"
 
+#include "core/analysis/Activity.h"
+#include "core/workload/Listing.h"
 #include "kernels/DeviceQuery.h"
 #include "kernels/Measurement.h"
 #include "kernels/Rates.h"
@@ -16,6 +18,17 @@ namespace {
 int repetitionsFor(core::Nanos bothPlans)
 {
     return bothPlans < 4'000'000 ? 7 : bothPlans < 100'000'000 ? 5 : 3;
+}
+
+void addMetrics(const core::Workload& workload, core::Trace& trace)
+{
+    const std::vector<core::Activity> activities = analyse(trace);
+    if (activities.empty() || !trace.run)
+        return;
+    const core::Activity& gpu = activities.front();
+    trace.run->metrics = workload.measure(
+        trace.run->parameters, {trace.run->untraced, gpu.span.length(),
+                                std::max(gpu.uploadBusy, gpu.downloadBusy), gpu.kernelsAtOnce});
 }
 
 } // namespace
@@ -86,8 +99,10 @@ core::Trace Runner::run(const core::Workload& workload, const core::Settings& re
     core::Trace trace =
         chosen.median(whole, {workload.id, requested, experiment.settings, m_check.verdict()});
     trace.baseline = std::make_shared<const core::Trace>(plain.median(
-        whole, {workload.id, workload.baseline(requested), experiment.baselineSettings}));
-    trace.baselineName = workload.baselineName;
+        whole, {workload.id, workload.baseline.settings(requested), experiment.baselineSettings}));
+    trace.baselineName = workload.baseline.name;
+    attachCode(experiment.plan, trace);
+    addMetrics(workload, trace);
     return trace;
 }
 

@@ -22,6 +22,9 @@ add_test_program(app-tests SOURCES app/*.cpp ui/*.cpp LIBRARIES qt-test-main)
 
 if(TARGET kernels)
     add_test_program(kernels-tests SOURCES kernels/*.cpp LIBRARIES kernels GTest::gmock_main)
+    list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include)
+    target_compile_definitions(kernels-tests PRIVATE NVCC="${CMAKE_CUDA_COMPILER}"
+        CUDA_INCLUDE="${cuda_include}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     add_test_program(streamscope-gpu-tests SOURCES gpu/*.cpp LIBRARIES qt-test-main kernels)
     add_executable(streamscope-benchmark benchmarks/PipelineBenchmark.cpp)
     target_link_libraries(streamscope-benchmark PRIVATE client ui kernels Qt6::Test)

@@ -17,6 +17,8 @@ public:
                               : Span{m_activity.span.start, std::max(m_activity.span.end, op.end)};
         m_streams.insert(op.stream);
         ++m_activity.counts[kind];
+        if (op.kind == OperationKind::Kernel)
+            m_kernelSum += static_cast<double>(op.end - op.start);
         // Kernels come by start, so one is doubled up for as long as any earlier one lasts.
         if (op.kind == OperationKind::Kernel && m_busy[kind].end() > op.start)
             m_multiKernel.merge({op.start, std::min(op.end, m_busy[kind].end())});
@@ -34,6 +36,10 @@ public:
         m_activity.device = device;
         m_activity.streams = std::ssize(streams);
         m_activity.kernelBusy = kernels.total();
+        m_activity.kernelsAtOnce =
+            kernels.empty() ? 0 : m_kernelSum / static_cast<double>(kernels.total());
+        m_activity.uploadBusy = uploads.total();
+        m_activity.downloadBusy = downloads.total();
         m_activity.copyBusy = copies.total();
         m_activity.bothDirections = coveredBy(2, {&uploads, &downloads}).total();
         m_activity.multiKernel = m_multiKernel.total();
@@ -47,6 +53,7 @@ private:
     Activity m_activity;
     std::array<SpanSet, operationNames.names.size()> m_busy;
     SpanSet m_multiKernel;
+    double m_kernelSum = 0;
     std::set<Index> m_streams;
 };
 

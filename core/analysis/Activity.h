@@ -13,8 +13,11 @@ struct Activity {
     Span span{};              ///< first start to last end
     Nanos kernelBusy = 0;
     Nanos copyBusy = 0; ///< copies in any direction; memsets do not count
+    Nanos uploadBusy = 0;
+    Nanos downloadBusy = 0;
     Nanos bothDirections = 0;
     Nanos multiKernel = 0;
+    double kernelsAtOnce = 0; ///< on average, while any runs
     SpanSet copyAndKernel{};
     SpanSet twoEngines{}; ///< at least two of: upload, compute, download, other copies
     SpanSet threeEngines{};

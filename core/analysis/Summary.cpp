@@ -33,6 +33,8 @@ void describeTiming(const Trace& trace, const RunInfo& run, Summary& summary)
 {
     if (!run.spans.empty()) {
         const auto [least, most] = std::ranges::minmax(run.spans);
+        summary.spread = fmt::format("median of {}, {} to {}", run.spans.size(),
+                                     formatDuration(least), formatDuration(most));
         summary.notes.push_back(fmt::format("The median of {} is shown; they took {} to {}.",
                                             formatCount(std::ssize(run.spans), "repetition"),
                                             formatDuration(least), formatDuration(most)));
@@ -124,11 +126,17 @@ Summary summarise(const Trace& trace, const std::vector<Activity>& activities)
         if (!summary.wrongResult)
             summary.speedUp = speedUp;
     }
-    if (kernelTime > 0) {
+    if (kernelTime > 0)
         summary.overlapShare = ratio(overlap, kernelTime);
+    const std::vector<Metric> metrics = trace.run ? trace.run->metrics : std::vector<Metric>();
+    const bool copies =
+        std::ranges::any_of(activities, [](const Activity& one) { return one.copyBusy > 0; });
+    // Two figures of a workload's own leave no room for this one.
+    if (kernelTime > 0 && copies && metrics.size() < 2)
         summary.headline.push_back(
             {formatPercent(summary.overlapShare), "of kernel time overlaps copies"});
-    }
+    for (const Metric& metric : metrics)
+        summary.headline.push_back({metric.text, metric.caption});
     if (verdict) {
         summary.headline.push_back(verdict->correct ? Figure{"✓", "result correct", Tone::Good}
                                                     : Figure{"✗ Wrong", "result", Tone::Bad});

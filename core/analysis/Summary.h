@@ -19,6 +19,7 @@ struct Summary {
     std::string gpu;
     std::string origin;   ///< "Measured"
     std::string settings; ///< empty unless a built-in workload made the trace
+    std::string spread;   ///< "median of 5, 2.11 ms to 2.15 ms"
     Nanos gpuTime = 0;
     Nanos baselineTime = 0; ///< 0 if there is nothing fair to compare with
     double overlapShare = 0;

@@ -79,6 +79,9 @@ public:
     void addBaseline(const Trace& baseline)
     {
         Row row{RowKind::Baseline, m_trace.baselineName};
+        if (m_trace.baseline->run && !row.label.empty())
+            row.label[0] =
+                static_cast<char>(std::toupper(static_cast<unsigned char>(row.label[0])));
         for (Index i = 0; i < baseline.operations.size(); ++i) {
             const Operation& op = baseline.operations[i];
             place(row, Span{op.start + m_chart.baselineShift, op.end + m_chart.baselineShift}, i);

@@ -98,6 +98,11 @@ Settings settingsFrom(const Fields& fields)
 
 Json toJson(const RunInfo& run)
 {
+    Json metrics = Json::object();
+    for (const Metric& metric : run.metrics)
+        metrics[metric.key] = {
+            {"value", metric.value}, {"text", metric.text}, {"caption", metric.caption}};
+
     return {{"workload", run.workload},
             {"parameters", toJson(run.parameters)},
             {"requested", toJson(run.requested)},
@@ -105,7 +110,8 @@ Json toJson(const RunInfo& run)
             {"check", run.verdict ? run.verdict->detail : ""},
             {"traced_ns", run.traced},
             {"untraced_ns", run.untraced},
-            {"repetitions_ns", run.spans}};
+            {"repetitions_ns", run.spans},
+            {"metrics", metrics}};
 }
 
 RunInfo runFrom(const Fields& fields)
@@ -116,6 +122,12 @@ RunInfo runFrom(const Fields& fields)
                 .traced = fields.integer("traced_ns").value_or(0),
                 .untraced = fields.integer("untraced_ns").value_or(0),
                 .spans = fields.integers("repetitions_ns")};
+    for (const std::string_view key : fields.object("metrics").keys()) {
+        const Fields metric = fields.object("metrics").object(key);
+        run.metrics.push_back({printable(key), metric.real("value"),
+                               printable(metric.text("text"), 20),
+                               printable(metric.text("caption"), 40)});
+    }
     if (const auto verified = fields.flag("verified"))
         run.verdict = Verdict{*verified, printable(fields.text("check"), 400)};
     return run;

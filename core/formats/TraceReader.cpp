@@ -13,6 +13,7 @@ namespace core {
 namespace {
 
 constexpr std::size_t longestName = 4096;
+constexpr std::size_t mostCodeLines = 1000;
 constexpr const char* notATrace = "It is not a Streamscope trace. Open an .sstrace file, saved by "
                                   "the window or by 'streamscope run -o FILE'.";
 
@@ -55,6 +56,7 @@ public:
         } else if (type == "call") {
             auto call = timed<HostCall>(fields);
             call.thread = m_builder.thread({fields.id("process"), fields.id("thread")});
+            call.line = fields.id("line", none);
             m_builder.add(call);
         } else if (type == "overhead") {
             m_builder.add(timed<Overhead>(fields));
@@ -76,6 +78,11 @@ public:
                 {printable(fields.text("name")), printable(fields.text("value"))});
         } else if (type == "run") {
             trace.run = runFrom(fields);
+        } else if (type == "code") {
+            for (const std::string& line : fields.texts("lines"))
+                trace.code.push_back(printable(line, longestName));
+            if (trace.code.size() > mostCodeLines)
+                refuse(fmt::format("it has over {} lines of code", formatCount(mostCodeLines)));
         } else if (type == "loss") {
             trace.loss.dropped += fields.id("dropped");
             trace.loss.untimed += fields.id("untimed");

@@ -68,6 +68,8 @@ private:
             m_sink(recordLine("environment", {{"name", name}, {"value", value}}));
         if (m_trace.run)
             m_sink(recordLine("run", toJson(*m_trace.run)));
+        if (!m_trace.code.empty())
+            m_sink(recordLine("code", {{"lines", m_trace.code}}));
         if (const Loss& loss = m_trace.loss; loss != Loss()) {
             m_sink(recordLine("loss", {{"dropped", loss.dropped},
                                        {"untimed", loss.untimed},
@@ -88,6 +90,8 @@ private:
         begin("call", call);
         add(R"(,"process":{},"thread":{},"name":{})", thread.process, thread.id,
             m_quoted[call.name]);
+        if (call.line != none)
+            add(R"(,"line":{})", call.line);
         endLine();
     }
 

@@ -15,6 +15,16 @@ struct Verdict {
     bool operator==(const Verdict&) const = default;
 };
 
+/// A figure particular to one workload.
+struct Metric {
+    std::string key; ///< in reports, with its unit: "fft_ns"
+    double value = 0;
+    std::string text;    ///< "95 ns"
+    std::string caption; ///< "per FFT"
+
+    bool operator==(const Metric&) const = default;
+};
+
 /// What a run of a built-in workload knows beyond its timeline.
 struct RunInfo {
     std::string workload{};
@@ -24,6 +34,7 @@ struct RunInfo {
     Nanos traced = 0;           ///< by CUDA events, for the repetition shown
     Nanos untraced = 0;         ///< by CUDA events, the median with tracing off
     std::vector<Nanos> spans{}; ///< GPU time of each traced repetition
+    std::vector<Metric> metrics{};
     bool operator==(const RunInfo&) const = default;
 };
 

@@ -90,6 +90,7 @@ struct HostCall {
     Index name = 0;
     Index thread = 0;
     std::uint32_t correlation = 0; ///< 0 is unknown
+    Index line = none;             ///< of the trace's code
     bool operator==(const HostCall&) const = default;
 };
 
@@ -135,6 +136,7 @@ struct Trace {
     std::vector<Overhead> overheads{}; ///< by start
     Loss loss{};
     std::optional<RunInfo> run{};
+    std::vector<std::string> code{}; ///< the host code of a built-in workload, by line
     std::shared_ptr<const Trace> baseline{};
     std::string baselineName{}; ///< "1 stream"
 

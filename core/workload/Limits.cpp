@@ -17,7 +17,7 @@ std::optional<Error> memoryExcess(const Experiment& experiment, const FreeMemory
         if (std::ranges::find(buffers, buffer) == buffers.end())
             buffers.push_back(buffer);
     }
-    FreeMemory needed;
+    FreeMemory needed{experiment.plan.options.workAreas + experiment.baseline.options.workAreas};
     for (const Buffer& buffer : buffers)
         (buffer.location == Location::Device ? needed.gpu : needed.host) += buffer.bytes();
     // The host keeps the baseline's results, and a copy of any result that stays on the GPU.
@@ -41,16 +41,20 @@ std::optional<Error> workExcess(const Plan& plan, const Device& device)
     std::int64_t calls = 0;
     double longest = 0;
     double total = 0;
-    forEachCall(plan, [&](const Call& call) {
+    const auto count = [&](const Call& call) {
         // A grid too small to fill the GPU takes as long as one of its threads.
         const auto steps = static_cast<double>(call.cost);
         const auto threads = static_cast<double>(call.blocks * call.threads);
         const double time =
-            std::max(steps * threads / device.rates.gpuSteps, steps / device.rates.threadSteps);
+            std::max({steps * threads / device.rates.gpuSteps, steps / device.rates.threadSteps,
+                      static_cast<double>(call.linkBytes) / device.rates.upload});
         longest = std::max(longest, time);
         total += time;
         return ++calls <= mostCalls;
-    });
+    };
+    forEachCall(plan, plan.setup, count);
+    forEachCall(plan, plan.body, count);
+
     const auto duration = [](double time) {
         return formatDuration(static_cast<Nanos>(std::min(time, 1e18)));
     };
@@ -82,8 +86,11 @@ struct Planner {
     Experiment experiment(const Settings& requested) const
     {
         const Settings settings = workload.resolve(requested, device);
-        const Settings baseline = workload.resolve(workload.baseline(requested), device);
-        return {settings, workload.plan(settings), baseline, workload.plan(baseline)};
+        const Settings baseline = workload.resolve(workload.baseline.settings(requested), device);
+        Experiment planned{settings, workload.plan(settings), baseline, workload.plan(baseline)};
+        if (workload.baseline.sharesOneStream)
+            planned.baseline.streams = 1;
+        return planned;
     }
 
     std::optional<Error> excess(const Experiment& planned) const
@@ -139,7 +146,8 @@ Experiment prepareExperiment(const Workload& workload, const Settings& requested
     for (const Parameter& parameter : workload.parameters) {
         if (parameter.type == ParameterType::Choice)
             continue;
-        const std::int64_t refused = experiment.settings.number(parameter.key);
+        const std::int64_t refused =
+            std::min(experiment.settings.number(parameter.key), parameter.maximum + 1);
         if (const auto value = planner.largest(requested, parameter, refused))
             ways.push_back(advice(parameter, *value));
     }

@@ -6,7 +6,7 @@ namespace {
 class Unroller {
 public:
     Unroller(const Plan& plan, const std::function<bool(const Call&)>& visit)
-        : m_slots(plan.slotCount), m_visit(visit)
+        : m_slots(plan.slotCount), m_streams(plan.streams), m_visit(visit)
     {
         for (const Variable& constant : plan.constants)
             (*this)(constant);
@@ -42,12 +42,16 @@ public:
     {
         Call call{.api = written.api,
                   .count = valueOf(written.count),
+                  .handle = valueOf(written.handle),
                   .kernel = written.kernel,
                   .blocks = valueOf(written.blocks),
                   .threads = valueOf(written.threads),
-                  .cost = valueOf(written.cost)};
+                  .padding = written.padding,
+                  .cost = valueOf(written.cost),
+                  .linkBytes = valueOf(written.linkBytes),
+                  .id = written.id};
         if (written.stream)
-            call.stream = valueOf(*written.stream);
+            call.stream = valueOf(*written.stream) % m_streams;
         for (const Pointer& pointer : written.pointers)
             call.pointers.push_back({pointer.buffer, valueOf(pointer.offset)});
         for (const Expr& number : written.numbers)
@@ -59,20 +63,22 @@ private:
     std::int64_t valueOf(const Expr& expr) const { return expr.evaluate(m_slots); }
 
     std::vector<std::int64_t> m_slots;
+    std::int64_t m_streams;
     const std::function<bool(const Call&)>& m_visit;
 };
 
 } // namespace
 
-void forEachCall(const Plan& plan, const std::function<bool(const Call&)>& visit)
+void forEachCall(const Plan& plan, const Block& block,
+                 const std::function<bool(const Call&)>& visit)
 {
-    Unroller(plan, visit)(plan.body);
+    Unroller(plan, visit)(block);
 }
 
-std::vector<Call> unroll(const Plan& plan)
+std::vector<Call> unroll(const Plan& plan, const Block& block)
 {
     std::vector<Call> calls;
-    forEachCall(plan, [&](const Call& call) {
+    forEachCall(plan, block, [&](const Call& call) {
         calls.push_back(call);
         return true;
     });

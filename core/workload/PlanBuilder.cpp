@@ -17,8 +17,9 @@ Variable PlanBuilder::declare(std::string name, const Expr& value)
     return {std::move(name), m_plan.slotCount++, value};
 }
 
-void PlanBuilder::add(BasicCall<Expr> call)
+void PlanBuilder::call(BasicCall<Expr> call)
 {
+    call.id = m_callCount++;
     m_block.push_back({std::move(call)});
 }
 
@@ -59,24 +60,43 @@ void PlanBuilder::loop(std::string counter, const Expr& turns,
 void PlanBuilder::copyAsync(const Pointer& target, const Pointer& source, const Expr& count,
                             const StreamRef& stream)
 {
-    add({.api = Api::CopyAsync, .stream = stream, .pointers = {target, source}, .count = count});
+    call({.api = Api::CopyAsync, .stream = stream, .pointers = {target, source}, .count = count});
+}
+
+void PlanBuilder::copy(const Pointer& target, const Pointer& source, const Expr& count)
+{
+    call({.api = Api::Copy, .pointers = {target, source}, .count = count});
 }
 
 void PlanBuilder::launch(Launch launch)
 {
-    add({.api = Api::Launch,
-         .stream = launch.stream,
-         .pointers = std::move(launch.pointers),
-         .kernel = launch.kernel,
-         .blocks = launch.blocks,
-         .threads = launch.threads,
-         .numbers = std::move(launch.numbers),
-         .cost = launch.cost});
+    call({.api = Api::Launch,
+          .stream = launch.stream,
+          .pointers = std::move(launch.pointers),
+          .kernel = launch.kernel,
+          .blocks = launch.blocks,
+          .threads = launch.threads,
+          .numbers = std::move(launch.numbers),
+          .padding = launch.padding,
+          .cost = launch.cost,
+          .linkBytes = launch.linkBytes});
 }
 
 void PlanBuilder::syncDevice()
 {
-    add({.api = Api::SyncDevice});
+    call({.api = Api::SyncDevice});
+}
+
+void PlanBuilder::capture(const Expr& graph, const Expr& stream, const std::function<void()>& body)
+{
+    call({.api = Api::BeginCapture, .stream = stream});
+    body();
+    call({.api = Api::EndCapture, .stream = stream, .handle = graph});
+}
+
+void PlanBuilder::endSetup()
+{
+    m_plan.setup = std::exchange(m_block, {});
 }
 
 Plan PlanBuilder::finish() &&

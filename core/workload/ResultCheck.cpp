@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstring>
 
 namespace core {
@@ -11,7 +12,8 @@ namespace {
 
 constexpr std::int64_t word = 4;
 
-std::int64_t differingWords(std::span<const std::byte> a, std::span<const std::byte> b)
+std::int64_t differingWords(std::span<const std::byte> a, std::span<const std::byte> b,
+                            float tolerance)
 {
     if (a.size() != b.size())
         throw std::logic_error("a run and its baseline have results of different sizes");
@@ -20,10 +22,15 @@ std::int64_t differingWords(std::span<const std::byte> a, std::span<const std::b
             return std::memcmp(a.data() + from * word, b.data() + from * word,
                                static_cast<std::size_t>(words * word)) != 0;
         };
+        const auto tooFar = [&](std::int64_t i) {
+            const float distance = reinterpret_cast<const float*>(a.data())[i] -
+                                   reinterpret_cast<const float*>(b.data())[i];
+            return tolerance == 0 ? differ(i, 1) : !(std::abs(distance) <= tolerance);
+        };
         std::int64_t count = 0;
         if (differ(first, last - first)) {
             for (std::int64_t i = first; i < last; ++i)
-                count += differ(i, 1) ? 1 : 0;
+                count += tooFar(i) ? 1 : 0;
         }
         return count;
     });
@@ -33,7 +40,8 @@ std::int64_t differingWords(std::span<const std::byte> a, std::span<const std::b
 
 void ResultCheck::begin(const Workload& workload, const Settings& settings, const Results& baseline)
 {
-    m_baselineName = workload.baselineName;
+    m_baselineName = workload.baseline.name;
+    m_tolerance = workload.tolerance;
     m_againstCpu = workload.check(settings, baseline);
     m_inspected = 0;
     m_differing = 0;
@@ -49,7 +57,7 @@ void ResultCheck::inspect(const Results& results)
 {
     std::int64_t differing = 0;
     for (std::size_t i = 0; i < m_expected.size(); ++i)
-        differing += differingWords(m_expected[i], results.buffers.at(i));
+        differing += differingWords(m_expected[i], results.buffers.at(i), m_tolerance);
     m_differing = std::max(m_differing, differing);
     ++m_inspected;
 }
@@ -65,7 +73,9 @@ Verdict ResultCheck::verdict() const
         return {false, fmt::format("{} of {} values differ from the baseline's ({}).",
                                    formatCount(m_differing), all, m_baselineName)};
     }
-    return {true, fmt::format("All {} values equal the baseline's. {}", all, m_againstCpu.detail)};
+    return {true, fmt::format("All {} values equal the baseline's{}. {}", all,
+                              m_tolerance > 0 ? fmt::format(" within {}", m_tolerance) : "",
+                              m_againstCpu.detail)};
 }
 
 std::int64_t ResultCheck::heldBytes() const

@@ -4,7 +4,7 @@
 
 namespace core {
 
-/// Judges a run: the baseline's results against the CPU, and every byte of each repetition's
+/// Judges a run: the baseline's results against the CPU, and every value of each repetition's
 /// against the baseline's. One wrong repetition makes the run wrong.
 class ResultCheck {
 public:
@@ -18,6 +18,7 @@ public:
 private:
     std::vector<std::vector<std::byte>> m_expected;
     std::string m_baselineName;
+    float m_tolerance = 0;
     Verdict m_againstCpu;
     std::int64_t m_inspected = 0;
     std::int64_t m_differing = 0; ///< 4-byte words, in the worst repetition

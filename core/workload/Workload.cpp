@@ -25,6 +25,16 @@ std::string plainText(const Value& value)
 
 } // namespace
 
+Settings onOneStream(const Settings& settings)
+{
+    return settings.with("streams", 1);
+}
+
+std::string Workload::recordingName(const Example& example) const
+{
+    return id + (example.name.empty() ? "" : "-") + example.name + ".sstrace.gz";
+}
+
 Settings Workload::defaults() const
 {
     Settings settings;
@@ -49,6 +59,7 @@ Settings Workload::validated(const Settings& given) const
     Settings settings = defaults();
     for (const auto& [key, value] : given.values)
         settings.values[key] = parameter(key).parse(plainText(value));
+    refuseConflicts(settings);
     return settings;
 }
 

@@ -19,21 +19,57 @@ struct Results {
     }
 };
 
+Settings onOneStream(const Settings& settings);
+
+/// The plain way to the same results, which a run is timed and checked against.
+struct Baseline {
+    std::string name = "1 stream";
+    /// Given the settings that the user asked for.
+    Settings (*settings)(const Settings&) = onOneStream;
+    /// For workloads whose work grows with their streams: the same calls, all in one stream.
+    bool sharesOneStream = false;
+};
+
+/// What a workload's own figures are worked out from.
+struct Timing {
+    Nanos untraced = 0;
+    Nanos span = 0;
+    Nanos busierDirection = 0; ///< of uploads and downloads
+    double kernelsAtOnce = 0;
+};
+
+/// Settings that show one effect. Each has a bundled recording.
+struct Example {
+    std::string name; ///< empty for the defaults
+    std::string title;
+    Settings settings;
+};
+
 /// An experiment: declared parameters and pure functions of their values.
 struct Workload {
     std::string id;
     std::string title;
     std::string question; ///< what a user comes to it for
     std::vector<Parameter> parameters;
-    /// Replaces automatic values. The device's rates have been measured.
-    Settings (*resolve)(const Settings&, const Device&) = nullptr;
+
+    /// Throws an Error for values that are each valid and do not go together.
+    void (*refuseConflicts)(const Settings&) = [](const Settings&) {};
+    /// Replaces automatic values. A device whose facts are unknown gets typical ones.
+    Settings (*resolve)(const Settings&, const Device&) = [](const Settings& given, const Device&) {
+        return given;
+    };
     Plan (*plan)(const Settings&) = nullptr;
-    std::string baselineName;
-    /// The settings to compare with, given those that the user asked for. Same results, plainly.
-    Settings (*baseline)(const Settings&) = nullptr;
+    Baseline baseline{};
     /// Compares the results with the CPU's.
     Verdict (*check)(const Settings&, const Results&) = nullptr;
+    /// If set, results are floats that may differ from the baseline's by this much.
+    float tolerance = 0;
+    std::vector<Metric> (*measure)(const Settings&, const Timing&) =
+        [](const Settings&, const Timing&) { return std::vector<Metric>(); };
+    std::vector<Example> examples{};
 
+    /// "pipeline-pageable.sstrace.gz".
+    std::string recordingName(const Example& example) const;
     Settings defaults() const;
     /// Throws an Error that lists the keys if there is no such parameter.
     const Parameter& parameter(std::string_view key) const;

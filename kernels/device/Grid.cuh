@@ -7,3 +7,8 @@ __device__ inline std::int64_t threadIndex()
 {
     return static_cast<std::int64_t>(blockIdx.x) * blockDim.x + threadIdx.x;
 }
+
+__device__ inline std::int64_t threadCount()
+{
+    return static_cast<std::int64_t>(gridDim.x) * blockDim.x;
+}

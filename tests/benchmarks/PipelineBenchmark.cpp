@@ -125,6 +125,20 @@ void timeTheWindow(app::WorkerThread& worker)
                median(waits), std::ranges::max(waits));
 }
 
+void timeTheDefaults(app::WorkerThread& worker)
+{
+    fmt::print(
+        "Each workload at its defaults, worker warm (target 1,000 ms): first run, second run\n");
+    for (const core::Workload& listed : core::workloads()) {
+        QElapsedTimer timer;
+        timer.start();
+        worker({listed.id}, {});
+        const qint64 first = timer.restart();
+        worker({listed.id}, {});
+        fmt::print("  {:<20}{:6}{:6}\n", listed.id, first, timer.elapsed());
+    }
+}
+
 } // namespace
 
 int main(int argc, char** argv)
@@ -135,7 +149,9 @@ try {
     app::WorkerThread worker;
     fmt::print("{}\n", worker({}, {}).devices.front().name);
     timeTheWindow(worker);
-    compareWithPlainCuda(worker);
+    timeTheDefaults(worker);
+    if (argc < 2 || std::string_view(argv[1]) != "--quick")
+        compareWithPlainCuda(worker);
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

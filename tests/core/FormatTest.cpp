@@ -68,12 +68,21 @@ TEST_F(TraceFile, KeepsEveryKindOfRecord)
                       .integrated = false,
                       .rates = {1.5, 2, 3, 4},
                       .attributes = {{"ECC", "no"}}}};
-    saved.run = test::pipelineTrace().run;
+    saved.run = core::RunInfo{"fft",
+                              {{{"work", "auto"}}},
+                              {{{"work", 5}}},
+                              Verdict{true, "Yes."},
+                              1,
+                              2,
+                              {3, 4},
+                              {{"fft_ns", 1.5, "2 ns", "per FFT"}}};
+    saved.code = {"", "  f();"};
+    saved.calls[0].line = 1;
 
     const Trace loaded = load(textOf(saved));
     const auto parts = [](const Trace& t) {
         return std::tie(t.origin, t.epoch, t.devices, t.environment, t.names, t.streams, t.threads,
-                        t.operations, t.calls, t.syncs, t.overheads, t.loss, t.run);
+                        t.operations, t.calls, t.syncs, t.overheads, t.loss, t.run, t.code);
     };
     EXPECT_TRUE(parts(loaded) == parts(saved)) << textOf(loaded);
 }

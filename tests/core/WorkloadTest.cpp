@@ -58,7 +58,7 @@ TEST(Pipeline, CoversEveryElementOnceWhenChunksDoNotDivideIt)
             pipeline({{{"size", 4100}, {"streams", 3}, {"chunks", 7}, {"order", order}}}).plan;
         std::vector<int> stages(1025);
         std::set<std::int64_t> streams;
-        for (const Call& call : unroll(plan)) {
+        for (const Call& call : unroll(plan, plan.body)) {
             if (call.pointers.empty())
                 continue;
             const std::int64_t count = call.api == Api::Launch ? call.numbers[0] : call.count;
@@ -75,7 +75,8 @@ TEST(Pipeline, IssuesInTheOrderAskedFor)
 {
     const auto issued = [](const char* order) {
         std::string text;
-        for (const Call& call : unroll(pipeline({{{"streams", 2}, {"order", order}}}).plan))
+        const Plan plan = pipeline({{{"streams", 2}, {"order", order}}}).plan;
+        for (const Call& call : unroll(plan, plan.body))
             text += call.api == Api::Launch ? 'k' : call.api == Api::CopyAsync ? 'c' : '.';
         return text;
     };
@@ -108,6 +109,37 @@ TEST(Limits, NameTheLargestValueThatWorks)
     EXPECT_THAT([&] { pipeline({{{"work", 1'000'000}}}, desktop); },
                 fails(Fault::BadInput, "(work) to 298,023 steps or less"));
     EXPECT_NO_THROW(pipeline({{{"work", 298'023}}}, desktop));
+}
+
+TEST(Limits, RefuseTooManyCallsAndZeroCopyFromPageableMemory)
+{
+    const auto prepare = [](const char* id, const Settings& given) {
+        return [=] {
+            prepareExperiment(workload(id), workload(id).validated(given), someGpu(), plenty);
+        };
+    };
+    EXPECT_THAT(prepare("matrix-add", {{{"memory", "pageable"}, {"transfer", "zero-copy"}}}),
+                fails(Fault::BadInput, "cannot reach pageable"));
+    EXPECT_THAT(prepare("fft", {{{"batch", 1 << 22}}}), fails(Fault::GpuMemory, "FFTs or less"));
+    EXPECT_THAT(prepare("launch-overhead", {{{"launches", 1'000'000}, {"method", "sync-each"}}}),
+                fails(Fault::BadInput, "(launches) to 99,999 times or less"));
+}
+
+TEST(ResultCheck, AllowsRoundingOnlyWithinTheToleranceAndNeverPoison)
+{
+    Workload rounded = workload("fft");
+    rounded.check = [](const Settings&, const Results&) { return Verdict{true}; };
+    const auto passes = [&](float value) {
+        const std::array baseline{1.0F, 2.0F};
+        const std::array repetition{1.0F, value};
+        ResultCheck check;
+        check.begin(rounded, {}, {{std::as_bytes(std::span(baseline))}});
+        check.inspect({{std::as_bytes(std::span(repetition))}});
+        return check.verdict().correct;
+    };
+    EXPECT_TRUE(passes(2.001F));
+    EXPECT_FALSE(passes(2.1F));
+    EXPECT_FALSE(passes(std::bit_cast<float>(0xFFFFFFFFU)));
 }
 
 TEST(ResultCheck, CatchesOneWrongValueInOneRepetitionAndAWrongBaseline)

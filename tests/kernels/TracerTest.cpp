@@ -102,7 +102,8 @@ TEST(KernelTable, HasEveryKernelThatAPlanLaunchesWithTheSameArguments)
     const core::Device device{
         .multiprocessors = 100, .threadsPerMultiprocessor = 2048, .rates = {50, 50, 5000, 0.1}};
     const auto check = [&](const core::Workload& workload, const core::Settings& settings) {
-        for (const core::Call& call : unroll(workload.plan(workload.resolve(settings, device)))) {
+        const core::Plan plan = workload.plan(workload.resolve(settings, device));
+        for (const core::Call& call : unroll(plan, plan.body)) {
             if (call.api != core::Api::Launch)
                 continue;
             const Kernel& kernel = findKernel(call.kernel);

@@ -1,10 +1,9 @@
 #include "core/workload/builtin/Common.h"
 
-#include "core/workload/Arithmetic.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace core {
 
@@ -29,13 +28,19 @@ Parameter sizeParameter(std::string label, std::int64_t initial, std::string hel
             .multiple = 4};
 }
 
-Parameter memoryParameter()
+Parameter memoryParameter(bool offersWriteCombined)
 {
-    return choiceParameter(
-        "memory", "Host memory",
-        "The GPU copies pinned memory (cudaMallocHost) by itself. Pageable "
-        "memory (malloc) goes through a staging buffer, which holds up the host.",
-        {{"pinned", "Pinned"}, {"pageable", "Pageable"}});
+    Parameter memory =
+        choiceParameter("memory", "Host memory",
+                        "The GPU copies pinned memory (cudaMallocHost) by itself. Pageable memory "
+                        "(malloc) goes through a staging buffer, which holds up the host.",
+                        {{"pinned", "Pinned"}, {"pageable", "Pageable"}});
+    if (offersWriteCombined) {
+        memory.choices.push_back({"write-combined", "Write-combined"});
+        memory.help += " Write-combined memory is pinned and bypasses the CPU's cache; only inputs "
+                       "use it, since the CPU reads it very slowly.";
+    }
+    return memory;
 }
 
 Parameter orderParameter()
@@ -47,34 +52,55 @@ Parameter orderParameter()
                            {{"depth", "Chunk by chunk"}, {"breadth", "Stage by stage"}});
 }
 
-Location hostLocation(const Settings& settings)
+std::int64_t elementsOf(const Settings& settings)
+{
+    return settings.number("size") / wordType.bytes;
+}
+
+Location inputLocation(const Settings& settings)
+{
+    return settings.is("memory", "write-combined") ? Location::WriteCombined
+                                                   : outputLocation(settings);
+}
+
+Location outputLocation(const Settings& settings)
 {
     return settings.is("memory", "pageable") ? Location::Pageable : Location::Pinned;
 }
 
-Settings onOneStream(const Settings& settings)
+void issueChunks(PlanBuilder& plan, const Chunking& chunking, const std::vector<Stage>& stages)
 {
-    return settings.with("streams", 1);
-}
-
-void issueChunks(PlanBuilder& plan, const Expr& n, const Expr& chunks, const Expr& streams,
-                 bool stageByStage, const std::vector<Stage>& stages)
-{
+    const Expr& n = chunking.n;
+    const Expr& chunks = chunking.chunks;
     const auto overChunks = [&](std::span<const Stage> issued) {
         plan.loop("c", chunks, [&](const Expr& c) {
             const Expr first = plan.let("first", c * n / chunks);
             const Expr count = plan.let("count", (c + 1) * n / chunks - first);
-            const Chunk chunk{first, count, chunks.text() == streams.text() ? c : c % streams};
+            const Chunk chunk{first, count,
+                              chunks.text() == chunking.streams.text() ? c : c % chunking.streams};
+            if (chunking.beforeEachTurn)
+                chunking.beforeEachTurn(chunk);
             for (const Stage& stage : issued)
                 stage(chunk);
+            if (chunking.afterEachTurn)
+                chunking.afterEachTurn(chunk);
         });
     };
-    if (!stageByStage) {
+    if (!chunking.stageByStage) {
         overChunks(stages);
         return;
     }
     for (const Stage& stage : stages)
         overChunks({&stage, 1});
+}
+
+Stage copyStage(PlanBuilder& plan, std::vector<Route> routes)
+{
+    return [&plan, routes = std::move(routes)](const Chunk& chunk) {
+        for (const Route& route : routes)
+            plan.copyAsync(route.target + chunk.first, route.source + chunk.first, chunk.count,
+                           chunk.stream);
+    };
 }
 
 Expr blocksFor(const Expr& count, const Expr& threads)
@@ -92,7 +118,7 @@ Verdict checkSample(std::int64_t count, std::int64_t steps,
                     const std::function<bool(std::int64_t index)>& isRight)
 {
     const std::int64_t samples =
-        std::min(count, std::clamp<std::int64_t>(2'000'000 / steps, 16, 4096));
+        std::min(count, std::clamp<std::int64_t>(6'000'000 / steps, 2, 4096));
     for (std::int64_t sample = 0; sample < samples; ++sample) {
         const std::int64_t index = sample * (count - 1) / std::max<std::int64_t>(samples - 1, 1);
         if (!isRight(index))
@@ -101,6 +127,31 @@ Verdict checkSample(std::int64_t count, std::int64_t steps,
     if (samples == count)
         return {true, "All match the CPU's."};
     return {true, fmt::format("A sample of {} matches the CPU's.", formatCount(samples))};
+}
+
+Verdict checkMixed(const Results& results, std::int64_t steps)
+{
+    return checkSample(
+        results.as<std::uint32_t>(0), steps,
+        [&](std::int64_t i, std::uint32_t value) { return value == mix(seed(i), steps); });
+}
+
+Metric throughput(std::int64_t bytes, const Timing& timing)
+{
+    const double rate = static_cast<double>(bytes) / static_cast<double>(timing.untraced);
+    return {"gb_per_s", rate, formatBandwidth(rate), "over the link"};
+}
+
+Metric timeEach(std::string key, std::string caption, const Timing& timing, std::int64_t count)
+{
+    const double each = static_cast<double>(timing.untraced) / static_cast<double>(count);
+    return {std::move(key), each, formatDuration(std::llround(each)), std::move(caption)};
+}
+
+Metric kernelsAtOnce(const Timing& timing)
+{
+    return {"kernels_at_once", timing.kernelsAtOnce, fmt::format("{:.1f}", timing.kernelsAtOnce),
+            "kernels at once"};
 }
 
 } // namespace core

@@ -1,44 +1,83 @@
 #pragma once
+// Parameters, loops, checks and figures that several workloads share.
 
-// Parameters, loops and checks that several workloads share.
-
+#include "core/workload/Arithmetic.h"
 #include "core/workload/PlanBuilder.h"
 #include "core/workload/Workload.h"
 
 namespace core {
 
 inline constexpr std::int64_t blockThreads = 256;
+/// Roughly what reading and writing one value in GPU memory takes, in steps of `mix`.
+inline constexpr std::int64_t memoryAccessCost = 30;
 
 Parameter streamsParameter(std::int64_t initial, std::string help);
 /// A size from 4 KiB, in whole 4-byte values.
 Parameter sizeParameter(std::string label, std::int64_t initial, std::string help);
-Parameter memoryParameter();
+Parameter memoryParameter(bool offersWriteCombined);
 Parameter orderParameter();
 
-Location hostLocation(const Settings& settings);
-Settings onOneStream(const Settings& settings);
+std::int64_t elementsOf(const Settings& settings);
+Location inputLocation(const Settings& settings);
+/// Never write-combined, since the CPU reads that very slowly.
+Location outputLocation(const Settings& settings);
 
 struct Chunk {
     Expr first;
     Expr count;
     Expr stream;
 };
-
 using Stage = std::function<void(const Chunk&)>;
+
+struct Chunking {
+    Expr n;
+    Expr chunks;
+    Expr streams;
+    bool stageByStage = false;
+    Stage beforeEachTurn{};
+    Stage afterEachTurn{};
+};
 
 /// Splits `n` elements into `chunks` whose sizes differ by one at most, deals them to the streams
 /// in turn and issues the stages: all stages of a chunk together, or all chunks of a stage.
-void issueChunks(PlanBuilder& plan, const Expr& n, const Expr& chunks, const Expr& streams,
-                 bool stageByStage, const std::vector<Stage>& stages);
+void issueChunks(PlanBuilder& plan, const Chunking& chunking, const std::vector<Stage>& stages);
+
+struct Route {
+    Pointer target;
+    Pointer source;
+};
+Stage copyStage(PlanBuilder& plan, std::vector<Route> routes);
 
 /// Blocks of `threads` for one thread per element.
 Expr blocksFor(const Expr& count, const Expr& threads = blockThreads);
 
 void fillSeeds(void* data, std::int64_t first, std::int64_t last);
 
+template <int Series>
+void fillFractions(void* data, std::int64_t first, std::int64_t last)
+{
+    for (std::int64_t i = first; i < last; ++i)
+        static_cast<float*>(data)[i] = fraction(i, Series);
+}
+
 /// Tests evenly spread elements, the first and last among them: as many as the CPU can work out in
-/// a few milliseconds at `steps` steps each, and at least 16.
+/// about ten milliseconds at `steps` steps each.
 Verdict checkSample(std::int64_t count, std::int64_t steps,
                     const std::function<bool(std::int64_t index)>& isRight);
+
+template <typename Element, typename Test>
+Verdict checkSample(std::span<const Element> values, std::int64_t steps, const Test& isRight)
+{
+    return checkSample(std::ssize(values), steps, [&](std::int64_t i) {
+        return isRight(i, values[static_cast<std::size_t>(i)]);
+    });
+}
+
+/// Expects the first result to hold the seeds after `steps` of `mix`.
+Verdict checkMixed(const Results& results, std::int64_t steps);
+
+Metric throughput(std::int64_t bytes, const Timing& timing);
+Metric timeEach(std::string key, std::string caption, const Timing& timing, std::int64_t count);
+Metric kernelsAtOnce(const Timing& timing);
 
 } // namespace core

@@ -1,6 +1,5 @@
 // Upload, compute, download, over chunks: the pattern that streams exist for.
 
-#include "core/workload/Arithmetic.h"
 #include "core/workload/builtin/Common.h"
 #include "core/workload/builtin/Table.h"
 
@@ -11,10 +10,13 @@ namespace core {
 namespace {
 
 constexpr std::int64_t mostWork = 1'000'000;
+constexpr std::int64_t typicalWork = 600;
 
 /// The steps per element that take as long as copying the element one way, to two digits.
 std::int64_t balancedWork(const Rates& rates)
 {
+    if (!rates.measured())
+        return typicalWork;
     const double copyTime = wordType.bytes * (1 / rates.upload + 1 / rates.download) / 2;
     const double steps = std::clamp<double>(copyTime * rates.gpuSteps, 1, mostWork);
     const double place = std::pow(10, std::max(0.0, std::floor(std::log10(steps)) - 1));
@@ -27,46 +29,100 @@ Settings resolve(const Settings& settings, const Device& device)
         .withAutomatic("work", balancedWork(device.rates));
 }
 
+/// Adds the mistakes that are an extra call in every turn of the loop.
+void addMistake(PlanBuilder& plan, const Settings& settings, Chunking& chunking)
+{
+    if (settings.is("mistake", "device-sync")) {
+        chunking.afterEachTurn = [&](const Chunk&) { plan.syncDevice(); };
+    } else if (settings.is("mistake", "malloc-in-loop")) {
+        plan.options().workAreas =
+            settings.number("size") / settings.number("chunks") + wordType.bytes;
+        chunking.beforeEachTurn = [&](const Chunk& chunk) {
+            plan.call({.api = Api::Allocate, .count = chunk.count * wordType.bytes});
+        };
+        chunking.afterEachTurn = [&](const Chunk&) { plan.call({.api = Api::Free}); };
+    } else if (settings.is("mistake", "memset")) {
+        const Pointer counters =
+            plan.buffer({"counters", wordType, Location::Device, blockThreads});
+        chunking.beforeEachTurn = [&plan, counters](const Chunk&) {
+            plan.call({.api = Api::Memset, .pointers = {counters}, .count = blockThreads});
+        };
+    }
+}
+
 Plan plan(const Settings& settings)
 {
     PlanBuilder plan;
-    const std::int64_t elements = settings.number("size") / wordType.bytes;
+    plan.options().nonBlockingStreams = settings.is("stream-kind", "non-blocking");
+    plan.options().coldKernel = settings.is("mistake", "cold-start");
+    const std::int64_t elements = elementsOf(settings);
     const Expr n = plan.constant("n", elements);
     const Expr streams = plan.streams(settings.number("streams"));
     const Expr chunks = plan.constant("chunks", settings.number("chunks"));
     const Expr steps = plan.constant("steps", settings.number("work"));
-    const Location host = hostLocation(settings);
-    const Pointer in = plan.buffer({"in", wordType, host, elements, fillSeeds});
-    const Pointer out = plan.buffer({"out", wordType, host, elements, nullptr, true});
+    const Pointer in = plan.buffer({"in", wordType, inputLocation(settings), elements, fillSeeds});
+    const Pointer out =
+        plan.buffer({"out", wordType, outputLocation(settings), elements, nullptr, true});
     const Pointer data = plan.buffer({"data", wordType, Location::Device, elements});
 
-    const Stage upload = [&](const Chunk& chunk) {
-        plan.copyAsync(data + chunk.first, in + chunk.first, chunk.count, chunk.stream);
-    };
+    Stage upload = copyStage(plan, {{data, in}});
+    if (settings.is("mistake", "blocking-copy"))
+        upload = [&](const Chunk& chunk) {
+            plan.copy(data + chunk.first, in + chunk.first, chunk.count);
+        };
     const Stage compute = [&](const Chunk& chunk) {
+        const StreamRef stream =
+            settings.is("mistake", "default-stream") ? StreamRef() : StreamRef(chunk.stream);
         plan.launch({"transform",
                      blocksFor(chunk.count),
                      blockThreads,
-                     chunk.stream,
+                     stream,
                      {data + chunk.first},
                      {chunk.count, steps},
                      steps});
     };
-    const Stage download = [&](const Chunk& chunk) {
-        plan.copyAsync(out + chunk.first, data + chunk.first, chunk.count, chunk.stream);
-    };
-    issueChunks(plan, n, chunks, streams, settings.is("order", "breadth"),
-                {upload, compute, download});
+    Chunking chunking{n, chunks, streams, settings.is("order", "breadth")};
+    addMistake(plan, settings, chunking);
+    issueChunks(plan, chunking, {upload, compute, copyStage(plan, {{out, data}})});
     plan.syncDevice();
     return std::move(plan).finish();
 }
 
-Verdict check(const Settings& settings, const Results& results)
+Parameter mistakeParameter()
 {
-    const auto out = results.as<std::uint32_t>(0);
-    const std::int64_t steps = settings.number("work");
-    return checkSample(std::ssize(out), steps,
-                       [&](std::int64_t i) { return out[i] == mix(seed(i), steps); });
+    return choiceParameter("mistake", "Mistake",
+                           "Common ways to lose the overlap without any error. The CUDA code under "
+                           "the chart shows the line at fault.",
+                           {{"none", "None"},
+                            {"default-stream", "Kernel on the default stream"},
+                            {"blocking-copy", "cudaMemcpy in the loop"},
+                            {"device-sync", "Device sync in the loop"},
+                            {"malloc-in-loop", "cudaMalloc in the loop"},
+                            {"memset", "cudaMemset in the loop"},
+                            {"cold-start", "No warm-up"}});
+}
+
+std::vector<Example> examples()
+{
+    std::vector<Example> all{{"", "4 streams", {}}};
+    for (const int streams : {1, 2, 8, 16, 32})
+        all.push_back({"streams-" + std::to_string(streams),
+                       formatCount(streams, "stream"),
+                       {{{"streams", streams}}}});
+    all.push_back({"small", "Too little data for 32 streams", {{{"streams", 32}, {"size", MiB}}}});
+    all.push_back({"breadth", "Stage by stage", {{{"order", "breadth"}}}});
+    all.push_back({"pageable", "Pageable memory", {{{"memory", "pageable"}}}});
+    for (const Choice& mistake : mistakeParameter().choices) {
+        if (mistake.id != "none")
+            all.push_back({mistake.id, mistake.label, {{{"mistake", mistake.id}}}});
+    }
+    all.push_back({"cold-start-breadth",
+                   "No warm-up, stage by stage",
+                   {{{"mistake", "cold-start"}, {"order", "breadth"}}}});
+    all.push_back({"non-blocking",
+                   "cudaMemset beside non-blocking streams",
+                   {{{"mistake", "memset"}, {"stream-kind", "non-blocking"}}}});
+    return all;
 }
 
 } // namespace
@@ -96,13 +152,25 @@ Workload pipelineWorkload()
               .maximum = mostWork,
               .unit = "step",
               .automaticMeaning = "balanced"},
-             memoryParameter(),
-             orderParameter()},
+             memoryParameter(false),
+             orderParameter(),
+             mistakeParameter(),
+             choiceParameter(
+                 "stream-kind", "Stream kind",
+                 "Blocking streams and the default stream wait for each other. Non-blocking "
+                 "streams do not, so a kernel left on the default stream then races its copies.",
+                 {{"blocking", "Blocking"}, {"non-blocking", "Non-blocking"}})},
         .resolve = resolve,
         .plan = plan,
-        .baselineName = "1 stream",
-        .baseline = onOneStream,
-        .check = check};
+        .baseline = {"1 stream",
+                     [](const Settings& settings) {
+                         return onOneStream(settings).with("mistake", "none");
+                     }},
+        .check =
+            [](const Settings& settings, const Results& results) {
+                return checkMixed(results, settings.number("work"));
+            },
+        .examples = examples()};
 }
 
 } // namespace core

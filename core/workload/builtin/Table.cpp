@@ -5,7 +5,9 @@ namespace core {
 const std::vector<Workload>& workloads()
 {
     static const std::vector<Workload> table{
-        pipelineWorkload(),
+        pipelineWorkload(), vectorAddWorkload(),         matrixAddWorkload(),
+        solverWorkload(),   launchOverheadWorkload(),    fftWorkload(),
+        copiesWorkload(),   concurrentKernelsWorkload(), eventsWorkload(),
     };
     return table;
 }
