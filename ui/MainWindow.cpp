@@ -1,6 +1,7 @@
 #include "ui/MainWindow.h"
 
 #include "core/formats/TraceFile.h"
+#include "core/workload/Listing.h"
 #include "ui/Banner.h"
 #include "ui/DevicePanel.h"
 #include "ui/ExperimentForm.h"
@@ -22,7 +23,6 @@ namespace ui {
 namespace {
 
 constexpr const char* traceFilter = "Streamscope traces (*.sstrace *.sstrace.gz)";
-constexpr const char* recordingSource = "Bundled recording";
 
 } // namespace
 
@@ -54,6 +54,7 @@ MainWindow::MainWindow(Backend backend, QString recordings, const QString& file)
     resize(1440, 860);
 
     connect(m_runs, &RunList::currentChanged, this, &MainWindow::showCurrent);
+    connect(m_form, &ExperimentForm::changed, this, &MainWindow::followForm);
     connect(m_runOn, &QComboBox::activated, this, [this] { setDevices(m_devices); });
     connect(&m_job, &Job::busyChanged, this, &MainWindow::updateControls);
     connect(&m_job, &Job::progressed, this, [this](double fraction, const QString& stage) {
@@ -68,8 +69,10 @@ MainWindow::MainWindow(Backend backend, QString recordings, const QString& file)
     findDevices();
     if (!file.isEmpty())
         open(file);
-    else if (const QString first = m_recordings + "/pipeline.sstrace.gz"; QFile::exists(first))
-        load(first, recordingSource);
+    else if (!m_recordings.isEmpty())
+        openExample(m_form->workload(), m_form->workload().examples.front());
+    else
+        followForm();
 }
 
 QWidget* MainWindow::makeSidebar()
@@ -125,6 +128,14 @@ void MainWindow::makeMenus()
         m_status->setText("Cancelled.");
     });
     m_idleActions << experiment->addAction("&Look for GPUs again", this, &MainWindow::findDevices);
+
+    QMenu* examples = menuBar()->addMenu("E&xamples");
+    for (const core::Workload& workload : core::workloads()) {
+        QMenu* menu = examples->addMenu(qt(workload.title));
+        for (const core::Example& example : workload.examples)
+            m_idleActions << menu->addAction(qt(example.title), this,
+                                             [&] { openExample(workload, example); });
+    }
 
     QMenu* view = menuBar()->addMenu("&View");
     TimelineView* timeline = &m_result->timeline();
@@ -208,6 +219,44 @@ void MainWindow::run()
             m_runs->add({chart, QString("Run %1").arg(++m_runCount), true});
         };
     });
+}
+
+void MainWindow::followForm()
+{
+    const core::Workload& workload = m_form->workload();
+    const core::Settings settings = m_form->settings();
+    try {
+        workload.refuseConflicts(settings);
+    } catch (const core::Error& error) {
+        m_result->errors().setText(qt(error.what()));
+        return;
+    }
+    m_result->errors().setText({});
+
+    // Automatic values are those of the GPU in the chart, so that only the user's change shows.
+    const bool known = chart() != nullptr && !chart()->trace->devices.empty();
+    const core::Device device = known ? chart()->trace->devices.front() : core::Device();
+    m_result->showCode(printPlan(workload.plan(workload.resolve(settings, device))).lines,
+                       workload.id);
+
+    if (m_unavailable.isEmpty() || m_search.isBusy() || m_recordings.isEmpty())
+        return;
+    m_job.cancel();
+    const auto example =
+        std::ranges::find(workload.examples, settings, [&](const core::Example& one) {
+            return workload.validated(one.settings);
+        });
+    if (example != workload.examples.end())
+        openExample(workload, *example);
+    else
+        m_status->setText("No GPU, and no recording of these settings. See the Examples menu.");
+}
+
+void MainWindow::openExample(const core::Workload& workload, const core::Example& example)
+{
+    const QString source = "Bundled recording: " + qt(example.title);
+    if (!m_runs->select(source, workload.id))
+        load(m_recordings + '/' + qt(workload.recordingName(example)), source);
 }
 
 void MainWindow::open(const QString& path)

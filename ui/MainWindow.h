@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/Protocol.h"
+#include "core/workload/Workload.h"
 #include "ui/Job.h"
 #include "ui/RunList.h"
 
@@ -40,6 +41,9 @@ private:
     void setDevices(const std::vector<core::Device>& devices);
     void setUnavailable(const QString& reason);
     void run();
+    /// Shows the form's code and, where nothing can run, its recording if there is one.
+    void followForm();
+    void openExample(const core::Workload& workload, const core::Example& example);
     void load(const QString& path, const QString& source);
     void save();
     void exportPicture();

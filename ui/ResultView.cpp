@@ -1,6 +1,7 @@
 #include "ui/ResultView.h"
 
 #include "ui/Banner.h"
+#include "ui/CodeView.h"
 #include "ui/ScenePainter.h"
 #include "ui/TimelineView.h"
 #include "ui/Widgets.h"
@@ -11,17 +12,6 @@
 #include <QVBoxLayout>
 
 namespace ui {
-namespace {
-
-QString lines(const std::vector<std::string>& texts)
-{
-    QStringList list;
-    for (const std::string& text : texts)
-        list << qt(text);
-    return list.join('\n');
-}
-
-} // namespace
 
 class Headline : public QWidget {
 public:
@@ -62,7 +52,9 @@ ResultView::ResultView(QWidget* parent)
       m_title(makeLabel({}, "muted")),
       m_headline(new Headline),
       m_timeline(new TimelineView),
-      m_notes(makeLabel())
+      m_notes(makeLabel()),
+      m_code(new CodeView),
+      m_details(new QTabWidget)
 {
     m_title->setObjectName("chart-title");
     m_title->setMinimumWidth(1);
@@ -85,28 +77,44 @@ ResultView::ResultView(QWidget* parent)
     m_notes->setContentsMargins(pageMargin, 8, pageMargin, 8);
     m_notes->setIndent(0);
     m_notes->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    auto* details = new QTabWidget;
-    details->setObjectName("details");
-    details->setAttribute(Qt::WA_StyledBackground);
-    details->addTab(makeScrollArea(m_notes), "About this run");
+    m_details->setObjectName("details");
+    m_details->setAttribute(Qt::WA_StyledBackground);
+    m_details->addTab(m_code, "CUDA code");
+    m_details->addTab(makeScrollArea(m_notes), "About this run");
+    connect(m_timeline, &TimelineView::callSelected, this, [this](core::Index call) {
+        if (call != core::none)
+            showCode(m_chart->trace->code, m_chart->trace->run.value_or(core::RunInfo()).workload);
+        m_code->selectLine(call != core::none ? m_chart->trace->calls[call].line : core::none);
+    });
 
     addWidget(centre);
-    addWidget(details);
+    addWidget(m_details);
     setHandleWidth(1);
     setCollapsible(0, false);
     setStretchFactor(0, 1);
-    setSizes({1, 150});
+    setSizes({1, 200});
     setMinimumWidth(660);
+}
+
+void ResultView::showCode(const std::vector<std::string>& lines, const std::string& workload)
+{
+    m_code->setLines(lines, std::exchange(m_codeWorkload, workload) == workload);
+    const bool ran = m_chart && m_chart->trace->code == lines;
+    m_details->setTabText(m_details->indexOf(m_code),
+                          ran ? "CUDA code" : "CUDA code (not run yet)");
 }
 
 void ResultView::setChart(const std::shared_ptr<const core::Chart>& chart, const QString& source)
 {
     const core::Summary& summary = chart->summary;
-    m_title->setText(source + " · " + qt(summary.title) + " · " + qt(summary.gpu));
+    m_title->setText(source + " · " + qt(summary.title) + " · " + qt(summary.gpu) +
+                     (summary.spread.empty() ? "" : " · " + qt(summary.spread)));
+    m_chart = chart;
+    showCode(chart->trace->code, chart->trace->run.value_or(core::RunInfo()).workload);
     m_headline->setChart(chart);
-    m_warnings->setText(lines(summary.warnings));
+    m_warnings->setText(joinedLines(summary.warnings));
     m_timeline->setChart(chart);
-    m_notes->setText((qt(summary.settings) + '\n' + lines(summary.notes)).trimmed());
+    m_notes->setText((qt(summary.settings) + '\n' + joinedLines(summary.notes)).trimmed());
 }
 
 } // namespace ui

@@ -23,6 +23,8 @@ public:
 
     /// Adds the entry and makes it the current one.
     void add(const Entry& entry);
+    /// Makes this workload's entry from `source` current. False if there is none.
+    bool select(const QString& source, const std::string& workload);
     /// Null while the list is empty.
     const Entry* current() const;
 

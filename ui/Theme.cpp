@@ -64,7 +64,8 @@ Theme Theme::light()
             .accent = 0x0072B2,
             .good = 0x00734F,
             .bad = 0xB8322A,
-            .warning = 0xE69F00};
+            .warning = 0xE69F00,
+            .keyword = 0x7A3EAA};
 }
 
 Theme Theme::dark()
@@ -78,7 +79,8 @@ Theme Theme::dark()
             .accent = 0x56B4E9,
             .good = 0x4FD1A5,
             .bad = 0xFF8A80,
-            .warning = 0xE69F00};
+            .warning = 0xE69F00,
+            .keyword = 0xC9A2F2};
 }
 
 QColor Theme::tint(const QColor& colour, float amount) const

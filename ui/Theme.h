@@ -20,6 +20,7 @@ struct Theme {
     QColor good;
     QColor bad;
     QColor warning;
+    QColor keyword;
 
     static Theme light();
     static Theme dark();

@@ -6,6 +6,14 @@
 
 namespace ui {
 
+QString joinedLines(const std::vector<std::string>& lines)
+{
+    QStringList list;
+    for (const std::string& line : lines)
+        list << qt(line);
+    return list.join('\n');
+}
+
 QLabel* makeLabel(const QString& text, const char* role)
 {
     auto* label = new QLabel;

@@ -14,6 +14,8 @@ inline QString qt(std::string_view text)
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
 
+QString joinedLines(const std::vector<std::string>& lines);
+
 /// A wrapping label that never reads its text as markup.
 QLabel* makeLabel(const QString& text = {}, const char* role = "");
 /// A tooltip that wraps, and shows `text` as it is.

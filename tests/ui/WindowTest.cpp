@@ -8,9 +8,11 @@
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLabel>
+#include <QPlainTextEdit>
 #include <QScrollBar>
 #include <QSlider>
 #include <QTemporaryDir>
+#include <QTextBlock>
 #include <QTimer>
 #include <QTreeWidget>
 
@@ -243,6 +245,46 @@ TEST(WindowWithoutGpu, OpensOnALabelledRecordingAndSaysWhyItCannotRun)
     EXPECT_THAT(ui.find<QLabel>("device-name").text().toStdString(), HasSubstr("NVIDIA"));
     EXPECT_FALSE(ui.find<QPushButton>("run").isEnabled());
     EXPECT_THAT(ui.banner("info"), HasSubstr("Run is unavailable. No driver."));
+}
+
+QStringList markedCode(test::WindowDriver& ui)
+{
+    QStringList lines;
+    for (const auto& mark : ui.find<QPlainTextEdit>("code").extraSelections())
+        lines << mark.cursor.block().text().trimmed();
+    return lines;
+}
+
+TEST(WindowWithoutGpu, FlipsASwitchToItsRecordingAndMarksTheCode)
+{
+    test::WindowDriver ui(noDriver, app::recordingsFolder());
+    const core::Nanos healthy = ui.window.chart()->summary.gpuTime;
+    EXPECT_TRUE(markedCode(ui).isEmpty());
+    QTest::keyClick(&ui.find<QComboBox>("mistake"), Qt::Key_Down);
+    ui.settle();
+    EXPECT_GT(ui.window.chart()->summary.gpuTime, healthy);
+    ASSERT_EQ(markedCode(ui).size(), 1);
+    EXPECT_TRUE(markedCode(ui)[0].startsWith("transform<<<"));
+
+    ui.type("streams", "7\r");
+    EXPECT_TRUE(markedCode(ui).contains("const size_t streams = 7;"));
+    EXPECT_THAT(ui.find<QLabel>("status").text().toStdString(), HasSubstr("no recording"));
+
+    const core::Operation& last = ui.window.chart()->trace->operations.back();
+    QTest::mouseClick(ui.timeline().viewport(), Qt::LeftButton, {},
+                      ui.at("Copy to host", (last.start + last.end) / 2));
+    EXPECT_EQ(markedCode(ui).filter("cudaMemcpyDeviceToHost").size(), 1);
+    EXPECT_TRUE(ui.find<QPlainTextEdit>("code").toPlainText().contains("streams = 4;"));
+}
+
+TEST(WindowWithoutGpu, ShowsEveryWorkloadInTurn)
+{
+    test::WindowDriver ui(noDriver, app::recordingsFolder());
+    for (const core::Workload& listed : core::workloads()) {
+        EXPECT_EQ(ui.window.chart()->summary.title, listed.title);
+        QTest::keyClick(&ui.find<QComboBox>("workload"), Qt::Key_Down);
+        ui.settle();
+    }
 }
 
 TEST(WindowWithoutGpu, ShowsTextFromATraceAsText)

@@ -1,0 +1,122 @@
+#include "ui/CodeView.h"
+
+#include "core/workload/Listing.h"
+#include "ui/Theme.h"
+#include "ui/Widgets.h"
+
+#include <QRegularExpression>
+#include <QScrollBar>
+#include <QSyntaxHighlighter>
+
+namespace ui {
+namespace {
+
+class CudaColours : public QSyntaxHighlighter {
+public:
+    using QSyntaxHighlighter::QSyntaxHighlighter;
+
+protected:
+    void highlightBlock(const QString& text) override
+    {
+        using Rule = std::pair<QRegularExpression, QColor Theme::*>;
+        // A later rule paints over an earlier one.
+        static const std::array rules{
+            Rule{R"(\b\d+\b|"[^"]*")", &Theme::bad},
+            Rule{R"(\b(const|for|sizeof|size_t|unsigned|float|double|int|void)\b)",
+                 &Theme::keyword},
+            Rule{R"(\b(cuda|cufft)\w+(?=\())", &Theme::accent},
+            Rule{R"(\w+(<\d+>)?<<<|>>>)", &Theme::good}, Rule{"//.*", &Theme::muted}};
+        for (const auto& [pattern, colour] : rules) {
+            for (const QRegularExpressionMatch& match : pattern.globalMatch(text))
+                setFormat(static_cast<int>(match.capturedStart()),
+                          static_cast<int>(match.capturedLength()), theme().*colour);
+        }
+    }
+};
+
+} // namespace
+
+CodeView::CodeView(QWidget* parent) : QPlainTextEdit(parent), m_colours(new CudaColours(document()))
+{
+    setObjectName("code");
+    setAccessibleName("CUDA code");
+    setReadOnly(true);
+    setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    setFrameShape(NoFrame);
+    setViewportMargins(16, 0, 0, 0);
+    setPlaceholderText("Only the built-in workloads have code to show.");
+}
+
+void CodeView::setLines(const std::vector<std::string>& lines, bool compare)
+{
+    m_selected = core::none;
+    if (lines != m_lines) {
+        m_changed = core::changedLines(compare ? m_lines : lines, lines);
+        m_lines = lines;
+        setPlainText(joinedLines(lines));
+        scrollToMarks();
+    }
+    mark();
+}
+
+void CodeView::selectLine(core::Index line)
+{
+    m_selected = line < m_lines.size() ? line : core::none;
+    mark();
+    if (m_selected != core::none)
+        scrollToMarks();
+}
+
+/// To the chosen line; else to the first change in the timed part; else to any; else to that part.
+void CodeView::scrollToMarks()
+{
+    const auto timed = std::ranges::find_if(m_lines,
+                                            [](const std::string& line) {
+                                                return line.starts_with(core::timingComment);
+                                            }) -
+                       m_lines.begin();
+    auto changed = std::find(m_changed.begin() + timed, m_changed.end(), true);
+    if (changed == m_changed.end())
+        changed = std::ranges::find(m_changed, true);
+    const std::int64_t line = m_selected != core::none     ? m_selected
+                              : changed != m_changed.end() ? changed - m_changed.begin()
+                                                           : timed;
+    const int rows = std::max(1, viewport()->height() / fontMetrics().lineSpacing());
+    const bool showsWithTimedPart = line >= timed && line < timed + rows * 2 / 3;
+    const std::int64_t top =
+        std::max<std::int64_t>(0, showsWithTimedPart ? timed : line - rows / 4);
+    verticalScrollBar()->setValue(
+        document()->findBlockByNumber(static_cast<int>(top)).firstLineNumber());
+}
+
+void CodeView::mark()
+{
+    QList<QTextEdit::ExtraSelection> marks;
+    for (core::Index line = 0; line < m_lines.size(); ++line) {
+        if (line != m_selected && !m_changed[line])
+            continue;
+        QTextEdit::ExtraSelection& added = marks.emplace_back();
+        added.cursor = QTextCursor(document()->findBlockByNumber(static_cast<int>(line)));
+        added.format.setBackground(
+            theme().tint(line == m_selected ? theme().accent : theme().warning, 0.22F));
+        added.format.setProperty(QTextFormat::FullWidthSelection, true);
+    }
+    setExtraSelections(marks);
+}
+
+void CodeView::changeEvent(QEvent* event)
+{
+    QPlainTextEdit::changeEvent(event);
+    if (event->type() == QEvent::StyleChange) {
+        m_colours->rehighlight();
+        mark();
+    }
+}
+
+void CodeView::showEvent(QShowEvent* event)
+{
+    QPlainTextEdit::showEvent(event);
+    scrollToMarks();
+}
+
+} // namespace ui
