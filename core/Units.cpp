@@ -7,6 +7,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <span>
 
 namespace core {
 namespace {
@@ -60,6 +61,24 @@ std::string_view trimmed(std::string_view text)
     if (first == std::string_view::npos)
         return {};
     return text.substr(first, text.find_last_not_of(" \t") - first + 1);
+}
+
+std::optional<std::int64_t> parseQuantity(std::string_view text, std::span<const Unit> units)
+{
+    text = trimmed(text);
+    double number = 0;
+    const auto [rest, error] = std::from_chars(text.begin(), text.end(), number);
+    if (error != std::errc())
+        return std::nullopt;
+    std::string suffix(trimmed({rest, text.end()}));
+    std::ranges::transform(suffix, suffix.begin(), [](unsigned char c) { return std::tolower(c); });
+    const auto unit = std::ranges::find(units, suffix, &Unit::name);
+    if (unit == units.end())
+        return std::nullopt;
+    const double value = number * static_cast<double>(unit->size);
+    if (!std::isfinite(value) || std::abs(value) > 1e18)
+        return std::nullopt;
+    return std::llround(value);
 }
 
 } // namespace
@@ -122,20 +141,13 @@ std::string formatRatio(double ratio)
 
 std::optional<std::int64_t> parseBytes(std::string_view text)
 {
-    text = trimmed(text);
-    double number = 0;
-    const auto [rest, error] = std::from_chars(text.begin(), text.end(), number);
-    if (error != std::errc())
-        return std::nullopt;
-    std::string suffix(trimmed({rest, text.end()}));
-    std::ranges::transform(suffix, suffix.begin(), [](unsigned char c) { return std::tolower(c); });
-    const auto* unit = std::ranges::find(typedByteUnits, suffix, &Unit::name);
-    if (unit == typedByteUnits.end())
-        return std::nullopt;
-    const double bytes = number * static_cast<double>(unit->size);
-    if (!std::isfinite(bytes) || std::abs(bytes) > 1e18)
-        return std::nullopt;
-    return std::llround(bytes);
+    return parseQuantity(text, typedByteUnits);
+}
+
+std::optional<Nanos> parseDuration(std::string_view text)
+{
+    const auto time = parseQuantity(text, timeUnits);
+    return time ? time : parseQuantity(text, std::array{Unit{"us", 1000}, Unit{"", 1}});
 }
 
 std::optional<std::int64_t> parseCount(std::string_view text)

@@ -34,6 +34,8 @@ std::string formatRatio(double ratio);
 
 /// Reads "4096", "256MiB" or "1.5 GB".
 std::optional<std::int64_t> parseBytes(std::string_view text);
+/// Reads "1.5ms", "200 us" or "3s".
+std::optional<Nanos> parseDuration(std::string_view text);
 /// Reads "2000" or "2,000".
 std::optional<std::int64_t> parseCount(std::string_view text);
 

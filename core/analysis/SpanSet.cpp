@@ -26,25 +26,51 @@ Nanos SpanSet::end() const
     return empty() ? std::numeric_limits<Nanos>::min() : (*this)[size() - 1].end;
 }
 
+void SpanSet::shrink()
+{
+    m_starts.shrink_to_fit();
+    m_before.shrink_to_fit();
+}
+
 std::size_t SpanSet::firstEndingAfter(Nanos time) const
 {
-    const auto started =
-        static_cast<std::size_t>(std::ranges::upper_bound(m_starts, time) - m_starts.begin());
+    return firstEndingAfter(time, size() / 2);
+}
+
+std::size_t SpanSet::firstEndingAfter(Nanos time, std::size_t guess) const
+{
+    // Doubling steps from the guess bracket the answer within few cache lines.
+    std::size_t low = std::min(guess, size());
+    std::size_t high = low;
+    for (std::size_t step = 4; low > 0 && m_starts[low - 1] > time; step *= 2) {
+        high = low;
+        low -= std::min(step, low);
+    }
+    for (std::size_t step = 4; high < size() && m_starts[high] <= time; step *= 2) {
+        low = high;
+        high = std::min(high + step, size());
+    }
+    const auto started = static_cast<std::size_t>(
+        std::upper_bound(m_starts.data() + low, m_starts.data() + high, time) - m_starts.data());
     return started > 0 && (*this)[started - 1].end > time ? started - 1 : started;
 }
 
-Nanos SpanSet::busyBefore(Nanos time) const
+std::size_t SpanSet::sample(std::size_t first, std::size_t last, double chance) const
 {
-    const std::size_t i = firstEndingAfter(time);
-    return m_before[i] + (i < size() ? std::max<Nanos>(0, time - m_starts[i]) : 0);
+    last = std::clamp(last, first + 1, first + 6);
+    const Nanos point =
+        m_before[first] +
+        static_cast<Nanos>(chance * static_cast<double>(m_before[last] - m_before[first]));
+    std::size_t picked = first;
+    for (std::size_t i = first + 1; i < last; ++i)
+        picked += m_before[i] <= point ? 1U : 0U;
+    return picked;
 }
 
-std::size_t SpanSet::typicalWithin(Span range) const
+Nanos SpanSet::busyWithin(Span range) const
 {
-    const Nanos before = busyBefore(range.start);
-    const Nanos middle = before + (busyBefore(range.end) - before) / 2;
-    return static_cast<std::size_t>(std::ranges::upper_bound(m_before, middle) - m_before.begin()) -
-           1;
+    return busyBefore(range.end, firstEndingAfter(range.end)) -
+           busyBefore(range.start, firstEndingAfter(range.start));
 }
 
 SpanSet coveredBy(std::size_t count, std::initializer_list<const SpanSet*> sets)
@@ -70,6 +96,7 @@ SpanSet coveredBy(std::size_t count, std::initializer_list<const SpanSet*> sets)
             result.merge({now, change});
         now = change;
     }
+    result.shrink();
     return result;
 }
 

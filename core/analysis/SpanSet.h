@@ -2,6 +2,7 @@
 
 #include "core/Units.h"
 
+#include <algorithm>
 #include <initializer_list>
 #include <vector>
 
@@ -24,6 +25,9 @@ public:
     /// Adds a span to the union. Spans must come in order of their starts.
     void merge(Span span);
 
+    /// Gives back the room kept for more spans.
+    void shrink();
+
     bool empty() const { return m_starts.empty(); }
     std::size_t size() const { return m_starts.size(); }
     Span operator[](std::size_t i) const
@@ -36,10 +40,27 @@ public:
 
     /// The first span that ends after `time`, or `size()`.
     std::size_t firstEndingAfter(Nanos time) const;
-    Nanos busyBefore(Nanos time) const;
-    Nanos busyWithin(Span range) const { return busyBefore(range.end) - busyBefore(range.start); }
-    /// The span that holds the middle of the range's busy time. The range must have some.
-    std::size_t typicalWithin(Span range) const;
+    /// The same, and quicker the nearer `guess` is.
+    std::size_t firstEndingAfter(Nanos time, std::size_t guess) const;
+    /// `next` is `firstEndingAfter(time)`.
+    Nanos busyBefore(Nanos time, std::size_t next) const
+    {
+        return m_before[next] +
+               (next < size() && time > m_starts[next] ? time - m_starts[next] : 0);
+    }
+    Nanos busyWithin(Span range) const;
+    /// One of the few spans from `first` on and before `last`. `chance`, from 0 to 1, picks it, and
+    /// longer ones get more of that range.
+    std::size_t sample(std::size_t first, std::size_t last, double chance) const;
+    /// Starts fetching the spans near `index` into the cache.
+    void prefetch(std::size_t index) const
+    {
+        for (std::size_t near = index - std::min<std::size_t>(index, 8);
+             near < std::min(index + 9, size()); near += 8) {
+            __builtin_prefetch(&m_starts[near]);
+            __builtin_prefetch(&m_before[near]);
+        }
+    }
 
 private:
     std::vector<Nanos> m_starts;

@@ -29,7 +29,7 @@ Figure speedUpFigure(double speedUp, const std::string& baseline, bool wrongResu
     return {formatRatio(1 / speedUp), "slower than " + baseline};
 }
 
-void describeTiming(const Trace& trace, const RunInfo& run, Summary& summary)
+void describeTiming(const RunInfo& run, const Comparison& with, Summary& summary)
 {
     if (!run.spans.empty()) {
         const auto [least, most] = std::ranges::minmax(run.spans);
@@ -49,11 +49,10 @@ void describeTiming(const Trace& trace, const RunInfo& run, Summary& summary)
     std::string warning = fmt::format("Tracing made this run {:.0f}% {}: without it, it takes {}",
                                       std::abs(effect) * 100, effect > 0 ? "longer" : "shorter",
                                       formatDuration(run.untraced));
-    if (trace.baseline && !summary.wrongResult) {
-        const Nanos baseline = trace.baseline->run.value_or(RunInfo()).untraced;
+    if (summary.speedUp) {
+        const Nanos baseline = with.trace->run.value_or(RunInfo()).untraced;
         if (baseline > 0) {
-            const Figure figure =
-                speedUpFigure(ratio(baseline, run.untraced), trace.baselineName, false);
+            const Figure figure = speedUpFigure(ratio(baseline, run.untraced), with.name, false);
             warning += fmt::format(" and is {} {}", figure.value, figure.caption);
         }
     }
@@ -78,11 +77,11 @@ void describeLoss(const Loss& loss, const char* subject, std::vector<std::string
     }
 }
 
-void describeGaps(const Trace& trace, Summary& summary)
+void describeGaps(const Trace& trace, const Comparison& with, Summary& summary)
 {
     describeLoss(trace.loss, "trace", summary.warnings);
-    if (trace.baseline)
-        describeLoss(trace.baseline->loss, "baseline", summary.warnings);
+    if (with.trace)
+        describeLoss(with.trace->loss, "baseline", summary.warnings);
     if (trace.loss == Loss() && trace.origin == Origin::Measured)
         summary.notes.emplace_back("No records were dropped or untimed.");
     if (trace.operations.empty())
@@ -95,10 +94,27 @@ void describeGaps(const Trace& trace, Summary& summary)
     }
 }
 
+bool isWrong(const Trace& trace)
+{
+    return trace.run && trace.run->verdict && !trace.run->verdict->correct;
+}
+
+std::string describeChanges(const Trace& trace, const std::vector<Activity>& activities,
+                            const Comparison& with)
+{
+    std::vector<std::string> changes = changedSettings(*with.trace, trace);
+    std::ranges::copy(changedFigures(*with.trace, trace, activities), std::back_inserter(changes));
+    if (changes.empty())
+        return fmt::format("No setting or figure differs from {}.", with.name);
+    return fmt::format("Since {}: {}", with.name, fmt::join(changes, " · "));
+}
+
 } // namespace
 
-Summary summarise(const Trace& trace, const std::vector<Activity>& activities)
+Summary summarise(const Trace& trace, const std::vector<Activity>& activities,
+                  const std::optional<Comparison>& chosen)
 {
+    const Comparison with = chosen.value_or(ownBaseline(trace));
     Summary summary;
     summary.title = trace.run ? runTitle(*trace.run) : "GPU trace";
     summary.origin = originLabels[trace.origin];
@@ -113,16 +129,17 @@ Summary summarise(const Trace& trace, const std::vector<Activity>& activities)
     if (activities.empty())
         summary.gpu = trace.devices.empty() ? "unknown GPU" : trace.devices.front().name;
     const std::optional<Verdict> verdict = trace.run ? trace.run->verdict : std::nullopt;
-    summary.wrongResult = verdict && !verdict->correct;
+    summary.wrongResult = isWrong(trace);
 
     summary.headline.push_back({formatDuration(summary.gpuTime), "GPU time"});
     // A timeline that was cut short would look faster than it was.
-    const bool comparable =
-        trace.baseline && !trace.loss.cutShort && !trace.baseline->loss.cutShort;
-    summary.baselineTime = comparable ? gpuSpan(*trace.baseline).length() : 0;
+    const bool comparable = with.trace && !trace.loss.cutShort && !with.trace->loss.cutShort;
+    summary.baselineTime = comparable && !isWrong(*with.trace) ? gpuSpan(*with.trace).length() : 0;
+    if (with.trace && isWrong(*with.trace))
+        summary.warnings.emplace_back("The baseline's result is wrong, so it gives no speed-up.");
     if (summary.baselineTime > 0 && summary.gpuTime > 0) {
         const double speedUp = ratio(summary.baselineTime, summary.gpuTime);
-        summary.headline.push_back(speedUpFigure(speedUp, trace.baselineName, summary.wrongResult));
+        summary.headline.push_back(speedUpFigure(speedUp, with.name, summary.wrongResult));
         if (!summary.wrongResult)
             summary.speedUp = speedUp;
     }
@@ -145,11 +162,13 @@ Summary summarise(const Trace& trace, const std::vector<Activity>& activities)
     }
     if (trace.run) {
         summary.settings = settingsLine(*trace.run);
-        describeTiming(trace, *trace.run, summary);
+        describeTiming(*trace.run, with, summary);
     }
     if (verdict && verdict->correct)
         summary.notes.push_back(verdict->detail);
-    describeGaps(trace, summary);
+    describeGaps(trace, with, summary);
+    if (with.chosen)
+        summary.changes = describeChanges(trace, activities, with);
     return summary;
 }
 

@@ -2,7 +2,7 @@
 
 // What a trace says at a glance. The window, the pictures and the report all word it from here.
 
-#include "core/analysis/Activity.h"
+#include "core/analysis/Comparison.h"
 
 namespace core {
 
@@ -26,10 +26,12 @@ struct Summary {
     std::optional<double> speedUp;
     bool wrongResult = false;
     std::vector<Figure> headline;
-    std::vector<std::string> notes;    ///< how the figures were taken
+    std::string changes;            ///< from a baseline that the user chose: settings, then figures
+    std::vector<std::string> notes; ///< how the figures were taken
     std::vector<std::string> warnings; ///< why they may mislead
 };
 
-Summary summarise(const Trace& trace, const std::vector<Activity>& activities);
+Summary summarise(const Trace& trace, const std::vector<Activity>& activities,
+                  const std::optional<Comparison>& chosen = {});
 
 } // namespace core

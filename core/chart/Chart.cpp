@@ -1,121 +1,14 @@
 #include "core/chart/Chart.h"
 
+#include "core/chart/RowBuilder.h"
 #include "core/chart/Viewport.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 namespace core {
 namespace {
-
-constexpr EnumNames<OperationKind, 5> engineLabels{
-    {"Compute", "Copy to GPU", "Copy to host", "Other copies", "Memset"}};
-
-class RowBuilder {
-public:
-    explicit RowBuilder(Chart& chart) : m_chart(chart), m_trace(*chart.trace) {}
-
-    void addHost()
-    {
-        std::vector<Row> threads;
-        threads.reserve(m_trace.threads.size());
-        for (const Thread& thread : m_trace.threads) {
-            threads.push_back({RowKind::Host, m_trace.threads.size() == 1
-                                                  ? "Host thread"
-                                                  : fmt::format("Thread {}", thread.id)});
-        }
-        for (Index i = 0; i < m_trace.calls.size(); ++i)
-            place(threads[m_trace.calls[i].thread], m_trace.calls[i], i);
-        std::ranges::move(threads, std::back_inserter(m_chart.rows));
-
-        Row overhead{RowKind::Overhead, "Overhead"};
-        for (Index i = 0; i < m_trace.overheads.size(); ++i)
-            place(overhead, m_trace.overheads[i], i);
-        if (!overhead.lanes.empty())
-            m_chart.rows.push_back(std::move(overhead));
-    }
-
-    void addDevice(Index activity)
-    {
-        const std::uint32_t device = m_chart.activities[activity].device;
-        std::array<Row, operationNames.names.size()> engines;
-        std::vector<Row> streams(m_trace.streams.size());
-        for (Index i = 0; i < m_trace.operations.size(); ++i) {
-            const Operation& op = m_trace.operations[i];
-            if (m_trace.streams[op.stream].key.device != device)
-                continue;
-            place(engines[static_cast<std::size_t>(op.kind)], op, i);
-            place(streams[op.stream], op, i);
-        }
-        const std::string prefix =
-            m_chart.activities.size() > 1 ? fmt::format("GPU {} ", device) : "";
-        const auto add = [&](RowKind kind, std::string label, Row row = {}) {
-            m_chart.rows.push_back({kind, std::move(label), std::move(row.lanes), activity});
-        };
-
-        add(RowKind::Heading, prefix + "ENGINES");
-        using enum OperationKind;
-        for (const OperationKind kind : {Upload, Kernel, Download, OtherCopy, Memset}) {
-            Row& row = engines[static_cast<std::size_t>(kind)];
-            if (!row.lanes.empty() || (kind != OtherCopy && kind != Memset))
-                add(RowKind::Engine, std::string(engineLabels[kind]), std::move(row));
-        }
-        add(RowKind::Overlap, "Overlap");
-
-        add(RowKind::Heading, prefix + "STREAMS");
-        std::map<std::tuple<bool, std::uint32_t, StreamKey>, Index> order;
-        for (Index i = 0; i < streams.size(); ++i) {
-            const Stream& stream = m_trace.streams[i];
-            // A stream that a workload made and never used is worth seeing.
-            if (stream.key.device == device && (stream.number != 0 || !streams[i].lanes.empty()))
-                order[{stream.kind != StreamKind::Default, stream.number, stream.key}] = i;
-        }
-        for (const auto& [key, i] : order)
-            add(RowKind::Stream, m_trace.streamName(i), std::move(streams[i]));
-    }
-
-    void addBaseline(const Trace& baseline)
-    {
-        Row row{RowKind::Baseline, m_trace.baselineName};
-        if (m_trace.baseline->run && !row.label.empty())
-            row.label[0] =
-                static_cast<char>(std::toupper(static_cast<unsigned char>(row.label[0])));
-        for (Index i = 0; i < baseline.operations.size(); ++i) {
-            const Operation& op = baseline.operations[i];
-            place(row, Span{op.start + m_chart.baselineShift, op.end + m_chart.baselineShift}, i);
-        }
-        m_chart.rows.push_back({RowKind::Heading, "BASELINE"});
-        m_chart.rows.push_back(std::move(row));
-    }
-
-    std::int64_t leftOut() const { return m_leftOut; }
-
-private:
-    /// Records come by start, so the first free lane gives the fewest lanes.
-    template <typename Record>
-    void place(Row& row, const Record& record, Index index)
-    {
-        auto lane = std::ranges::find_if(
-            row.lanes, [&](const Lane& used) { return used.spans.end() <= record.start; });
-        if (lane == row.lanes.end()) {
-            if (row.lanes.size() == mostLanes) {
-                ++m_leftOut;
-                return;
-            }
-            lane = row.lanes.emplace(lane);
-        }
-        lane->spans.append({record.start, record.end});
-        lane->records.push_back(index);
-        m_chart.extent = {std::min(m_chart.extent.start, record.start),
-                          std::max(m_chart.extent.end, record.end)};
-    }
-
-    Chart& m_chart;
-    const Trace& m_trace;
-    std::int64_t m_leftOut = 0;
-};
 
 Span withMargin(Span span)
 {
@@ -123,56 +16,133 @@ Span withMargin(Span span)
             std::max(span.end + span.length() / 50, span.start + Viewport::shortestRange)};
 }
 
-/// From the call that began the GPU's work to the end of that work. The baseline counts too,
-/// unless it is so long that the work itself would be hard to read.
+/// From the call that began the GPU's work to the end of that work.
 Span workOf(const Chart& chart)
 {
     const Trace& trace = *chart.trace;
     if (trace.operations.empty())
         return chart.extent;
     Span work = gpuSpan(trace);
-    if (trace.baseline) {
-        const Span baseline = gpuSpan(*trace.baseline);
-        if (baseline.length() / 3 <= work.length())
-            work.end = std::max(work.end, baseline.end + chart.baselineShift);
-    }
     const Index call = trace.operations.front().call;
     if (call != none && work.start - trace.calls[call].start <= work.length())
         work.start = std::min(work.start, trace.calls[call].start);
     return work;
 }
 
+std::vector<float> outlineOf(const SpanSet& spans, Span extent)
+{
+    constexpr int parts = 4096;
+    const Viewport view{extent, 0, parts};
+    std::vector<float> shares(parts);
+    for (int part = 0; float& share : shares) {
+        const Nanos start = view.timeAt(part++);
+        const Span range{start, std::max(view.timeAt(part), start + 1)};
+        share = static_cast<float>(spans.busyWithin(range)) / static_cast<float>(range.length());
+    }
+    return shares;
+}
+
+/// Passes the host's record to `use`.
+template <typename Use>
+auto onHost(const Trace& trace, Record record, const Use& use)
+{
+    if (record.source == Source::Overhead)
+        return use(trace.overheads[record.index]);
+    return use((record.source == Source::HostCall ? trace.calls : trace.ranges)[record.index]);
+}
+
 } // namespace
 
-std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace, const Progress& progress)
+const Trace& Chart::traceOf(Record record) const
+{
+    return record.source == Source::Baseline ? *baseline.trace : *trace;
+}
+
+const Operation* Chart::operationOf(Record record) const
+{
+    const bool onGpu = record.source == Source::Operation || record.source == Source::Baseline;
+    return onGpu ? &traceOf(record).operations[record.index] : nullptr;
+}
+
+Span Chart::spanOf(Record record) const
+{
+    const Nanos shift = record.source == Source::Baseline ? baselineShift : 0;
+    if (const Operation* op = operationOf(record))
+        return {op->start + shift, op->end + shift};
+    return onHost(*trace, record, [](const auto& one) { return Span{one.start, one.end}; });
+}
+
+std::string_view Chart::nameOf(Record record) const
+{
+    if (const Operation* op = operationOf(record))
+        return op->name != none ? traceOf(record).names[op->name] : operationNames[op->kind];
+    return trace->names[onHost(*trace, record, [](const auto& one) { return one.name; })];
+}
+
+Index Chart::callOf(Record record) const
+{
+    if (record.source == Source::Operation)
+        return trace->operations[record.index].call;
+    return record.source == Source::HostCall ? record.index : none;
+}
+
+std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace, const Progress& progress,
+                                       const std::optional<Comparison>& chosen)
 {
     auto chart = std::make_shared<Chart>();
     chart->trace = std::move(trace);
     const Trace& source = *chart->trace;
     progress.report(1, "Analysing");
+    chart->baseline = chosen.value_or(ownBaseline(source));
     chart->activities = analyse(source);
-    chart->summary = summarise(source, chart->activities);
+    chart->summary = summarise(source, chart->activities, chart->baseline);
+    chart->totals = NameTotals(source);
+    chart->kinds.resize(source.operations.size());
+    chart->submitted.assign(source.calls.size(), none);
+    for (auto i = static_cast<Index>(source.operations.size()); i-- > 0;) {
+        chart->kinds[i] = source.operations[i].kind;
+        if (source.operations[i].call != none)
+            chart->submitted[source.operations[i].call] = i;
+    }
 
-    RowBuilder rows(*chart);
-    rows.addHost();
-    for (Index activity = 0; activity < chart->activities.size(); ++activity) {
-        progress.throwIfCancelled();
-        rows.addDevice(activity);
-    }
-    if (source.baseline) {
-        chart->baselineShift = gpuSpan(source).start - gpuSpan(*source.baseline).start;
-        rows.addBaseline(*source.baseline);
-    }
-    if (rows.leftOut() > 0) {
+    const Span baseline = chart->baseline.trace ? gpuSpan(*chart->baseline.trace) : Span();
+    chart->baselineShift = gpuSpan(source).start - baseline.start;
+    if (const std::int64_t leftOut = buildRows(*chart, progress); leftOut > 0) {
         chart->summary.warnings.push_back(
             fmt::format("A row shows at most {} bars at once, so the chart leaves out {}. The "
                         "figures count them all.",
-                        mostLanes, formatCount(rows.leftOut(), "bar")));
+                        mostLanes, formatCount(leftOut, "bar")));
     }
-    chart->work = withMargin(workOf(*chart));
+
+    Span work = workOf(*chart);
+    chart->workAlone = withMargin(work);
+    // The baseline counts too, unless it is so long that the work itself would be hard to read.
+    if (baseline.length() / 3 <= work.length())
+        work.end = std::max(work.end, baseline.end + chart->baselineShift);
+    chart->work = withMargin(work);
     chart->extent = withMargin(chart->extent);
     chart->extent.end = std::max(chart->extent.end, chart->work.end);
+    for (Row& row : chart->rows) {
+        if (row.kind == RowKind::Engine)
+            row.outline = outlineOf(row.busy(), chart->extent);
+    }
     return chart;
+}
+
+std::string shortKernelName(std::string_view name)
+{
+    constexpr std::string_view anonymous = "(anonymous namespace)::";
+    if (const std::size_t at = name.find(anonymous); at < name.find('<') && at == name.find('('))
+        name.remove_prefix(at + anonymous.size());
+    std::string_view bare = name.substr(0, name.find_first_of("<("));
+    bare.remove_prefix(bare.find_last_of(" :") + 1);
+    return printable(bare.empty() ? name : bare, 80);
+}
+
+bool matches(std::string_view text, std::string_view sought)
+{
+    const auto lower = [](unsigned char c) { return std::tolower(c); };
+    return sought.empty() || !std::ranges::search(text, sought, {}, lower, lower).empty();
 }
 
 } // namespace core

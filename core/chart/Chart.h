@@ -1,40 +1,47 @@
 #pragma once
 
 #include "core/Progress.h"
+#include "core/analysis/NameTotals.h"
 #include "core/analysis/Summary.h"
+#include "core/chart/Row.h"
 
 namespace core {
-
-enum class RowKind { Heading, Host, Overhead, Engine, Overlap, Stream, Baseline };
-
-/// Records that never overlap, so that they can share one line of the chart.
-struct Lane {
-    SpanSet spans;
-    std::vector<Index> records; ///< calls, overheads or operations, as the row's kind says
-};
-
-struct Row {
-    RowKind kind = RowKind::Heading;
-    std::string label{};
-    std::vector<Lane> lanes{};
-    Index activity = none; ///< for the rows of one GPU
-};
-
-/// What is drawn past this many records at once in a row is left out, with a warning.
-inline constexpr std::size_t mostLanes = 128;
 
 /// A trace with all that drawing it needs, whatever the zoom. Linear to build; then immutable.
 struct Chart {
     std::shared_ptr<const Trace> trace;
+    Comparison baseline;
     std::vector<Activity> activities;
     Summary summary;
+    NameTotals totals;
     std::vector<Row> rows;
-    Nanos baselineShift = 0; ///< starts the baseline's GPU work where the trace's starts
-    Span work;               ///< the view to open on
-    Span extent;             ///< everything
+    std::vector<Index> streamRanks;   ///< by stream: its place among the rows of streams
+    std::vector<OperationKind> kinds; ///< by operation; small enough to stay in the cache
+    std::vector<Index> submitted;     ///< by host call: its first operation, or `none`
+    Nanos baselineShift = 0;          ///< starts the baseline's GPU work where the trace's starts
+    Span work;                        ///< the view to open on
+    Span workAlone;                   ///< the same without the baseline
+    Span extent;                      ///< everything
+
+    /// On the chart's axis.
+    Span spanOf(Record record) const;
+    /// Null for a record of the host.
+    const Operation* operationOf(Record record) const;
+    const Trace& traceOf(Record record) const;
+    /// A kernel's full name, "upload", "cudaMalloc".
+    std::string_view nameOf(Record record) const;
+    /// The host call that is this record or that submitted it; else `none`.
+    Index callOf(Record record) const;
 };
 
 std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace,
-                                       const Progress& progress = {});
+                                       const Progress& progress = {},
+                                       const std::optional<Comparison>& chosen = {});
+
+/// "scale" for "void ns::scale<float>(float*)".
+std::string shortKernelName(std::string_view name);
+
+/// Whether `text` holds `sought`, ignoring the case of ASCII letters.
+bool matches(std::string_view text, std::string_view sought);
 
 } // namespace core

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace core {
 
@@ -15,26 +16,45 @@ inline constexpr double narrowestBar = 3; ///< pixels
 template <typename Bar, typename Column>
 void walkSpans(const SpanSet& spans, const Viewport& view, const Bar& bar, const Column& column)
 {
+    const double wide = narrowestBar * static_cast<double>(view.range.length()) / view.width;
     double nextColumn = view.left;
+    // Where the last column ended. Most columns start there, which saves a search.
+    Nanos edge = std::numeric_limits<Nanos>::min();
+    Nanos busyAtEdge = 0;
+    std::size_t stride = 0;
     std::size_t i = spans.firstEndingAfter(view.range.start - 1);
-    while (i < spans.size() && spans[i].start < view.range.end) {
-        const double left = view.x(spans[i].start);
-        const double right = view.x(spans[i].end);
-        if (right - left >= narrowestBar) {
+    while (i < spans.size()) {
+        const Span span = spans[i];
+        if (span.start >= view.range.end)
+            return;
+        if (static_cast<double>(span.length()) >= wide) {
             // Clamped, since a painter cannot take the coordinates of a far end when zoomed in.
-            bar(i++, std::max(left, view.left - 8), std::min(right, view.right() + 8));
+            bar(i++, std::max(view.x(span.start), view.left - 8),
+                std::min(view.x(span.end), view.right() + 8));
             continue;
         }
-        const double x = std::max(nextColumn, std::floor(left));
+        const double x =
+            span.start < edge ? nextColumn : std::max(nextColumn, std::floor(view.x(span.start)));
         if (x >= view.right())
             return;
-        const Nanos start = view.timeAt(x);
-        const Span time{start, std::max(view.timeAt(x + 1), start + 1)};
-        const Nanos busy = spans.busyWithin(time);
-        column(busy > 0 ? spans.typicalWithin(time) : i, x,
-               static_cast<double>(busy) / static_cast<double>(time.length()));
+        const Nanos start = x == nextColumn && edge > view.range.start && wide >= narrowestBar
+                                ? edge
+                                : view.timeAt(x);
+        const Nanos end = std::max(view.timeAt(x + 1), start + 1);
+        const Nanos before =
+            start == edge ? busyAtEdge : spans.busyBefore(start, spans.firstEndingAfter(start, i));
+        const std::size_t next = spans.firstEndingAfter(end, i + stride);
+        edge = end;
+        busyAtEdge = spans.busyBefore(end, next);
+        spans.prefetch(next + 3 * stride);
+        // Multiples of the golden ratio spread evenly, so a row's colours mix as its time does.
+        const double chance = x * std::numbers::phi -
+                              static_cast<double>(static_cast<std::int64_t>(x * std::numbers::phi));
+        column(spans.sample(i, next, chance), x,
+               static_cast<double>(busyAtEdge - before) / static_cast<double>(end - start));
         nextColumn = x + 1;
-        i = std::max(i, spans.firstEndingAfter(time.end));
+        stride = std::max(i, next) - i;
+        i += stride;
     }
 }
 

@@ -1,47 +1,71 @@
 #pragma once
 
 #include "core/chart/Chart.h"
+#include "core/chart/Look.h"
 #include "core/chart/Scene.h"
 #include "core/chart/Viewport.h"
 
 namespace core {
 
-/// A record in a lane, or an instant on an overlap row.
+/// A record in a row, or an instant on an overlap row.
 struct Hit {
     std::size_t row = 0;
-    Index record = none;
+    Record record{}; ///< its index is `none` on an overlap row
     Nanos time = 0;
 };
 
-/// Where a chart's parts fall in an area of a given size. Rows shrink to fit it, down to a size
-/// that can still be read; past that they scroll.
+struct Frame {
+    double width = 0;
+    double height = 0;
+    Span range{0, 1};
+    double scroll = 0;
+    bool interactive = false; ///< with an overview strip, and signs for what can be opened
+};
+
+/// Where a chart's parts fall in a frame. Rows shrink to fit it, down to a size that can still be
+/// read; past that they scroll. It refers to the chart and the look, which must outlive it.
 class Layout {
 public:
-    Layout(const Chart& chart, double width, double height, Span range, double scroll = 0);
-    /// The height at which no row has to shrink.
-    static double naturalHeight(const Chart& chart);
+    Layout(const Chart& chart, const Look& look, const Frame& frame);
+
+    /// The heights of a picture at which no row has to shrink, and at which none has to scroll.
+    static double naturalHeight(const Chart& chart, const Look& look);
+    static double leastHeight(const Chart& chart, const Look& look);
 
     const Chart& chart() const { return m_chart; }
+    const Look& look() const { return m_look; }
+    bool isInteractive() const { return m_frame.interactive; }
     const Viewport& viewport() const { return m_viewport; }
+    /// The whole trace across the same pixels.
+    Viewport wholeView() const { return {m_chart.extent, m_viewport.left, m_viewport.width}; }
+    Rect overview() const;
     Rect axis() const;
     Rect body() const { return m_body; }
     Rect legend() const;
     /// How far the rows reach past the body.
     double overflow() const;
 
+    bool shows(std::size_t row) const { return m_shown[row]; }
     /// These span the time strip, and may lie outside the body.
     Rect row(std::size_t index) const;
     Rect lane(std::size_t rowIndex, std::size_t laneIndex) const;
-
+    std::optional<std::size_t> rowAt(double y) const;
     /// What is at the point, or within 3 pixels beside it.
     std::optional<Hit> hit(double x, double y) const;
+    /// Where the record's bar is in this row, if the row shows and holds it.
+    std::optional<Rect> bar(std::size_t rowIndex, Record record) const;
 
 private:
+    void placeRows(int streamPitch);
+
     const Chart& m_chart;
+    const Look& m_look;
+    Frame m_frame;
+    std::vector<bool> m_shown;
     Rect m_body;
     Viewport m_viewport;
-    double m_scroll;
     std::vector<double> m_tops; ///< of each row, then the bottom of the last
+    double m_foot = 0;
 };
 
 } // namespace core

@@ -1,27 +1,41 @@
 #pragma once
-
 // A picture as rectangles and text with colour roles. It is built without a window.
 
-#include <optional>
+#include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
 namespace core {
 
-enum class Ink {
+inline constexpr int seriesCount = 7;
+
+enum class Ink : std::uint8_t {
+    Paper,
     Text,
     MutedText,
     Grid,
+    Accent,
+    Marker,
     Kernel,
     Upload,
     Download,
     OtherCopy,
     Memset,
     Host,
+    Range,
     Overhead,
+    Faded, ///< a bar that the search does not match
     TwoEngines,
     ThreeEngines,
     Shade,
+    Series, ///< the first of `seriesCount`, for streams or kernels
+};
+inline constexpr int inkCount = static_cast<int>(Ink::Series) + seriesCount;
+
+struct Point {
+    double x = 0;
+    double y = 0;
 };
 
 struct Rect {
@@ -29,11 +43,12 @@ struct Rect {
     double y = 0;
     double width = 0;
     double height = 0;
+
     double right() const { return x + width; }
     double bottom() const { return y + height; }
 };
 
-enum class Shape { Plain, Bar, Outline };
+enum class Shape { Plain, Bar, Hatched, Outline };
 
 struct Box {
     Rect rect;
@@ -42,7 +57,26 @@ struct Box {
     double opacity = 1;
 };
 
-enum class TextStyle { RowLabel, Heading, Small, Centred, OnBar };
+struct Column {
+    float coverage = -1; ///< the busy share; negative where there is nothing at all
+    Ink ink = Ink::Text;
+};
+
+/// Records too narrow for bars, as one column for each pixel of the width. A column is filled from
+/// the bottom by its coverage, and faintly above that: "something is here" without "busy".
+struct Strip {
+    Rect rect;
+    std::vector<Column> columns{};
+    bool fades = false; ///< coverage sets the opacity instead
+};
+
+struct Line {
+    Point from;
+    Point to;
+    Ink ink = Ink::Text;
+};
+
+enum class TextStyle { RowLabel, Heading, Small, Centred, Right, OnBar };
 
 struct Label {
     Rect rect;
@@ -52,13 +86,18 @@ struct Label {
     std::string brief{}; ///< for where the text does not fit
 };
 
-/// Boxes are drawn in order, then labels, all within `clip`.
+/// Strips are drawn first, then boxes in order, lines and labels, all within `clip`.
 struct Layer {
     Rect clip;
+    std::vector<Strip> strips{};
     std::vector<Box> boxes{};
+    std::vector<Line> lines{};
     std::vector<Label> labels{};
 };
 
 using Scene = std::vector<Layer>;
+
+/// The width in pixels of small text.
+using TextWidth = std::function<double(const std::string&)>;
 
 } // namespace core

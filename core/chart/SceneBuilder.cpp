@@ -1,20 +1,27 @@
 #include "core/chart/SceneBuilder.h"
 
+#include "core/chart/Colouring.h"
 #include "core/chart/Coverage.h"
-#include "core/chart/Tooltip.h"
+#include "core/chart/LaneScene.h"
+
+#include <numeric>
 
 namespace core {
 namespace {
 
 constexpr double leftMargin = 20;
-constexpr double faint = 0.22; ///< says "something is here" without saying "busy"
-
-constexpr EnumNames<OperationKind, 5> briefNames{{"kernel", "up", "down", "copy", "set"}};
-
-Ink inkOf(OperationKind kind)
+/// Anything at all shows, so that brief work in a long trace can be found.
+Strip resampled(const std::vector<float>& shares, const Rect& rect, Ink ink)
 {
-    constexpr std::array inks{Ink::Kernel, Ink::Upload, Ink::Download, Ink::OtherCopy, Ink::Memset};
-    return inks[static_cast<std::size_t>(kind)];
+    Strip strip{rect, std::vector<Column>(static_cast<std::size_t>(rect.width)), true};
+    for (std::size_t x = 0; x < strip.columns.size(); ++x) {
+        const std::size_t from = x * shares.size() / strip.columns.size();
+        const std::size_t to = std::max(from + 1, (x + 1) * shares.size() / strip.columns.size());
+        const float sum = std::accumulate(&shares[from], shares.data() + to, 0.0F);
+        strip.columns[x] = {sum > 0 ? std::max(0.25F, sum / static_cast<float>(to - from)) : -1,
+                            ink};
+    }
+    return strip;
 }
 
 class Builder {
@@ -22,31 +29,70 @@ public:
     Builder(const Layout& layout, const TextWidth& textWidth)
         : m_layout(layout),
           m_chart(layout.chart()),
-          m_trace(*m_chart.trace),
           m_view(layout.viewport()),
           m_textWidth(textWidth),
+          m_colouring(m_chart, layout.look()),
           m_axis{layout.axis()},
           m_names{layout.body()},
-          m_plot{{m_view.left, layout.body().y, m_view.width, layout.body().height}},
-          m_legend{layout.legend()}
+          m_behind{{m_view.left, layout.body().y, m_view.width, layout.body().height}},
+          m_plot{m_behind.clip}
     {
     }
 
-    Scene build(const std::vector<Hit>& marked) &&
+    Scene build() &&
     {
-        addAxis();
         for (Index activity = 0; activity < m_chart.activities.size(); ++activity)
             addShade(activity);
+        addAxis();
+        std::optional<double> baselineBottom;
+        std::vector<std::size_t> inView;
         for (std::size_t i = 0; i < m_chart.rows.size(); ++i) {
             const Rect rect = m_layout.row(i);
-            if (rect.bottom() > m_plot.clip.y && rect.y < m_plot.clip.bottom())
-                addRow(i, marked);
+            if (m_layout.shows(i) && rect.bottom() > m_plot.clip.y && rect.y < m_plot.clip.bottom())
+                addRow(inView.emplace_back(i));
+            if (m_layout.shows(i) && m_chart.rows[i].kind == RowKind::Baseline)
+                baselineBottom = rect.bottom();
         }
-        addLegend();
-        return {std::move(m_axis), std::move(m_names), std::move(m_plot), std::move(m_legend)};
+        addLanes(m_plot, m_layout, inView);
+        if (baselineBottom && m_chart.summary.speedUp)
+            addSaving(*baselineBottom + 3);
+
+        Scene scene;
+        for (Layer* layer : {&m_axis, &m_behind, &m_plot, &m_names})
+            scene.push_back(std::move(*layer));
+        scene.push_back(legend());
+        if (m_layout.isInteractive())
+            scene.push_back(overview());
+        return scene;
     }
 
 private:
+    /// The whole trace in three thin lines, with a frame round the part in view.
+    Layer overview() const
+    {
+        Layer layer{m_layout.overview()};
+        const Viewport whole = m_layout.wholeView();
+        layer.labels.push_back({{leftMargin, 0, 100, layer.clip.height},
+                                "OVERVIEW",
+                                Ink::MutedText,
+                                TextStyle::Heading});
+        layer.boxes.push_back({{whole.left, 1, whole.width, 18}, Ink::Grid, Shape::Plain, 0.35});
+        for (const Row& row : m_chart.rows) {
+            const OperationKind kind = row.only.value_or(OperationKind::Memset);
+            const double y = kind == OperationKind::Upload   ? 3
+                             : kind == OperationKind::Kernel ? 8
+                                                             : 13;
+            if (row.kind == RowKind::Engine && kind != OperationKind::Memset)
+                layer.strips.push_back(
+                    resampled(row.outline, {whole.left, y, whole.width, 4}, Colouring::ink(kind)));
+        }
+        const double left = whole.x(m_view.range.start);
+        layer.boxes.push_back({{left, 1, std::max(whole.x(m_view.range.end) - left, 3.0), 18},
+                               Ink::MutedText,
+                               Shape::Outline});
+        return layer;
+    }
+
     void addAxis()
     {
         const auto text = [&](Nanos time, Nanos step) {
@@ -58,14 +104,13 @@ private:
         for (Nanos tick = (m_view.range.start + step - 1) / step; tick <= m_view.range.end / step;
              ++tick) {
             const double x = std::floor(m_view.x(tick * step));
-            m_plot.boxes.push_back({{x, m_plot.clip.y, 1, m_plot.clip.height}, Ink::Grid});
+            m_behind.boxes.push_back({{x, m_plot.clip.y, 1, m_plot.clip.height}, Ink::Grid});
             const std::string label = text(tick * step, step);
-            if (x + m_textWidth(label) / 2 <= axis.right()) {
+            if (x + m_textWidth(label) / 2 <= axis.right())
                 m_axis.labels.push_back({{x - room / 2, axis.y, room, axis.height},
                                          label,
                                          Ink::MutedText,
                                          TextStyle::Centred});
-            }
         }
     }
 
@@ -75,151 +120,68 @@ private:
         std::optional<double> top;
         double bottom = 0;
         for (std::size_t i = 0; i < m_chart.rows.size(); ++i) {
-            if (m_chart.rows[i].activity == activity && m_chart.rows[i].kind != RowKind::Heading) {
+            const Row& row = m_chart.rows[i];
+            if (m_layout.shows(i) && row.activity == activity && row.kind != RowKind::Heading) {
                 top = top.value_or(m_layout.row(i).y);
                 bottom = m_layout.row(i).bottom();
             }
         }
-        const double y = top.value_or(bottom);
-        walkSpans(
-            m_chart.activities[activity].copyAndKernel, m_view,
-            [&](std::size_t, double left, double right) {
-                m_plot.boxes.push_back({{left, y, right - left, bottom - y}, Ink::Shade});
-            },
-            [&](std::size_t, double x, double coverage) {
-                m_plot.boxes.push_back({{x, y, 1, bottom - y}, Ink::Shade, Shape::Plain, coverage});
-            });
+        if (top)
+            addSpans(m_behind, m_chart.activities[activity].copyAndKernel, m_view,
+                     {{m_view.left, *top, m_view.width, bottom - *top}, Ink::Shade});
     }
 
-    void addRow(std::size_t index, const std::vector<Hit>& marked)
+    void addName(const Row& row, const Rect& rect)
+    {
+        const bool heading = row.kind == RowKind::Heading;
+        const double x = leftMargin + (heading ? 0 : row.kind == RowKind::Kernel ? 20 : 8);
+        const double top = rect.y + (heading ? 4 : 0);
+        const Rect room{x, top, heading ? 500 : rect.x - x - (row.note.empty() ? 4 : 44),
+                        rect.bottom() - top};
+        m_names.labels.push_back({room, row.label, heading ? Ink::MutedText : Ink::Text,
+                                  heading ? TextStyle::Heading : TextStyle::RowLabel});
+        if (!row.note.empty())
+            m_names.labels.push_back({{rect.x - 48, rect.y, 40, rect.height},
+                                      row.note,
+                                      Ink::MutedText,
+                                      TextStyle::Right});
+        if (!row.hasChildren || !m_layout.isInteractive())
+            return;
+        const Point middle{x - 9, room.y + room.height / 2};
+        const bool open = m_layout.look().isOpen(row);
+        for (const double side : {-3.5, 3.5}) {
+            m_names.lines.push_back(open ? Line{{middle.x + side, middle.y - 2},
+                                                {middle.x, middle.y + 2},
+                                                Ink::MutedText}
+                                         : Line{{middle.x - 2, middle.y + side},
+                                                {middle.x + 2, middle.y},
+                                                Ink::MutedText});
+        }
+    }
+
+    void addRow(std::size_t index)
     {
         const Row& row = m_chart.rows[index];
-        const Rect rect = m_layout.row(index);
-        if (row.kind == RowKind::Heading) {
-            m_names.labels.push_back({{leftMargin, rect.y + 6, 300, rect.height - 6},
-                                      row.label,
-                                      Ink::MutedText,
-                                      TextStyle::Heading});
-            return;
-        }
-        m_names.labels.push_back({{leftMargin + 8, rect.y, rect.x - leftMargin - 12, rect.height},
-                                  row.label,
-                                  Ink::Text,
-                                  TextStyle::RowLabel});
+        addName(row, m_layout.row(index));
         if (row.kind == RowKind::Overlap) {
-            // Height tells two engines from three, so colour is not the only sign.
+            // Hatching marks overlap and height tells two engines from three, so no colour is
+            // needed.
             const Rect lane = m_layout.lane(index, 0);
             const double half = std::floor(lane.height / 2);
             const Activity& activity = m_chart.activities[row.activity];
-            addOverlap(activity.twoEngines, {lane.x, lane.bottom() - half, lane.width, half},
-                       Ink::TwoEngines);
-            addOverlap(activity.threeEngines, lane, Ink::ThreeEngines);
+            addSpans(m_behind, activity.twoEngines, m_view,
+                     {{lane.x, lane.bottom() - half, lane.width, half},
+                      Ink::TwoEngines,
+                      Shape::Hatched});
+            addSpans(m_plot, activity.threeEngines, m_view,
+                     {lane, Ink::ThreeEngines, Shape::Hatched});
         }
-        for (std::size_t i = 0; i < row.lanes.size(); ++i) {
-            addLane(row, row.lanes[i], m_layout.lane(index, i));
-            for (const Hit& hit : marked)
-                addOutline(row, row.lanes[i], m_layout.lane(index, i), hit);
-        }
-        if (row.kind == RowKind::Baseline && m_chart.summary.speedUp)
-            addSaving(rect.bottom() + 3);
-    }
-
-    void addOverlap(const SpanSet& spans, const Rect& rect, Ink ink)
-    {
-        walkSpans(
-            spans, m_view,
-            [&](std::size_t, double left, double right) {
-                m_plot.boxes.push_back({{left, rect.y, right - left, rect.height}, ink});
-            },
-            [&](std::size_t, double x, double coverage) {
-                m_plot.boxes.push_back({{x, rect.y, 1, rect.height}, ink, Shape::Plain, coverage});
-            });
-    }
-
-    const Operation& operation(const Row& row, Index record) const
-    {
-        return (row.kind == RowKind::Baseline ? *m_trace.baseline : m_trace).operations[record];
-    }
-
-    Ink inkFor(const Row& row, Index record) const
-    {
-        if (row.kind == RowKind::Host)
-            return Ink::Host;
-        return row.kind == RowKind::Overhead ? Ink::Overhead : inkOf(operation(row, record).kind);
-    }
-
-    /// A bar says what its row does not: the stream in an engine's row, the work in a stream's.
-    Label barLabel(const Row& row, Index record, const Rect& rect) const
-    {
-        Label label{rect, "", inkFor(row, record), TextStyle::OnBar};
-        if (row.kind == RowKind::Host) {
-            label.text = m_trace.names[m_trace.calls[record].name];
-        } else if (row.kind == RowKind::Overhead) {
-            label.text = m_trace.names[m_trace.overheads[record].name];
-        } else if (const Operation& op = operation(row, record); row.kind == RowKind::Engine) {
-            label.text = m_trace.streamName(op.stream);
-            label.text[0] = static_cast<char>(std::tolower(label.text[0]));
-            const bool isDefault = m_trace.streams[op.stream].kind == StreamKind::Default;
-            label.brief = isDefault ? "default" : label.text.substr(label.text.find(' ') + 1);
-        } else {
-            const Trace& source = row.kind == RowKind::Baseline ? *m_trace.baseline : m_trace;
-            label.text = op.name != none ? shortKernelName(source.names[op.name])
-                                         : std::string(operationNames[op.kind]);
-            label.brief = briefNames[op.kind];
-        }
-        return label;
-    }
-
-    void addLane(const Row& row, const Lane& lane, const Rect& rect)
-    {
-        walkSpans(
-            lane.spans, m_view,
-            [&](std::size_t i, double left, double right) {
-                // Half a pixel of gap keeps bars that touch from reading as one.
-                m_plot.boxes.push_back({{left, rect.y, right - left - 0.5, rect.height},
-                                        inkFor(row, lane.records[i]),
-                                        Shape::Bar});
-                const double from = std::max(left, rect.x);
-                const double width = std::min(right, rect.right()) - from;
-                if (width >= 12 && rect.height >= 12) {
-                    m_plot.labels.push_back(
-                        barLabel(row, lane.records[i], {from, rect.y, width, rect.height}));
-                }
-            },
-            [&](std::size_t i, double x, double coverage) {
-                const Ink ink = inkFor(row, lane.records[i]);
-                const double busy = rect.height * coverage;
-                m_plot.boxes.push_back({{x, rect.y, 1, rect.height}, ink, Shape::Plain, faint});
-                m_plot.boxes.push_back({{x, rect.bottom() - busy, 1, busy}, ink});
-            });
-    }
-
-    void addOutline(const Row& row, const Lane& lane, const Rect& rect, const Hit& hit)
-    {
-        const auto isWork = [](RowKind kind) {
-            return kind == RowKind::Engine || kind == RowKind::Stream;
-        };
-        const RowKind source = m_chart.rows[hit.row].kind;
-        Index record = none;
-        if (row.kind == RowKind::Host)
-            record = callOf(m_chart, hit);
-        else if (row.kind == source || (isWork(row.kind) && isWork(source)))
-            record = hit.record;
-        // A lane's records are in the trace's order.
-        const auto found = std::ranges::lower_bound(lane.records, record);
-        if (found == lane.records.end() || *found != record)
-            return;
-        const Span span = lane.spans[static_cast<std::size_t>(found - lane.records.begin())];
-        const double left = std::clamp(m_view.x(span.start), rect.x - 8, rect.right() + 8);
-        const double right = std::clamp(m_view.x(span.end), left + 2, rect.right() + 10);
-        m_plot.boxes.push_back(
-            {{left, rect.y, right - left, rect.height}, Ink::Text, Shape::Outline});
     }
 
     /// A line between the two finishing times.
     void addSaving(double y)
     {
-        const Nanos end = m_trace.operations.front().start + m_chart.summary.gpuTime;
+        const Nanos end = m_chart.trace->operations.front().start + m_chart.summary.gpuTime;
         const Nanos saved = m_chart.summary.baselineTime - m_chart.summary.gpuTime;
         const double left = std::max(m_view.x(std::min(end, end + saved)), m_view.left);
         const double right = std::min(m_view.x(std::max(end, end + saved)), m_view.right());
@@ -233,54 +195,49 @@ private:
         m_plot.labels.push_back({{x, y + 3, width, 18}, text, Ink::MutedText, TextStyle::Centred});
     }
 
-    void addLegend()
+    Layer legend() const
     {
-        const auto any = [&](OperationKind kind) {
-            return std::ranges::any_of(m_chart.activities,
-                                       [&](const Activity& one) { return one.count(kind) > 0; });
-        };
-        std::vector<std::pair<Ink, std::string>> entries{
-            {Ink::Upload, "Upload"}, {Ink::Kernel, "Kernel"}, {Ink::Download, "Download"}};
-        if (any(OperationKind::OtherCopy))
-            entries.emplace_back(Ink::OtherCopy, "Other copy");
-        if (any(OperationKind::Memset))
-            entries.emplace_back(Ink::Memset, "Memset");
-        entries.insert(entries.end(), {{Ink::Shade, "Copy beside kernel"},
-                                       {Ink::TwoEngines, "Two engines busy"},
-                                       {Ink::ThreeEngines, "Three busy"}});
         constexpr double swatch = 12;
-        const auto widthOf = [&](const std::string& text) { return m_textWidth(text) + 34; };
+        const auto entries = m_colouring.legend();
+        const auto widthOf = [&](const std::string& text) { return m_textWidth(text) + 30; };
         double total = 0;
         for (const auto& [ink, text] : entries)
             total += widthOf(text);
-        const Rect rect = m_layout.legend();
+
+        Layer layer{m_layout.legend()};
+        const Rect& rect = layer.clip;
         double x = std::clamp(rect.width - total, leftMargin, m_view.left);
         for (const auto& [ink, text] : entries) {
+            if (x + widthOf(text) - 12 > rect.right())
+                break;
+            const bool overlap = ink == Ink::TwoEngines || ink == Ink::ThreeEngines;
             const double height = ink == Ink::TwoEngines ? swatch / 2 : swatch;
             const double bottom = rect.y + (rect.height + swatch) / 2;
-            m_legend.boxes.push_back({{x, bottom - height, swatch, height}, ink, Shape::Bar});
-            m_legend.labels.push_back(
+            layer.boxes.push_back(
+                {{x, bottom - height, swatch, height}, ink, overlap ? Shape::Hatched : Shape::Bar});
+            layer.labels.push_back(
                 {{x + swatch + 5, rect.y, widthOf(text), rect.height}, text, Ink::MutedText});
             x += std::round(widthOf(text));
         }
+        return layer;
     }
 
     const Layout& m_layout;
     const Chart& m_chart;
-    const Trace& m_trace;
     const Viewport& m_view;
     const TextWidth& m_textWidth;
+    Colouring m_colouring;
     Layer m_axis;
     Layer m_names;
+    Layer m_behind;
     Layer m_plot;
-    Layer m_legend;
 };
 
 } // namespace
 
-Scene buildScene(const Layout& layout, const TextWidth& textWidth, const std::vector<Hit>& marked)
+Scene buildScene(const Layout& layout, const TextWidth& textWidth)
 {
-    return Builder(layout, textWidth).build(marked);
+    return Builder(layout, textWidth).build();
 }
 
 } // namespace core

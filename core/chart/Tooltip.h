@@ -13,10 +13,4 @@ struct Tooltip {
 
 Tooltip tooltipFor(const Chart& chart, const Hit& hit);
 
-/// The host call that was hit, or that submitted the operation that was; else `none`.
-Index callOf(const Chart& chart, const Hit& hit);
-
-/// "scale" for "void ns::scale<float>(float*)".
-std::string shortKernelName(std::string_view name);
-
 } // namespace core

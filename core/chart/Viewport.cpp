@@ -54,4 +54,11 @@ Nanos Viewport::roundStep(double pixels) const
     }
 }
 
+Span rangeAround(Span span, Span bounds)
+{
+    const Nanos length =
+        std::max(Viewport::shortestRange, std::min(span.length(), bounds.length()));
+    return placed(span.start - (length - span.length()) / 2, length, bounds);
+}
+
 } // namespace core

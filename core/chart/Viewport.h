@@ -25,4 +25,7 @@ struct Viewport {
     Nanos roundStep(double pixels) const;
 };
 
+/// A range to view that holds `span` in its middle, as far as `bounds` allow.
+Span rangeAround(Span span, Span bounds);
+
 } // namespace core

@@ -71,6 +71,8 @@ std::string reportText(const Trace& trace, const std::vector<Activity>& activiti
         }
     }
     text += '\n';
+    if (!summary.changes.empty())
+        text += summary.changes + '\n';
     for (const std::string& note : summary.notes)
         text += note + '\n';
     for (const std::string& warning : summary.warnings)
@@ -79,7 +81,7 @@ std::string reportText(const Trace& trace, const std::vector<Activity>& activiti
 }
 
 std::string reportJson(const Trace& trace, const std::vector<Activity>& activities,
-                       const Summary& summary)
+                       const Summary& summary, const Comparison& with)
 {
     Json json{{"origin", originNames[trace.origin]}};
     if (trace.run)
@@ -91,10 +93,11 @@ std::string reportJson(const Trace& trace, const std::vector<Activity>& activiti
             device[measure.key] = measure.value;
         json["devices"].push_back(device);
     }
-    if (trace.baseline) {
-        json["baseline"] = {{"name", trace.baselineName},
-                            {"origin", originNames[trace.baseline->origin]},
-                            {"span_ns", gpuSpan(*trace.baseline).length()}};
+    if (with.trace) {
+        json["baseline"] = {{"name", with.name},
+                            {"origin", originNames[with.trace->origin]},
+                            {"span_ns", gpuSpan(*with.trace).length()},
+                            {"changed_settings", changedSettings(*with.trace, trace)}};
     }
     json["speedup"] = summary.speedUp ? Json(*summary.speedUp) : Json();
     json["overlap_percent"] = summary.overlapShare * 100;

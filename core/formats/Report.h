@@ -9,7 +9,7 @@ namespace core {
 std::string reportText(const Trace& trace, const std::vector<Activity>& activities,
                        const Summary& summary);
 std::string reportJson(const Trace& trace, const std::vector<Activity>& activities,
-                       const Summary& summary);
+                       const Summary& summary, const Comparison& with);
 
 std::string workloadsText();
 std::string workloadsJson();

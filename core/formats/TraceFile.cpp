@@ -2,7 +2,6 @@
 
 #include "core/formats/Lines.h"
 #include "core/formats/TraceReader.h"
-#include "core/formats/TraceWriter.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -78,15 +77,16 @@ Trace loadTrace(const std::string& path, const Progress& progress)
     }
 }
 
-void storeTrace(const Trace& trace, int descriptor, bool gzip, const Progress& progress)
+void storeText(int descriptor, bool gzip, std::size_t pieces,
+               const std::function<void(const Sink&)>& write, const Progress& progress)
 {
     constexpr const char* wayOut = "Free some space, or choose another folder.";
     GzFile file(gzdopen(dup(descriptor), gzip ? "wb" : "wbT"));
     if (!file)
         throwSystemError(wayOut);
-    const auto records = static_cast<double>(trace.operations.size() + trace.calls.size() + 1);
+    const auto records = static_cast<double>(pieces + 1);
     std::int64_t written = 0;
-    writeTrace(trace, [&](std::string_view line) {
+    write([&](std::string_view line) {
         if (gzfwrite(line.data(), line.size(), 1, file.get()) != 1)
             throwSystemError(wayOut);
         if (written++ % 10'000 == 0)

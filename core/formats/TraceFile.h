@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/Progress.h"
-#include "core/trace/Trace.h"
+#include "core/formats/TraceWriter.h"
 
 namespace core {
 
@@ -10,7 +10,9 @@ inline constexpr std::int64_t largestTraceFile = 8 * GiB; ///< packed or unpacke
 /// Opens a plain or gzipped .sstrace file. Throws an Error that names the file and the cause.
 Trace loadTrace(const std::string& path, const Progress& progress = {});
 
-/// Writes to an open file, which stays open. Throws an Error with the system's reason.
-void storeTrace(const Trace& trace, int descriptor, bool gzip, const Progress& progress = {});
+/// Puts what `write` produces into an open file, which stays open. Progress is reckoned from
+/// `pieces`, the number of times it is expected to call the sink. Throws with the system's reason.
+void storeText(int descriptor, bool gzip, std::size_t pieces,
+               const std::function<void(const Sink&)>& write, const Progress& progress = {});
 
 } // namespace core

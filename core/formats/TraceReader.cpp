@@ -53,11 +53,17 @@ public:
         Trace& trace = m_builder.trace();
         if (const auto kind = operationNames.find(type)) {
             addOperation(*kind, fields);
-        } else if (type == "call") {
+        } else if (type == "call" || type == "range") {
             auto call = timed<HostCall>(fields);
             call.thread = m_builder.thread({fields.id("process"), fields.id("thread")});
             call.line = fields.id("line", none);
-            m_builder.add(call);
+            if (type == "call")
+                m_builder.add(call);
+            else
+                m_builder.addRange(call);
+        } else if (type == "marker") {
+            trace.markers.push_back(
+                {fields.required("time"), printable(fields.text("note"), longestName)});
         } else if (type == "overhead") {
             m_builder.add(timed<Overhead>(fields));
         } else if (type == "sync") {

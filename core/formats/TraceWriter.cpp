@@ -21,7 +21,9 @@ public:
     {
         writeFacts();
         for (const HostCall& call : m_trace.calls)
-            write(call);
+            write("call", call);
+        for (const HostCall& range : m_trace.ranges)
+            write("range", range);
         for (const Operation& op : m_trace.operations)
             write(op);
         for (const Sync& sync : m_trace.syncs)
@@ -84,10 +86,10 @@ private:
         }
     }
 
-    void write(const HostCall& call)
+    void write(std::string_view type, const HostCall& call)
     {
         const Thread& thread = m_trace.threads[call.thread];
-        begin("call", call);
+        begin(type, call);
         add(R"(,"process":{},"thread":{},"name":{})", thread.process, thread.id,
             m_quoted[call.name]);
         if (call.line != none)
@@ -137,11 +139,18 @@ private:
 
 void writeTrace(const Trace& trace, const Sink& sink)
 {
+    writeTrace(trace, trace.markers, sink);
+}
+
+void writeTrace(const Trace& trace, const std::vector<Marker>& markers, const Sink& sink)
+{
     sink(recordLine("header",
                     {{"format", "sstrace"},
                      {"version", fmt::format("{}.{}", traceMajorVersion, traceMinorVersion)},
                      {"origin", originNames[trace.origin]},
                      {"epoch_ns", trace.epoch}}));
+    for (const Marker& marker : markers)
+        sink(recordLine("marker", {{"time", marker.time}, {"note", marker.note}}));
     SectionWriter(trace, sink).write();
     if (trace.baseline) {
         sink(recordLine("baseline", {{"name", trace.baselineName},

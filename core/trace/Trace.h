@@ -114,6 +114,14 @@ struct Overhead {
     bool operator==(const Overhead&) const = default;
 };
 
+/// A user's note on an instant.
+struct Marker {
+    Nanos time = 0;
+    std::string note{};
+
+    bool operator==(const Marker&) const = default;
+};
+
 struct Loss {
     std::int64_t dropped = 0; ///< records that the tracer had no room for
     std::int64_t untimed = 0; ///< records without usable times
@@ -132,8 +140,10 @@ struct Trace {
     std::vector<Thread> threads{};
     std::vector<Operation> operations{}; ///< by start
     std::vector<HostCall> calls{};       ///< by start
+    std::vector<HostCall> ranges{};      ///< by start; what the program named, as with NVTX
     std::vector<Sync> syncs{};
     std::vector<Overhead> overheads{}; ///< by start
+    std::vector<Marker> markers{};     ///< by time
     Loss loss{};
     std::optional<RunInfo> run{};
     std::vector<std::string> code{}; ///< the host code of a built-in workload, by line

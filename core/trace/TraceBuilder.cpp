@@ -20,6 +20,7 @@ void sortByStart(std::vector<Record>& records, Nanos& earliest)
     const auto outerFirst = [](const Record& one) { return std::pair(one.start, -one.end); };
     if (!std::ranges::is_sorted(records, {}, &Record::start))
         std::ranges::sort(records, {}, outerFirst);
+    records.shrink_to_fit();
     if (!records.empty())
         earliest = std::min(earliest, records.front().start);
 }
@@ -87,6 +88,12 @@ void TraceBuilder::add(const Overhead& overhead)
         m_trace.overheads.push_back(overhead);
 }
 
+void TraceBuilder::addRange(const HostCall& range)
+{
+    if (isTimed(range.start, range.end))
+        m_trace.ranges.push_back(range);
+}
+
 void TraceBuilder::add(const Sync& sync)
 {
     m_trace.syncs.push_back(sync);
@@ -122,13 +129,18 @@ Trace TraceBuilder::finish() &&
     Nanos earliest = never;
     sortByStart(m_trace.operations, earliest);
     sortByStart(m_trace.calls, earliest);
+    sortByStart(m_trace.ranges, earliest);
     sortByStart(m_trace.overheads, earliest);
     if (earliest != never) {
         shift(m_trace.operations, -earliest);
         shift(m_trace.calls, -earliest);
+        shift(m_trace.ranges, -earliest);
         shift(m_trace.overheads, -earliest);
+        for (Marker& marker : m_trace.markers)
+            marker.time = std::max<Nanos>(0, marker.time - earliest);
         m_trace.epoch += earliest;
     }
+    std::ranges::sort(m_trace.markers, {}, &Marker::time);
     join();
     return std::move(m_trace);
 }

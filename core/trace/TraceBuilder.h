@@ -27,6 +27,7 @@ public:
     void add(const HostCall& call);
     void add(const Overhead& overhead);
     void add(const Sync& sync);
+    void addRange(const HostCall& range);
 
     /// Sorts, moves the earliest record to time 0 and joins by correlation id. O(n log n).
     Trace finish() &&;

@@ -58,7 +58,10 @@ TEST_F(TraceFile, KeepsEveryKindOfRecord)
     builder.add(Operation{epoch + 4, epoch + 8, 77, stream, none, none, none, 9, 11,
                           OperationKind::Memset, MemoryKind::Unknown, MemoryKind::Device});
     builder.add(Sync{SyncKind::StreamWait, 5, 9, stream, none, 12});
+    builder.addRange({epoch + 1, epoch + 9, builder.name("epoch 1"), builder.thread({5, 6})});
     builder.add(Overhead{epoch + 1, epoch + 2, builder.name("Loading"), 9});
+
+    builder.trace().markers = {{epoch + 2, "here"}};
     Trace saved = std::move(builder).finish();
     saved.origin = Origin::Predicted;
     saved.loss = {3, 4, true};
@@ -82,7 +85,8 @@ TEST_F(TraceFile, KeepsEveryKindOfRecord)
     const Trace loaded = load(textOf(saved));
     const auto parts = [](const Trace& t) {
         return std::tie(t.origin, t.epoch, t.devices, t.environment, t.names, t.streams, t.threads,
-                        t.operations, t.calls, t.syncs, t.overheads, t.loss, t.run, t.code);
+                        t.operations, t.calls, t.syncs, t.overheads, t.loss, t.run, t.code,
+                        t.ranges, t.markers);
     };
     EXPECT_TRUE(parts(loaded) == parts(saved)) << textOf(loaded);
 }
@@ -100,7 +104,7 @@ TEST_F(TraceFile, ReadsTheSameHoweverItWasSaved)
 TEST_F(TraceFile, ReadsGzipByContent)
 {
     const int descriptor = creat(path.c_str(), 0600);
-    storeTrace(test::pipelineTrace(), descriptor, true);
+    storeText(descriptor, true, 1, [&](const Sink& sink) { sink(clean); });
     close(descriptor);
     EXPECT_LT(std::filesystem::file_size(path), clean.size() / 2);
     EXPECT_EQ(textOf(loadTrace(path)), clean);
@@ -148,6 +152,18 @@ TEST_F(TraceFile, StopsWhenCancelled)
     const std::stop_source cancel;
     cancel.request_stop();
     EXPECT_THAT([&] { loadTrace(path, {{}, cancel.get_token()}); }, fails(Fault::Cancelled, ""));
+}
+
+TEST(Format, Version1Point0OpensWhole)
+{
+    const Trace trace = loadTrace(TEST_DATA "/format-1.0.sstrace.gz");
+    EXPECT_EQ(trace.operations.size(), 6U);
+    EXPECT_EQ(trace.calls.size(), 20U);
+    EXPECT_EQ(std::ranges::count(trace.syncs, SyncKind::StreamWait, &Sync::kind), 8);
+    EXPECT_EQ(trace.devices.at(0).copyEngines, 3);
+    EXPECT_THAT(trace.code.at(trace.calls.at(0).line), testing::HasSubstr("cudaMemcpyAsync"));
+    EXPECT_EQ(trace.run.value_or(RunInfo()).parameters.choice("wait"), "event");
+    EXPECT_EQ(trace.baseline->operations.size(), 3U);
 }
 
 TEST(Protocol, CarriesARequest)

@@ -1,7 +1,11 @@
 // Interval code against brute force: time is small enough here to count tick by tick.
 
 #include "core/chart/Coverage.h"
+#include "core/chart/Details.h"
+#include "core/chart/Navigation.h"
+#include "core/chart/Overlay.h"
 #include "core/chart/SceneBuilder.h"
+#include "core/chart/Table.h"
 #include "tests/support/Samples.h"
 
 #include <random>
@@ -11,6 +15,8 @@ namespace {
 using namespace core;
 using enum OperationKind;
 using test::Op;
+
+const Look plain;
 
 class Seeded : public testing::Test {
 protected:
@@ -125,19 +131,133 @@ TEST_F(Seeded, EveryOperationIsHitInItsEngineRowAndItsStreamRow)
         for (Op& op : ops)
             op.end += 4;
         const auto chart = makeChart(std::make_shared<Trace>(test::traceOf(ops)));
-        const Layout layout(*chart, 1200, Layout::naturalHeight(*chart), chart->extent);
+        const Layout layout(*chart, plain,
+                            {1200, Layout::naturalHeight(*chart, plain), chart->extent});
         for (Index i = 0; i < ops.size(); ++i) {
             const Operation& op = chart->trace->operations[i];
             const double x = layout.viewport().x((op.start + op.end) / 2);
             std::set<std::size_t> rows;
             for (int y = 0; y < layout.body().bottom(); y += 2) {
                 const auto hit = layout.hit(x, y);
-                if (hit && hit->record == i && chart->rows[hit->row].kind != RowKind::Host)
+                if (hit && hit->record == Record{Source::Operation, i})
                     rows.insert(hit->row);
             }
             ASSERT_EQ(rows.size(), 2U) << "round " << round;
         }
     }
+}
+
+TEST_F(Seeded, HitsAndSnapsFindTheNearestBarOfAllInTheLane)
+{
+    for (int round = 0; round < rounds; ++round) {
+        const auto chart =
+            makeChart(std::make_shared<Trace>(test::traceOf(randomOps(100'000, 2000, 150))));
+        const Layout layout(*chart, plain, {700, 2000, {below(30'000), 70'000 + below(30'000)}});
+        const Viewport& view = layout.viewport();
+        const auto row = static_cast<std::size_t>(below(std::ssize(chart->rows)));
+        if (!layout.shows(row) || chart->rows[row].lanes.size() != 1)
+            continue;
+        const SpanSet& spans = chart->rows[row].lanes[0].spans;
+        const double y = layout.lane(row, 0).y + 1;
+        for (int probe = 0; probe < 50; ++probe) {
+            const double x = view.left + static_cast<double>(below(540));
+            const auto distanceTo = [&](Span span) {
+                return std::max({0.0, view.x(span.start) - x, x - view.x(span.end)});
+            };
+            double nearestBar = 1e9;
+            double nearestEdge = 1e9;
+            for (std::size_t i = 0; i < spans.size(); ++i) {
+                nearestBar = std::min(nearestBar, distanceTo(spans[i]));
+                nearestEdge = std::min({nearestEdge, std::abs(view.x(spans[i].start) - x),
+                                        std::abs(view.x(spans[i].end) - x)});
+            }
+            const auto hit = layout.hit(x, y);
+            ASSERT_NEAR(hit ? distanceTo(chart->spanOf(hit->record)) : -1,
+                        nearestBar <= 3 ? nearestBar : -1, 0.02);
+            if (nearestEdge <= 8) {
+                ASSERT_NEAR(std::abs(view.x(snappedTime(layout, x, y)) - x), nearestEdge, 0.02);
+            }
+        }
+    }
+}
+
+TEST_F(Seeded, AnyGuessFindsTheSameSpan)
+{
+    for (int round = 0; round < rounds; ++round) {
+        std::vector<bool> busy(2000);
+        const SpanSet spans = randomSpans(busy);
+        const Nanos time = below(2100) - 50;
+        std::size_t expected = 0;
+        while (expected < spans.size() && spans[expected].end <= time)
+            ++expected;
+        ASSERT_EQ(spans.firstEndingAfter(
+                      time, static_cast<std::size_t>(below(2 * Nanos(spans.size()) + 1))),
+                  expected);
+    }
+}
+
+TEST_F(Seeded, TablesSortEveryRowAndTotalEveryOperation)
+{
+    const auto chart = makeChart(std::make_shared<Trace>(test::traceOf(randomOps(1000, 100, 300))));
+    const auto& ops = chart->trace->operations;
+    const std::vector<Index> rows = sortedRows(operationsTable(*chart), {4, true});
+    ASSERT_EQ(std::set(rows.begin(), rows.end()).size(), ops.size());
+    EXPECT_TRUE(std::ranges::is_sorted(rows, std::greater(),
+                                       [&](Index i) { return ops[i].end - ops[i].start; }));
+    std::map<Index, double> totals;
+    for (const Operation& op : ops)
+        totals[chart->totals.indexOf(op)] += static_cast<double>(op.end - op.start);
+    for (const auto& [index, total] : totals)
+        EXPECT_EQ(chart->totals.all().at(index).total, total);
+}
+
+TEST(Chart, LightsAnOperationInThreeRowsFromEitherEnd)
+{
+    const auto chart = makeChart(std::make_shared<Trace>(test::pipelineTrace()));
+    const Layout layout(*chart, plain, {1000, 600, chart->work});
+    for (const Record record :
+         {Record{Source::Operation, 4}, {Source::HostCall, chart->trace->operations[4].call}}) {
+        Scene scene;
+        addOverlay(scene, layout, {{record}}, {});
+        EXPECT_EQ(scene.front().boxes.size(), 3U);
+        EXPECT_EQ(scene.front().lines.back().to.x,
+                  layout.viewport().x(chart->trace->operations[4].start));
+    }
+}
+
+TEST(Chart, GroupsRowsByDeviceProcessAndThread)
+{
+    TraceBuilder builder;
+    for (std::uint32_t i = 1; i <= 4; ++i) {
+        builder.add(HostCall{i, i + 1, builder.name("call"), builder.thread({i % 2, i})});
+        builder.add(Operation{.start = i,
+                              .end = i + i,
+                              .stream = builder.stream({i % 2, i / 4, 1, 7}),
+                              .name = builder.name(i == 3 ? "long" : "short")});
+    }
+    const auto chart = makeChart(std::make_shared<Trace>(std::move(builder).finish()));
+    std::multiset<std::string> labels;
+    std::set<std::string> keys;
+    for (const Row& row : chart->rows) {
+        labels.insert(row.label + row.note);
+        keys.insert(row.key);
+    }
+    EXPECT_THAT(labels,
+                testing::IsSupersetOf({"PROCESS 0", "Thread 3", "GPU 0 STREAMS OF PROCESS 1",
+                                       "GPU 1 STREAMS", "long50%", "short100%"}));
+    EXPECT_EQ(keys.size(), chart->rows.size());
+}
+
+TEST(Chart, TellsNanosecondsApartAnHourIn)
+{
+    constexpr Nanos hour = 3'600'000'000'000;
+    const auto chart = makeChart(std::make_shared<Trace>(
+        test::traceOf({{Kernel, hour + 1, hour + 2}, {Kernel, hour + 3, hour + 5}})));
+    const Layout layout(*chart, plain, {1152, 600, {hour, hour + 100}});
+    const Hit first = locate(layout, {Source::Operation, 0});
+    EXPECT_EQ(layout.bar(first.row, first.record).value_or(Rect()).width, 10);
+    EXPECT_THAT(recordDetails(*chart, {Source::Operation, 1}).facts,
+                testing::Contains(Attribute{"Start", "3600.000000003 s"}));
 }
 
 TEST_F(Seeded, ZoomKeepsTheTimeUnderThePointerLateInALongTrace)
@@ -168,7 +288,7 @@ TEST(Chart, SplitsARowOnlyWhereItsWorkRunsAtOnce)
 TEST(Chart, DrawsTwoEnginesLowerThanThreeAndShadesCopyBesideKernel)
 {
     const auto chart = makeChart(std::make_shared<Trace>(test::pipelineTrace()));
-    const Layout layout(*chart, 1000, 600, chart->work);
+    const Layout layout(*chart, plain, {1000, 600, chart->work});
     std::map<Ink, Rect> first;
     for (const Layer& layer : buildScene(layout, [](const auto&) { return 30.0; })) {
         for (const Box& box : layer.boxes)
@@ -187,8 +307,8 @@ TEST(Chart, DrawsEmptyAndExtremeTraces)
              {}, {{Kernel, 0, 0}}, {{Kernel, 0, 5}, {Upload, latest - 1, latest}}}) {
         const auto chart = makeChart(std::make_shared<Trace>(test::traceOf(ops)));
         EXPECT_GE(chart->work.length(), Viewport::shortestRange);
-        const Scene scene =
-            buildScene(Layout(*chart, 800, 400, chart->work), [](const auto&) { return 30.0; });
+        const Scene scene = buildScene(Layout(*chart, plain, {800, 400, chart->work, 0, true}),
+                                       [](const auto&) { return 30.0; });
         EXPECT_FALSE(scene.front().labels.empty());
     }
 }

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/chart/Layout.h"
+
+#include <unordered_map>
+
+namespace core {
+
+/// Which ink each bar gets under a look, and the legend that says so.
+class Colouring {
+public:
+    Colouring(const Chart& chart, const Look& look);
+
+    Ink ink(const Row& row, Index record);
+    static Ink ink(OperationKind kind);
+    std::vector<std::pair<Ink, std::string>> legend() const;
+
+private:
+    bool isFaded(Record record);
+
+    const Chart& m_chart;
+    const Look& m_look;
+    std::unordered_map<const char*, bool> m_faded; ///< by name, which records share
+};
+
+} // namespace core

@@ -1,0 +1,136 @@
+#include "core/chart/LaneScene.h"
+
+#include "core/chart/Colouring.h"
+#include "core/chart/Coverage.h"
+
+#include <future>
+
+namespace core {
+namespace {
+
+constexpr std::size_t leastForTwoThreads = 100'000; ///< operations
+constexpr double leastLabelled = 14;                ///< pixels of a bar's width
+constexpr EnumNames<OperationKind, 5> briefNames{{"kernel", "up", "down", "copy", "set"}};
+
+Column& columnAt(Strip& strip, double x)
+{
+    if (strip.columns.empty())
+        strip.columns.resize(static_cast<std::size_t>(strip.rect.width));
+    return strip.columns[static_cast<std::size_t>(x - strip.rect.x)];
+}
+
+void keep(Layer& layer, Strip& strip)
+{
+    if (!strip.columns.empty())
+        layer.strips.push_back(std::move(strip));
+}
+
+class LaneBuilder {
+public:
+    explicit LaneBuilder(const Layout& layout)
+        : m_layout(layout),
+          m_chart(layout.chart()),
+          m_view(layout.viewport()),
+          m_colouring(m_chart, layout.look())
+    {
+    }
+
+    /// Every second row, from the one at `first`.
+    Layer build(const std::vector<std::size_t>& rows, std::size_t first) &&
+    {
+        for (std::size_t i = first; i < rows.size(); i += 2) {
+            const Row& row = m_chart.rows[rows[i]];
+            for (std::size_t lane = 0; lane < row.lanes.size(); ++lane)
+                addLane(row, row.lanes[lane], m_layout.lane(rows[i], lane));
+        }
+        return std::move(m_plot);
+    }
+
+private:
+    /// A bar says what its row does not: the stream in an engine's row, the work in a stream's.
+    Label barLabel(const Row& row, Record record, const Rect& rect, Ink ink) const
+    {
+        Label label{rect, "", ink, TextStyle::OnBar};
+        const Operation* op = m_chart.operationOf(record);
+        if (op == nullptr) {
+            label.text = m_chart.nameOf(record);
+        } else if (row.only) {
+            label.text = m_chart.trace->streamName(op->stream);
+            label.text[0] = static_cast<char>(std::tolower(label.text[0]));
+            const bool isDefault = m_chart.trace->streams[op->stream].kind == StreamKind::Default;
+            label.brief = isDefault ? "default" : label.text.substr(label.text.find(' ') + 1);
+        } else {
+            label.text = shortKernelName(m_chart.nameOf(record));
+            label.brief = briefNames[op->kind];
+        }
+        return label;
+    }
+
+    void addLane(const Row& row, const Lane& lane, const Rect& rect)
+    {
+        Strip strip{rect};
+        m_samples.clear();
+        walkSpans(
+            lane.spans, m_view,
+            [&](std::size_t i, double left, double right) {
+                const Ink ink = m_colouring.ink(row, lane.records[i]);
+                m_plot.boxes.push_back(
+                    {{left, rect.y, right - left, rect.height}, ink, Shape::Bar});
+                const double from = std::max(left, rect.x);
+                const double width = std::min(right, rect.right()) - from;
+                if (width >= leastLabelled && rect.height >= 12)
+                    m_plot.labels.push_back(barLabel(row, {row.source, lane.records[i]},
+                                                     {from, rect.y, width, rect.height}, ink));
+            },
+            [&](std::size_t i, double x, double coverage) {
+                Column& column = columnAt(strip, x);
+                column.coverage = static_cast<float>(coverage);
+                m_samples.emplace_back(&column, i);
+            });
+        // Loops of their own let the CPU wait for many cache misses at once.
+        for (auto& [column, sample] : m_samples)
+            sample = lane.records[sample];
+        for (const auto& [column, sample] : m_samples)
+            column->ink = m_colouring.ink(row, static_cast<Index>(sample));
+        keep(m_plot, strip);
+    }
+
+    const Layout& m_layout;
+    const Chart& m_chart;
+    const Viewport& m_view;
+    Colouring m_colouring;
+    Layer m_plot;
+    std::vector<std::pair<Column*, std::size_t>> m_samples;
+};
+
+} // namespace
+
+void addLanes(Layer& layer, const Layout& layout, const std::vector<std::size_t>& rows)
+{
+    const auto half = [&](std::size_t first) { return LaneBuilder(layout).build(rows, first); };
+    const bool large = layout.chart().trace->operations.size() >= leastForTwoThreads;
+    std::future<Layer> odd =
+        std::async(large ? std::launch::async : std::launch::deferred, half, 1);
+    for (Layer& part : std::array{half(0), odd.get()}) {
+        std::ranges::move(part.strips, std::back_inserter(layer.strips));
+        std::ranges::move(part.boxes, std::back_inserter(layer.boxes));
+        std::ranges::move(part.labels, std::back_inserter(layer.labels));
+    }
+}
+
+void addSpans(Layer& layer, const SpanSet& spans, const Viewport& view, const Box& style)
+{
+    Strip strip{style.rect, {}, true};
+    walkSpans(
+        spans, view,
+        [&](std::size_t, double left, double right) {
+            layer.boxes.push_back(
+                {{left, style.rect.y, right - left, style.rect.height}, style.ink, style.shape});
+        },
+        [&](std::size_t, double x, double coverage) {
+            columnAt(strip, x) = {static_cast<float>(coverage), style.ink};
+        });
+    keep(layer, strip);
+}
+
+} // namespace core

@@ -1,0 +1,52 @@
+#include "core/chart/Look.h"
+
+#include "core/Error.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace core {
+
+void Look::setOpen(const Row& row, bool open)
+{
+    if (isOpen(row) != open && toggled.erase(row.key) == 0)
+        toggled.insert(row.key);
+}
+
+std::vector<bool> Look::shownRows(const std::vector<Row>& rows) const
+{
+    std::vector<bool> shown(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const Index parent = rows[i].parent;
+        shown[i] = (parent == none || (shown[parent] && isOpen(rows[parent]))) &&
+                   !hidden.contains(rows[i].key);
+    }
+    return shown;
+}
+
+void Look::showOnly(const std::vector<Row>& rows, const std::vector<std::string>& keys)
+{
+    std::vector<bool> chosen(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        chosen[i] = std::ranges::count(keys, rows[i].key) > 0 ||
+                    (rows[i].parent != none && chosen[rows[i].parent]);
+        if (!chosen[i])
+            hidden.insert(rows[i].key);
+    }
+    for (const std::string& key : keys) {
+        const auto found = std::ranges::find(rows, key, &Row::key);
+        if (found == rows.end()) {
+            std::vector<std::string> known(rows.size());
+            std::ranges::transform(rows, known.begin(), &Row::key);
+            throw Error(Fault::BadInput, fmt::format("This trace has no row '{}'. It has: {}.",
+                                                     printable(key, 40), fmt::join(known, ", ")));
+        }
+        for (Index above = found->parent; above != none; above = rows[above].parent) {
+            hidden.erase(rows[above].key);
+            setOpen(rows[above], true);
+        }
+    }
+}
+
+} // namespace core

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/EnumNames.h"
+#include "core/chart/Row.h"
+
+#include <set>
+
+namespace core {
+
+enum class ColourBy { Kind, Stream, Kernel };
+inline constexpr EnumNames<ColourBy, 3> colourByNames{{"kind", "stream", "kernel"}};
+
+/// How a chart is shown. Rows are named by key, so the choices carry over to the next run.
+struct Look {
+    std::set<std::string> hidden{};
+    std::set<std::string> toggled{}; ///< headings that are closed, and engines that are open
+    ColourBy colourBy = ColourBy::Kind;
+    std::string search{}; ///< bars with other names fade
+
+    bool isOpen(const Row& row) const
+    {
+        return (row.kind == RowKind::Heading) != toggled.contains(row.key);
+    }
+    void setOpen(const Row& row, bool open);
+    /// For each row, whether it shows.
+    std::vector<bool> shownRows(const std::vector<Row>& rows) const;
+    /// Shows these rows, with those under them and the headings over them, and hides the rest.
+    /// Throws an Error that lists the keys if one is unknown.
+    void showOnly(const std::vector<Row>& rows, const std::vector<std::string>& keys);
+};
+
+} // namespace core

@@ -1,0 +1,257 @@
+#include "core/chart/RowBuilder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace core {
+namespace {
+
+using enum OperationKind;
+using Engines = std::array<Row, operationNames.names.size()>;
+
+constexpr EnumNames<OperationKind, 5> engineLabels{
+    {"Compute", "Copy to GPU", "Copy to host", "Other copies", "Memset"}};
+constexpr std::array engineOrder{Upload, Kernel, Download, OtherCopy, Memset};
+
+std::string slug(std::string text)
+{
+    std::ranges::transform(text, text.begin(), [](unsigned char c) {
+        return std::isalnum(c) != 0 ? std::tolower(c) : '-';
+    });
+    return text;
+}
+
+class RowBuilder {
+public:
+    RowBuilder(Chart& chart, const Progress& progress)
+        : m_chart(chart), m_trace(*chart.trace), m_progress(progress)
+    {
+    }
+
+    std::int64_t build() &&
+    {
+        m_chart.streamRanks.resize(m_trace.streams.size());
+        addHost();
+        for (Index activity = 0; activity < m_chart.activities.size(); ++activity)
+            addDevice(activity);
+        if (m_chart.baseline.trace)
+            addBaseline(*m_chart.baseline.trace);
+        return m_leftOut;
+    }
+
+private:
+    Index add(Row row, RowKind kind, const std::string& label, Index parent = none,
+              const std::string& keyPrefix = {})
+    {
+        row.kind = kind;
+        row.label = label;
+        row.key = keyPrefix + slug(label);
+        for (int copy = 2; !m_keys.insert(row.key).second; ++copy)
+            row.key = fmt::format("{}{}-{}", keyPrefix, slug(label), copy);
+        row.parent = parent;
+        if (parent != none) {
+            m_chart.rows[parent].hasChildren = true;
+            row.activity = m_chart.rows[parent].activity;
+        }
+        for (Lane& lane : row.lanes) {
+            lane.spans.shrink();
+            lane.records.shrink_to_fit();
+        }
+        if (row.lanes.size() == 1)
+            row.merged = {};
+        m_chart.rows.push_back(std::move(row));
+        return static_cast<Index>(m_chart.rows.size() - 1);
+    }
+
+    /// Records come by start, so the first free lane gives the fewest lanes.
+    void place(Row& row, Span span, Index index)
+    {
+        auto lane = std::ranges::find_if(
+            row.lanes, [&](const Lane& used) { return used.spans.end() <= span.start; });
+        if (lane == row.lanes.end()) {
+            if (row.lanes.size() == mostLanes) {
+                ++m_leftOut;
+                return;
+            }
+            lane = row.lanes.emplace(lane);
+        }
+        lane->spans.append(span);
+        lane->records.push_back(index);
+        m_chart.extent = {std::min(m_chart.extent.start, span.start),
+                          std::max(m_chart.extent.end, span.end)};
+        if (index % (1U << 18U) == 0)
+            m_progress.throwIfCancelled();
+    }
+
+    std::vector<Row> byThread(const std::vector<HostCall>& records, Source source)
+    {
+        std::vector<Row> rows(m_trace.threads.size(), Row{.source = source});
+        for (Index i = 0; i < records.size(); ++i)
+            place(rows[records[i].thread], {records[i].start, records[i].end}, i);
+        return rows;
+    }
+
+    void addHost()
+    {
+        std::vector<Row> calls = byThread(m_trace.calls, Source::HostCall);
+        std::vector<Row> ranges = byThread(m_trace.ranges, Source::Range);
+        std::map<std::uint32_t, std::map<std::uint32_t, Index>> processes;
+        for (Index i = 0; i < m_trace.threads.size(); ++i)
+            processes[m_trace.threads[i].process][m_trace.threads[i].id] = i;
+
+        const bool alone = m_trace.threads.size() == 1;
+        for (const auto& [process, threads] : processes) {
+            const Index parent =
+                alone ? none
+                      : add({}, RowKind::Heading,
+                            processes.size() == 1 ? "HOST" : fmt::format("PROCESS {}", process));
+            for (const auto& [id, i] : threads) {
+                if (!ranges[i].lanes.empty())
+                    add(std::move(ranges[i]), RowKind::Host,
+                        alone ? "Ranges" : fmt::format("Ranges {}", id), parent);
+                if (!calls[i].lanes.empty())
+                    add(std::move(calls[i]), RowKind::Host,
+                        alone ? "Host thread" : fmt::format("Thread {}", id), parent);
+            }
+        }
+
+        Row overhead{.source = Source::Overhead};
+        for (Index i = 0; i < m_trace.overheads.size(); ++i)
+            place(overhead, {m_trace.overheads[i].start, m_trace.overheads[i].end}, i);
+        if (!overhead.lanes.empty())
+            add(std::move(overhead), RowKind::Host, "Overhead");
+    }
+
+    void addDevice(Index activity)
+    {
+        const std::uint32_t device = m_chart.activities[activity].device;
+        Engines engines;
+        std::vector<Row> kernels(mostKernelRows, Row{.only = Kernel});
+        std::vector<Row> streams(m_trace.streams.size());
+        for (Index i = 0; i < m_trace.operations.size(); ++i) {
+            const Operation& op = m_trace.operations[i];
+            if (m_trace.streams[op.stream].key.device != device)
+                continue;
+            const Span span{op.start, op.end};
+            Row& engine = engines[static_cast<std::size_t>(op.kind)];
+            place(engine, span, i);
+            engine.merged.merge(span);
+            place(streams[op.stream], span, i);
+            if (op.kind == Kernel)
+                place(
+                    kernels[std::min<std::size_t>(m_chart.totals.indexOf(op), mostKernelRows - 1)],
+                    span, i);
+        }
+
+        const std::string prefix =
+            m_chart.activities.size() > 1 ? fmt::format("GPU {} ", device) : "";
+        const Index heading = add({.activity = activity}, RowKind::Heading, prefix + "ENGINES");
+        for (const OperationKind kind : engineOrder) {
+            Row& row = engines[static_cast<std::size_t>(kind)];
+            row.only = kind;
+            if (row.lanes.empty() && (kind == OtherCopy || kind == Memset))
+                continue;
+            const Index added = add(std::move(row), RowKind::Engine,
+                                    std::string(engineLabels[kind]), heading, slug(prefix));
+            if (kind == Kernel)
+                addKernels(kernels, added, slug(prefix) + "kernel-");
+        }
+        add({}, RowKind::Overlap, "Overlap", heading, slug(prefix));
+        addStreams(streams, activity, prefix);
+    }
+
+    void addKernels(std::vector<Row>& kernels, Index compute, const std::string& keyPrefix)
+    {
+        const auto timeOf = [](const Row& row) {
+            double time = 0;
+            for (const Lane& lane : row.lanes)
+                time += static_cast<double>(lane.spans.total());
+            return time;
+        };
+        double all = 0;
+        for (const Row& row : kernels)
+            all += timeOf(row);
+        for (Row& row : kernels) {
+            if (row.lanes.empty())
+                continue;
+            row.note = formatPercent(timeOf(row) / std::max(all, 1.0));
+            const std::string label =
+                &row == &kernels.back()
+                    ? "All others"
+                    : shortKernelName(m_chart.nameOf({Source::Operation, row.lanes[0].records[0]}));
+            add(std::move(row), RowKind::Kernel, label, compute, keyPrefix);
+        }
+    }
+
+    void addStreams(std::vector<Row>& streams, Index activity, const std::string& prefix)
+    {
+        std::map<std::uint32_t, std::map<std::tuple<bool, std::uint32_t, StreamKey>, Index>>
+            processes;
+        for (Index i = 0; i < streams.size(); ++i) {
+            const Stream& stream = m_trace.streams[i];
+            // A stream that a workload made and never used is worth seeing.
+            if (stream.key.device == m_chart.activities[activity].device &&
+                (stream.number != 0 || !streams[i].lanes.empty()))
+                processes[stream.key.process]
+                         [{stream.kind != StreamKind::Default, stream.number, stream.key}] = i;
+        }
+        for (const auto& [process, order] : processes) {
+            const std::string owner =
+                processes.size() > 1 ? fmt::format(" OF PROCESS {}", process) : "";
+            const Index heading = add({.activity = activity}, RowKind::Heading,
+                                      fmt::format("{}STREAMS{}", prefix, owner));
+            for (const auto& [key, i] : order) {
+                m_chart.streamRanks[i] = m_streamRows++;
+                add(std::move(streams[i]), RowKind::Stream, m_trace.streamName(i), heading,
+                    slug(prefix));
+            }
+        }
+    }
+
+    /// One row if nothing in it overlaps; else a row for each engine.
+    void addBaseline(const Trace& baseline)
+    {
+        const auto& operations = baseline.operations;
+        const bool serial =
+            std::ranges::adjacent_find(operations, [](const Operation& a, const Operation& b) {
+                return a.end > b.start;
+            }) == operations.end();
+        Engines engines;
+        for (Index i = 0; i < operations.size(); ++i)
+            place(engines[serial ? 0 : static_cast<std::size_t>(operations[i].kind)],
+                  m_chart.spanOf({Source::Baseline, i}), i);
+
+        std::string name = m_chart.baseline.name;
+        const Index heading = add({}, RowKind::Heading, "BASELINE");
+        if (!serial)
+            m_chart.rows[heading].label += ": " + name;
+        if (!m_chart.baseline.chosen && !name.empty())
+            name[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(name[0])));
+        for (const OperationKind kind : engineOrder) {
+            Row& row = engines[static_cast<std::size_t>(kind)];
+            row.source = Source::Baseline;
+            if (!row.lanes.empty())
+                add(std::move(row), RowKind::Baseline,
+                    serial ? name : std::string(engineLabels[kind]), heading, "baseline-");
+        }
+    }
+
+    Chart& m_chart;
+    const Trace& m_trace;
+    const Progress& m_progress;
+    std::set<std::string> m_keys;
+    Index m_streamRows = 0;
+    std::int64_t m_leftOut = 0;
+};
+
+} // namespace
+
+std::int64_t buildRows(Chart& chart, const Progress& progress)
+{
+    return RowBuilder(chart, progress).build();
+}
+
+} // namespace core
