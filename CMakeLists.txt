@@ -13,7 +13,7 @@ set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 include_directories(${PROJECT_SOURCE_DIR})
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg DBus)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)

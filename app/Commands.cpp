@@ -1,20 +1,19 @@
 #include "app/Commands.h"
 
+#include "app/PictureArguments.h"
 #include "app/WorkerThread.h"
 #include "core/analysis/Capabilities.h"
 #include "core/formats/Report.h"
 #include "core/formats/TraceFile.h"
 #include "core/workload/Workload.h"
-#include "ui/Export.h"
-#include "ui/MainWindow.h"
+#include "ui/export/Export.h"
+#include "ui/window/MainWindow.h"
 
 #include <QApplication>
-#include <QFile>
+#include <QFileInfo>
 #include <QScreen>
 #include <fmt/format.h>
 #include <unistd.h>
-
-#include <filesystem>
 
 namespace app {
 namespace {
@@ -54,31 +53,26 @@ core::Settings settingsFrom(const core::Workload& workload, const Arguments& arg
     return workload.validated(given);
 }
 
-std::shared_ptr<const core::Trace> loadWithBaseline(const Arguments& arguments)
+core::Comparison baselineFor(const core::Trace& trace, const Arguments& arguments)
 {
-    core::Trace trace = core::loadTrace(arguments.file);
-    if (!arguments.baseline.empty()) {
-        core::Trace baseline = core::loadTrace(arguments.baseline);
-        baseline.baseline.reset();
-        trace.baselineName =
-            core::printable(std::filesystem::path(arguments.baseline).stem().string(), 80);
-        if (baseline.origin != trace.origin)
-            trace.baselineName += fmt::format(" ({})", core::originNames[baseline.origin]);
-        trace.baseline = std::make_shared<const core::Trace>(std::move(baseline));
-    }
-    return std::make_shared<const core::Trace>(std::move(trace));
+    if (arguments.baseline.empty())
+        return ownBaseline(trace);
+    return chosenBaseline(trace,
+                          std::make_shared<const core::Trace>(core::loadTrace(arguments.baseline)),
+                          QFileInfo(qtPath(arguments.baseline)).baseName().toStdString());
 }
 
 /// Prints the report, and on standard error each check that failed.
 ExitCode judge(const core::Trace& trace, const Arguments& arguments)
 {
     const std::vector<core::Activity> activities = core::analyse(trace);
-    const core::Summary summary = core::summarise(trace, activities);
-    if (arguments.leastSpeedUp && !trace.baseline) {
+    const core::Comparison baseline = baselineFor(trace, arguments);
+    const core::Summary summary = core::summarise(trace, activities, baseline);
+    if (arguments.leastSpeedUp && !baseline.trace) {
         throw Error(Fault::BadInput, "--min-speedup needs something to compare with, and this "
                                      "trace has no baseline. Add --baseline FILE.");
     }
-    fmt::print("{}", arguments.json ? core::reportJson(trace, activities, summary)
+    fmt::print("{}", arguments.json ? core::reportJson(trace, activities, summary, baseline)
                                     : core::reportText(trace, activities, summary));
     std::vector<std::string> failures;
     if (summary.wrongResult)
@@ -168,15 +162,16 @@ ExitCode recordExamples(const Arguments& arguments)
 
 ExitCode report(const Arguments& arguments)
 {
-    return judge(*loadWithBaseline(arguments), arguments);
+    return judge(core::loadTrace(arguments.file), arguments);
 }
 
 ExitCode exportFile(const Arguments& arguments)
 {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const auto qt = startQt<QGuiApplication>();
-    const auto chart = core::makeChart(loadWithBaseline(arguments));
-    ui::exportPicture(*chart, chart->work, ui::Theme::light(), qtPath(arguments.output));
+    const auto trace = std::make_shared<const core::Trace>(core::loadTrace(arguments.file));
+    const auto chart = core::makeChart(trace, {}, baselineFor(*trace, arguments));
+    ui::exportChart(*chart, pictureOptions(*chart, arguments), qtPath(arguments.output));
     return Done;
 }
 
@@ -189,8 +184,7 @@ ExitCode showWindow(const Arguments& arguments)
                                      "work without one; 'streamscope --help' lists them.");
     }
     const auto qt = startQt<QApplication>();
-    const bool darkDesktop = QApplication::palette().window().color().lightness() < 128;
-    ui::applyTheme(darkDesktop ? ui::Theme::dark() : ui::Theme::light());
+    ui::applyTheme(ui::startedDark() ? ui::Theme::dark() : ui::Theme::light());
     WorkerThread worker;
     ui::MainWindow window(std::ref(worker), recordingsFolder(), qtPath(arguments.file));
     window.resize(window.size().boundedTo(window.screen()->availableSize()));

@@ -21,6 +21,14 @@ struct Arguments {
     int device = 0;
     std::optional<double> leastOverlap; ///< percent
     std::optional<double> leastSpeedUp;
+
+    std::string size;
+    std::string style = "light";
+    std::string colourBy = "kind";
+    std::string from;
+    std::string to;
+    std::vector<std::string> rows;
+    bool withoutBaseline = false;
 };
 
 ExitCode exitCodeFor(core::Fault fault);

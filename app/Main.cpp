@@ -81,11 +81,26 @@ void declare(CLI::App& program, app::Arguments& arguments, Command& chosen)
         ->type_name("X")
         ->check(between(0, 1e9, "from 0"));
 
-    CLI::App* picture = add("export", "Draw a trace as a PNG picture", app::exportFile);
+    CLI::App* picture =
+        add("export", "Write a trace as a picture, or for other programs", app::exportFile);
     addTraces(picture);
-    picture->add_option("-o,--output", arguments.output, "The picture to write")
-        ->type_name("OUT.png")
+    picture->add_option("-o,--output", arguments.output, "The file to write")
+        ->type_name("OUT.{png,svg,pdf,json,csv}")
         ->required();
+    picture->add_option("--size", arguments.size, "In pixels; without a height, the rows set it")
+        ->type_name("WIDTH[xHEIGHT]");
+    picture->add_option("--style", arguments.style, "print is greyscale")
+        ->check(CLI::IsMember({"light", "dark", "print"}));
+    picture->add_option("--colour-by", arguments.colourBy, "What the bars' colours tell apart")
+        ->check(CLI::IsMember({"kind", "stream", "kernel"}));
+    picture->add_option("--from", arguments.from, "Where the picture starts, as in 1.5ms")
+        ->type_name("TIME");
+    picture->add_option("--to", arguments.to, "Where it ends, or 'end'")->type_name("TIME");
+    picture->add_option("--rows", arguments.rows, "The rows to show, as in engines,stream-1")
+        ->type_name("ROW,...")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    picture->add_flag("--no-baseline", arguments.withoutBaseline, "Leave out the baseline's rows");
 }
 
 int fail(const char* message, app::ExitCode code)

@@ -19,6 +19,8 @@ endfunction()
 
 add_test_program(core-tests SOURCES core/*.cpp LIBRARIES core GTest::gmock_main)
 add_test_program(app-tests SOURCES app/*.cpp ui/*.cpp LIBRARIES qt-test-main)
+add_executable(chart-benchmark benchmarks/ChartBenchmark.cpp)
+target_link_libraries(chart-benchmark PRIVATE ui)
 
 if(TARGET kernels)
     add_test_program(kernels-tests SOURCES kernels/*.cpp LIBRARIES kernels GTest::gmock_main)

@@ -48,6 +48,9 @@ QString styleSheetFor(const Theme& theme)
         {"@warningTint", theme.tint(theme.warning)}};
     for (const auto& [name, colour] : colours)
         sheet.replace(name, colour.name());
+    for (const int size : {17, 13, 12, 11})
+        sheet.replace(QString("font-size: %1px").arg(size),
+                      QString("font-size:%1px").arg(qRound(size * theme.scale)));
     return sheet;
 }
 
@@ -83,6 +86,21 @@ Theme Theme::dark()
             .keyword = 0xC9A2F2};
 }
 
+Theme Theme::print()
+{
+    return {.isGrey = true,
+            .paper = 0xFFFFFF,
+            .panel = 0xFFFFFF,
+            .line = 0xCCCCCC,
+            .text = Qt::black,
+            .muted = 0x505050,
+            .accent = 0x303030,
+            .good = Qt::black,
+            .bad = Qt::black,
+            .warning = 0x505050,
+            .keyword = Qt::black};
+}
+
 QColor Theme::tint(const QColor& colour, float amount) const
 {
     return QColor::fromRgbF(std::lerp(paper.redF(), colour.redF(), amount),
@@ -92,29 +110,43 @@ QColor Theme::tint(const QColor& colour, float amount) const
 
 QColor Theme::colour(core::Ink ink) const
 {
-    using enum core::Ink;
-    switch (ink) {
-    case Text: return text;
-    case MutedText: return muted;
-    case Grid: return tint(line, 0.6F);
-    case Kernel: return isDark ? 0x1DB588 : 0x00875F;
-    case Upload: return accent;
-    case Download: return 0xCC79A7;
-    case OtherCopy: return 0x7A68B5;
-    case Memset: return 0xD55E00;
-    case Host: return isDark ? 0x566070 : 0x6F7A89;
-    case Overhead: return isDark ? 0x8A6F5C : 0xC9B2A0;
-    case TwoEngines: return 0xF5B840;
-    case ThreeEngines: return 0xC77700;
-    case Shade: return tint(0xF5B840, isDark ? 0.16F : 0.22F);
-    }
-    return text;
+    struct Shades {
+        QRgb light;
+        QRgb dark;
+        int grey;
+    };
+    // From Ink::Marker on, in the order of the inks.
+    constexpr std::array<Shades, 13 + core::seriesCount> shades{
+        {{0x7A3EAA, 0xC9A2F2, 0x30}, // marker
+         {0x00875F, 0x1DB588, 0x78}, // kernel
+         {0x0072B2, 0x56B4E9, 0x28}, // upload
+         {0xCC79A7, 0xCC79A7, 0xBC}, // download
+         {0x7A68B5, 0x7A68B5, 0x50}, // other copy
+         {0xD55E00, 0xD55E00, 0x9A}, // memset
+         {0x6F7A89, 0x566070, 0xA8}, // host
+         {0xC5D3E6, 0x3B4B63, 0xD8}, // range
+         {0xC9B2A0, 0x8A6F5C, 0xD0}, // overhead
+         {0xDDE1E6, 0x30363F, 0xE4}, // faded
+         {0xF5B840, 0xF5B840, 0x90}, // two engines
+         {0xC77700, 0xC77700, 0x38}, // three engines
+         {0xFDEFD5, 0x3A3426, 0xEC}, // shade
+         {0x0072B2, 0x0072B2, 0x20}, {0xE69F00, 0xE69F00, 0xB4}, {0x009E73, 0x009E73, 0x5C},
+         {0xCC79A7, 0xCC79A7, 0xD0}, {0x56B4E9, 0x56B4E9, 0x3E}, {0xD55E00, 0xD55E00, 0x98},
+         {0xF0E442, 0xF0E442, 0x7A}}};
+    const std::array own{paper, text, muted, tint(line, 0.6F), accent};
+    static_assert(std::tuple_size_v<decltype(own)> + shades.size() == core::inkCount);
+
+    const auto index = static_cast<std::size_t>(ink);
+    if (index < own.size())
+        return own[index];
+    const Shades& of = shades[index - own.size()];
+    return isGrey ? QColor(of.grey, of.grey, of.grey) : QColor(isDark ? of.dark : of.light);
 }
 
 QColor textOn(const QColor& fill)
 {
     const float brightness = 0.3F * fill.redF() + 0.59F * fill.greenF() + 0.11F * fill.blueF();
-    return brightness > 0.5F ? QColor(0x10151C) : QColor(Qt::white);
+    return brightness > 0.5F ? QColor(0x141414) : QColor(Qt::white);
 }
 
 QFont font(int pixels, bool bold)
@@ -137,11 +169,22 @@ const Theme& theme()
     return current();
 }
 
+bool startedDark()
+{
+    static const bool dark = QApplication::palette().window().color().lightness() < 128;
+    return dark;
+}
+
 void applyTheme(const Theme& chosen)
 {
+    startedDark();
+    const bool first = qApp->styleSheet().isEmpty();
+    if (!first && current().isDark == chosen.isDark && current().scale == chosen.scale)
+        return;
     current() = chosen;
-    QApplication::setStyle("Fusion");
-    QApplication::setFont(font(13));
+    if (first)
+        QApplication::setStyle("Fusion");
+    QApplication::setFont(font(qRound(13 * chosen.scale)));
     QApplication::setPalette(paletteFor(chosen));
     qApp->setStyleSheet(styleSheetFor(chosen));
 }

@@ -11,6 +11,8 @@ namespace ui {
 /// distinct under the common kinds of colour blindness.
 struct Theme {
     bool isDark = false;
+    bool isGrey = false;
+    double scale = 1; ///< of all text, and of the chart
     QColor paper;
     QColor panel;
     QColor line;
@@ -24,6 +26,8 @@ struct Theme {
 
     static Theme light();
     static Theme dark();
+    /// Kinds of work differ in lightness alone.
+    static Theme print();
 
     QColor colour(core::Ink ink) const;
     /// The paper with a little of `colour` in it.
@@ -36,8 +40,12 @@ QColor textOn(const QColor& fill);
 /// The bundled font, so that text looks the same everywhere and shows on a host with no fonts.
 QFont font(int pixels, bool bold = false);
 
+/// Whether the palette that Qt started with, before any theme of ours, was dark.
+bool startedDark();
+
 /// The theme last given to `applyTheme`.
 const Theme& theme();
+/// The first call must come before any widget is made, or that keeps the system's font.
 void applyTheme(const Theme& chosen);
 
 } // namespace ui

@@ -1,6 +1,7 @@
 #include "ui/Widgets.h"
 
 #include <QHeaderView>
+#include <QMessageBox>
 #include <QScrollArea>
 #include <QTreeWidget>
 
@@ -22,6 +23,18 @@ QLabel* makeLabel(const QString& text, const char* role)
     label->setWordWrap(true);
     label->setProperty("role", role);
     return label;
+}
+
+QString menuText(QString text)
+{
+    return text.replace('&', "&&");
+}
+
+bool confirmDiscard(QWidget* parent, const QString& warning)
+{
+    return QMessageBox::warning(parent, "Streamscope", warning,
+                                QMessageBox::Discard | QMessageBox::Cancel,
+                                QMessageBox::Cancel) == QMessageBox::Discard;
 }
 
 QString plainTip(const QString& text)

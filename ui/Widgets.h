@@ -18,6 +18,11 @@ QString joinedLines(const std::vector<std::string>& lines);
 
 /// A wrapping label that never reads its text as markup.
 QLabel* makeLabel(const QString& text = {}, const char* role = "");
+/// A menu entry that shows `text` as it is.
+QString menuText(QString text);
+/// Asks whether to go on and lose what `warning` names.
+bool confirmDiscard(QWidget* parent, const QString& warning);
+
 /// A tooltip that wraps, and shows `text` as it is.
 QString plainTip(const QString& text);
 /// Scrolls `content` up and down only.

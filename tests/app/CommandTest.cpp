@@ -3,7 +3,7 @@
 #include "tests/support/Command.h"
 #include "app/Installation.h"
 #include "tests/support/Samples.h"
-#include "ui/Export.h"
+#include "ui/export/Export.h"
 
 #include <QJsonArray>
 #include <QJsonObject>

@@ -9,6 +9,7 @@
 #include "ui/Theme.h"
 
 #include <QElapsedTimer>
+#include <QTemporaryDir>
 #include <fmt/format.h>
 
 namespace {
@@ -144,6 +145,8 @@ void timeTheDefaults(app::WorkerThread& worker)
 int main(int argc, char** argv)
 try {
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QTemporaryDir settings;
+    qputenv("XDG_CONFIG_HOME", QFile::encodeName(settings.path()));
     const QApplication application(argc, argv);
     ui::applyTheme(ui::Theme::light());
     app::WorkerThread worker;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/Banner.h"
-#include "ui/MainWindow.h"
-#include "ui/TimelineView.h"
+#include "ui/panels/Banner.h"
+#include "ui/timeline/TimelineView.h"
+#include "ui/window/MainWindow.h"
 
 #include <QLineEdit>
 #include <QPushButton>
@@ -34,6 +34,7 @@ public:
     void settle()
     {
         const QDeadlineTimer deadline(120'000);
+        QApplication::processEvents();
         while (window.isBusy() && !deadline.hasExpired())
             QTest::qWait(1);
         QApplication::processEvents();
@@ -71,7 +72,8 @@ public:
         if (row == rows.end())
             throw std::runtime_error("no row is called " + label);
         const core::Rect lane = layout.lane(static_cast<std::size_t>(row - rows.begin()), 0);
-        return QPointF(layout.viewport().x(time), lane.y + lane.height / 2).toPoint();
+        const QPointF point(layout.viewport().x(time), lane.y + std::floor(lane.height / 2));
+        return (point * ui::theme().scale).toPoint();
     }
 
     /// Goes through the window system, as a real pointer does.

@@ -1,19 +1,26 @@
 #include "app/Installation.h"
 #include "core/formats/TraceFile.h"
-#include "tests/support/Samples.h"
-#include "tests/support/WindowDriver.h"
-#include "ui/Export.h"
+#include "tests/support/WindowFixture.h"
+#include "ui/export/Export.h"
 
+#include <QAccessible>
+#include <QCheckBox>
 #include <QClipboard>
 #include <QComboBox>
+#include <QDBusMessage>
+#include <QDBusVirtualObject>
 #include <QFileDialog>
 #include <QLabel>
+#include <QMimeData>
 #include <QPlainTextEdit>
+#include <QProcess>
 #include <QScrollBar>
 #include <QSlider>
+#include <QTableView>
 #include <QTemporaryDir>
 #include <QTextBlock>
 #include <QTimer>
+#include <QToolButton>
 #include <QTreeWidget>
 
 #include <thread>
@@ -23,65 +30,8 @@ namespace {
 using core::Fault;
 using testing::HasSubstr;
 
-constexpr core::Nanos ms = 1'000'000;
-
-class Window : public testing::Test {
-protected:
-    core::Reply answer(const core::Request& request, const core::Progress& progress)
-    {
-        if (request.workload.empty()) {
-            return {{{.index = 0, .name = "First", .copyEngines = 1},
-                     {.index = 1, .name = "Second", .copyEngines = 2}}};
-        }
-        asked.push_back(request);
-        if (const auto misbehave = std::exchange(once, {}))
-            misbehave(progress);
-        auto trace =
-            test::pipelineTrace(static_cast<std::uint32_t>(request.settings.number("streams")));
-        trace.run = core::RunInfo{request.workload, request.settings, request.settings,
-                                  core::Verdict{true, "Checked."}};
-        trace.devices.clear();
-        return {.trace = std::make_shared<core::Trace>(trace)};
-    }
-
-    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {})
-    {
-        QTest::keyClick(ui.window.windowHandle(), key, modifiers);
-    }
-
-    /// Presses Ctrl and the key, and types a name into the file dialog that this opens.
-    void useFileDialog(Qt::Key key, const QString& path)
-    {
-        QTimer typist;
-        QObject::connect(&typist, &QTimer::timeout, [&] {
-            const QWidget* dialog = QApplication::activeModalWidget();
-            if (dialog == nullptr)
-                return;
-            typist.stop();
-            auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
-            name->setText(path); // typing would open the completer, which takes the Return
-            QTest::keyClick(name, Qt::Key_Return);
-        });
-        typist.start(5);
-        press(key, Qt::ControlModifier);
-        ui.settle();
-        ui.window.activateWindow();
-        ASSERT_TRUE(QTest::qWaitForWindowActive(&ui.window));
-    }
-
-    void turnWheel(QPoint at, int notches)
-    {
-        QWidget* viewport = ui.timeline().viewport();
-        QWheelEvent event(at, viewport->mapToGlobal(at), {}, {0, 120 * notches}, {}, {},
-                          Qt::NoScrollPhase, false);
-        QApplication::sendEvent(viewport, &event);
-    }
-
-    std::vector<core::Request> asked;
-    std::function<void(const core::Progress&)> once;
-    test::WindowDriver ui{
-        [this](const auto& request, const auto& progress) { return answer(request, progress); }};
-};
+using test::ms;
+using Window = test::WindowFixture;
 
 TEST_F(Window, RunsWhatTheFormSaysOnTheChosenGpu)
 {
@@ -155,70 +105,144 @@ TEST_F(Window, CancelsAtOnceAndDiscardsALateResult)
     EXPECT_EQ(ui.find<QTreeWidget>("runs").topLevelItemCount(), 1);
 }
 
-TEST_F(Window, ZoomsAtThePointerPansAndFits)
+TEST_F(Window, RunsOnChangeAndDiscardsStaleResults)
 {
-    ui.run();
-    const core::Span fitted = ui.timeline().range();
-    const QPoint point = ui.at("Compute", 3 * ms);
-    turnWheel(point, 4);
-    const core::Span zoomed = ui.timeline().range();
-    EXPECT_LT(zoomed.length(), fitted.length() / 2);
-    EXPECT_NEAR(ui.at("Compute", 3 * ms).x(), point.x(), 2);
-
-    QWidget* viewport = ui.timeline().viewport();
-    const int before = ui.at("Compute", 3 * ms).x();
-    QTest::mousePress(viewport, Qt::LeftButton, {}, point);
-    QTest::mouseMove(viewport, point - QPoint(100, 0));
-    QTest::mouseRelease(viewport, Qt::LeftButton, {}, point - QPoint(100, 0));
-    EXPECT_EQ(ui.at("Compute", 3 * ms).x(), before - 100);
-
-    QTest::keyClick(&ui.timeline(), Qt::Key_F);
-    EXPECT_EQ(ui.timeline().range(), fitted);
-}
-
-TEST_F(Window, DescribesWhatIsUnderThePointer)
-{
-    ui.run();
-    const auto titleAt = [&](const char* row, core::Nanos time) {
-        ui.hover(ui.at(row, time));
-        return ui.timeline().tooltip().value_or(core::Tooltip()).title;
+    std::atomic<bool> started = false;
+    std::atomic<bool> released = false;
+    once = [&](const auto&) {
+        started = true;
+        released.wait(false);
     };
-    EXPECT_EQ(titleAt("Stream 2", 3 * ms / 2), "Upload · 1 MiB pinned · 1.00 ms");
-    EXPECT_EQ(titleAt("Compute", 3 * ms / 2), "Kernel · scale · 1.00 ms");
-    EXPECT_EQ(titleAt("Overlap", 3 * ms / 2), "Two engines busy");
-    EXPECT_EQ(titleAt("Overlap", 5 * ms / 2), "Three engines busy");
-    EXPECT_EQ(titleAt("1 stream", 23 * ms / 2), "Download · 1 MiB pinned · 1.00 ms");
-    EXPECT_EQ(titleAt("Stream 1", 5 * ms), "");
+    QTest::keyClick(&ui.find<QCheckBox>("run-on-change"), Qt::Key_Space);
+    auto& slider = ui.find<QSlider>("streams-slider");
+    QTest::keyClick(&slider, Qt::Key_Right);
+    ASSERT_TRUE(QTest::qWaitFor([&] { return started.load(); }));
+    QTest::keyClick(&slider, Qt::Key_Right);
+    QTest::keyClick(&slider, Qt::Key_Right);
+    released = true;
+    released.notify_all();
+    ui.settle();
+    ASSERT_EQ(asked.size(), 2U);
+    EXPECT_EQ(ui.find<QTreeWidget>("runs").topLevelItemCount(), 1);
+    EXPECT_EQ(ui.window.chart()->activities.at(0).streams, 12);
 }
 
-TEST_F(Window, FitsASmallScreenAndScrollsManyStreams)
+TEST_F(Window, ComparesWithAnyRunOrFileAndNamesWhatChanged)
 {
-    ui.window.resize(1280, 720);
+    const auto changes = [&] { return ui.find<QLabel>("changes").text().toStdString(); };
     ui.run();
-    EXPECT_EQ(ui.window.size(), QSize(1280, 720));
-    EXPECT_EQ(ui.timeline().verticalScrollBar()->maximum(), 0);
-    ui.type("streams", "64");
+    QTest::mouseClick(&ui.find<QToolButton>("pin"), Qt::LeftButton);
+    ui.type("streams", "2");
     ui.run();
-    EXPECT_GT(ui.at("1 stream", 0).y(), ui.timeline().height());
-    for (int turn = 0; turn < 5; ++turn)
-        turnWheel({10, 100}, -4);
-    EXPECT_LT(ui.at("1 stream", 0).y(), ui.timeline().height());
+    EXPECT_THAT(changes(),
+                testing::StartsWith("Since Run 1: Streams: 4 → 2 · GPU time: 6.00 ms → 4.00 ms"));
+    EXPECT_EQ(ui.window.chart()->summary.speedUp, 1.5);
+    EXPECT_EQ(ui.window.chart()->rows.back().label, "Copy to host")
+        << "overlap in a baseline gets a row per engine";
+
+    core::Trace predicted = test::pipelineTrace(1);
+    predicted.origin = core::Origin::Predicted;
+    ui::saveTrace(predicted, folder.filePath("guess"));
+    useFileDialog(Qt::Key_O, folder.filePath("guess"), Qt::ControlModifier | Qt::ShiftModifier);
+    EXPECT_THAT(changes(), testing::StartsWith("Since guess (predicted): Streams: 1 → 2"));
+
+    press(Qt::Key_B, Qt::ControlModifier);
+    press(Qt::Key_B, Qt::ControlModifier);
+    EXPECT_EQ(ui.window.chart()->baseline.name, "1 stream");
 }
 
-TEST_F(Window, SavesOpensAndExports)
+TEST_F(Window, SavesOpensAndTakesDroppedAndRecentFiles)
 {
-    const QTemporaryDir folder;
+    const auto title = [&] { return ui.find<QLabel>("chart-title").text().toStdString(); };
     ui.run();
     useFileDialog(Qt::Key_S, folder.filePath("mine"));
-    useFileDialog(Qt::Key_E, folder.filePath("mine"));
-    EXPECT_FALSE(QImage(folder.filePath("mine.png")).isNull());
-    useFileDialog(Qt::Key_O, folder.filePath("mine.sstrace"));
-    EXPECT_THAT(ui.find<QLabel>("chart-title").text().toStdString(), HasSubstr("mine.sstrace"));
-    EXPECT_EQ(ui.window.chart()->summary.gpuTime, 6 * ms);
-
-    useFileDialog(Qt::Key_O, folder.filePath("mine.png"));
+    useFileDialog(Qt::Key_O, QApplication::applicationFilePath());
     EXPECT_THAT(ui.banner("error"), HasSubstr("Cannot open"));
+    EXPECT_THAT(title(), HasSubstr("Run 1"));
+
+    QMimeData files;
+    files.setUrls({QUrl::fromLocalFile(TEST_DATA "/format-1.0.sstrace.gz")});
+    QDragEnterEvent enter({5, 5}, Qt::CopyAction, &files, Qt::LeftButton, {});
+    QDropEvent drop(QPointF(5, 5), Qt::CopyAction, &files, Qt::LeftButton, {});
+    QApplication::sendEvent(&ui.window, &enter);
+    QApplication::sendEvent(&ui.window, &drop);
+    ui.settle();
+    EXPECT_THAT(title(), HasSubstr("Fork and join"));
+
+    choose({"&File", "Open &recent", folder.filePath("mine.sstrace")});
+    EXPECT_THAT(title(), HasSubstr("mine.sstrace"));
     EXPECT_EQ(ui.window.chart()->summary.gpuTime, 6 * ms);
+}
+
+TEST_F(Window, RemembersItsLayoutAndTheme)
+{
+    press(Qt::Key_F9);
+    choose({"&View", "&Theme", "&Dark"});
+    ui.window.close();
+    ui::applyTheme(ui::Theme::light());
+    test::WindowDriver next(
+        [this](const auto& request, const auto& progress) { return answer(request, progress); });
+    EXPECT_TRUE(ui::theme().isDark);
+    EXPECT_FALSE(next.find<QLabel>("device-name").isVisible());
+    EXPECT_EQ(ui::Preferences::load().geometry, ui.window.saveGeometry());
+}
+
+TEST_F(Window, GivesEveryControlAnAccessibleName)
+{
+    ui.run();
+    for (QWidget* widget : ui.window.findChildren<QWidget*>()) {
+        if ((widget->focusPolicy() & Qt::TabFocus) != 0 && widget->isVisible() &&
+            widget->focusProxy() == nullptr) {
+            EXPECT_FALSE(
+                QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name).isEmpty())
+                << widget->metaObject()->className();
+        }
+    }
+}
+
+TEST(Preferences, OfFormatVersion1OpenWhole)
+{
+    QDir().mkpath(QFileInfo(ui::Preferences::file()).path());
+    ASSERT_TRUE(QFile::copy(TEST_DATA "/settings-1.ini", ui::Preferences::file()));
+    const ui::Preferences saved = ui::Preferences::load();
+    EXPECT_TRUE(saved.theme == ui::ThemeChoice::Dark && saved.projector && !saved.devicePanel &&
+                saved.runOnChange);
+    EXPECT_EQ(saved.colourBy, core::ColourBy::Stream);
+    EXPECT_EQ(saved.recentFiles.size(), 2);
+}
+
+class DarkPortal : public QDBusVirtualObject {
+    QString introspect(const QString&) const override { return {}; }
+    bool handleMessage(const QDBusMessage& message, const QDBusConnection& bus) override
+    {
+        const QVariant dark = QVariant::fromValue(QDBusVariant(1U));
+        return bus.send(message.createReply(QVariant::fromValue(QDBusVariant(dark))));
+    }
+};
+
+TEST(DesktopTheme, FollowsThePortalOnAPrivateBus)
+{
+    QProcess daemon;
+    daemon.start("dbus-daemon", {"--session", "--nofork", "--print-address",
+                                 "--address=unix:tmpdir=" + QDir::tempPath()});
+    if (!daemon.waitForReadyRead())
+        GTEST_SKIP() << "dbus-daemon is not installed";
+    const QString address = daemon.readLine().trimmed();
+    const char* path = "/org/freedesktop/portal/desktop";
+    DarkPortal portal;
+    QDBusConnection desktop = QDBusConnection::connectToBus(address, "desktop");
+    desktop.registerService("org.freedesktop.portal.Desktop");
+    desktop.registerVirtualObject(path, &portal);
+
+    const ui::DesktopTheme theme(QDBusConnection::connectToBus(address, "program"));
+    EXPECT_TRUE(QTest::qWaitFor([&] { return theme.isDark(); }));
+    QDBusMessage light =
+        QDBusMessage::createSignal(path, "org.freedesktop.portal.Settings", "SettingChanged");
+    desktop.send(light << "org.freedesktop.appearance" << "color-scheme"
+                       << QVariant::fromValue(QDBusVariant(2U)));
+    EXPECT_TRUE(QTest::qWaitFor([&] { return !theme.isDark(); }));
+    daemon.terminate();
+    daemon.waitForFinished();
 }
 
 TEST_F(Window, SearchesAndCopiesDeviceAttributes)
@@ -299,6 +323,9 @@ TEST(WindowWithoutGpu, ShowsTextFromATraceAsText)
 
     ui.hover(ui.at("Compute", ms / 2));
     EXPECT_THAT(ui.timeline().tooltip().value_or(core::Tooltip()).title, HasSubstr(hostile));
+    QTest::keyClick(&ui.timeline(), Qt::Key_Right);
+    const QModelIndex name = ui.find<QTableView>("summary").model()->index(0, 0);
+    EXPECT_THAT(name.data(Qt::ToolTipRole).toString().toStdString(), HasSubstr("&lt;b&gt;&amp;"));
     for (const QLabel* label : ui.window.findChildren<QLabel*>())
         EXPECT_EQ(label->textFormat(), Qt::PlainText);
     for (const QTreeWidget* list : ui.window.findChildren<QTreeWidget*>()) {

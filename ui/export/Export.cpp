@@ -1,18 +1,13 @@
-#include "ui/Export.h"
+#include "ui/export/Export.h"
 
+#include "core/formats/Interchange.h"
 #include "core/formats/TraceFile.h"
-#include "ui/ScenePainter.h"
-#include "ui/Widgets.h"
 
-#include <QPainter>
+#include <QFileInfo>
 #include <QSaveFile>
 
 namespace ui {
 namespace {
-
-constexpr int pictureWidth = 1200;
-constexpr int pictureScale = 2;
-constexpr double tallestChart = 4000;
 
 [[noreturn]] void refuse(const QString& path, const std::string& reason)
 {
@@ -22,87 +17,72 @@ constexpr double tallestChart = 4000;
 
 void require(bool succeeded, const QSaveFile& file)
 {
-    if (!succeeded) {
+    if (!succeeded)
         refuse(file.fileName(), file.errorString().toStdString() +
                                     ". Choose a folder that you can write to and that has room.");
-    }
 }
 
-struct Paragraph {
-    QString text;
-    QFont font;
-    QColor colour;
-
-    int height() const
-    {
-        const QRect room(0, 0, pictureWidth - 2 * pageMargin, 0);
-        return QFontMetrics(font).boundingRect(room, Qt::TextWordWrap, text).height() + 4;
-    }
-};
-
-} // namespace
-
-QImage renderPicture(const core::Chart& chart, core::Span range, const Theme& theme)
-{
-    const core::Summary& summary = chart.summary;
-    std::vector<Paragraph> caption{
-        {qt(summary.title + " · " + summary.gpu), font(17, true), theme.text}};
-    if (!summary.settings.empty())
-        caption.push_back({qt(summary.settings), font(13), theme.muted});
-    for (const std::string& warning : summary.warnings)
-        caption.push_back({qt(warning), font(13), theme.bad});
-
-    const double natural = core::Layout::naturalHeight(chart);
-    const core::Layout layout(chart, pictureWidth, std::min(natural, tallestChart), range);
-    if (layout.overflow() > 0)
-        caption.push_back({"The lowest rows do not fit in this picture.", font(13), theme.bad});
-    int chartTop = pageMargin + 10 + headlineHeight + 10;
-    for (const Paragraph& paragraph : caption)
-        chartTop += paragraph.height();
-
-    const QSize size(pictureWidth, chartTop + static_cast<int>(layout.legend().bottom()) + 8);
-    QImage image(size * pictureScale, QImage::Format_RGB32);
-    image.fill(theme.paper);
-    QPainter painter(&image);
-    painter.scale(pictureScale, pictureScale);
-    QRect area(pageMargin, pageMargin, pictureWidth - 2 * pageMargin, size.height());
-    for (const Paragraph& paragraph : caption) {
-        painter.setFont(paragraph.font);
-        painter.setPen(paragraph.colour);
-        painter.drawText(area, Qt::TextWordWrap, paragraph.text);
-        area.translate(0, paragraph.height());
-    }
-    paintHeadline(painter, area.translated(0, 10), chart, theme);
-    painter.translate(0, chartTop);
-    paintChart(painter, layout, theme);
-    return image;
-}
-
-void exportPicture(const core::Chart& chart, core::Span range, const Theme& theme,
-                   const QString& path, const core::Progress& progress)
-{
-    if (!path.endsWith(".png", Qt::CaseInsensitive))
-        refuse(path, "Pictures are written as PNG, so end the name in .png.");
-    progress.report(0, "Drawing");
-    const QImage image = renderPicture(chart, range, theme);
-    progress.report(0.5, "Saving");
-    QSaveFile file(path);
-    require(file.open(QSaveFile::WriteOnly) && image.save(&file, "PNG"), file);
-    progress.throwIfCancelled();
-    require(file.commit(), file);
-}
-
-void saveTrace(const core::Trace& trace, const QString& path, const core::Progress& progress)
+void save(const QString& path, const core::Progress& progress,
+          const std::function<void(QSaveFile&)>& write)
 {
     QSaveFile file(path);
     require(file.open(QSaveFile::WriteOnly), file);
     try {
-        core::storeTrace(trace, file.handle(), path.endsWith(".gz"), progress);
+        write(file);
     } catch (const core::Error& error) {
         progress.throwIfCancelled();
         refuse(path, error.what());
     }
+    progress.throwIfCancelled();
     require(file.commit(), file);
+}
+
+void saveText(const QString& path, std::size_t lines, const core::Progress& progress,
+              const std::function<void(const core::Sink&)>& write)
+{
+    save(path, progress, [&](QSaveFile& file) {
+        core::storeText(file.handle(), path.endsWith(".gz"), lines, write, progress);
+    });
+}
+
+} // namespace
+
+void exportChart(const core::Chart& chart, const PictureOptions& options, const QString& path,
+                 const core::Progress& progress)
+{
+    const core::Trace& trace = *chart.trace;
+    const QString format = QFileInfo(path).suffix().toLower();
+    progress.report(0, "Exporting");
+    if (format == "csv") {
+        saveText(path, trace.operations.size(), progress,
+                 [&](const core::Sink& sink) { writeCsv(trace, sink); });
+    } else if (format == "json") {
+        saveText(path, 3 * trace.operations.size() + trace.calls.size(), progress,
+                 [&](const core::Sink& sink) { writeChromeTrace(trace, options.markers, sink); });
+    } else if (format == "png") {
+        save(path, progress, [&](QSaveFile& file) {
+            if (!Picture(chart, options).image().save(&file, "PNG"))
+                file.cancelWriting();
+        });
+    } else if (format == "svg") {
+        save(path, progress, [&](QSaveFile& file) { file.write(Picture(chart, options).svg()); });
+    } else if (format == "pdf") {
+        save(path, progress, [&](QSaveFile& file) { Picture(chart, options).writePdf(file); });
+    } else {
+        refuse(path, "The name's ending chooses the format: .png, .svg, .pdf, .json or .csv.");
+    }
+}
+
+void saveTrace(const core::Trace& trace, const QString& path, const core::Progress& progress)
+{
+    saveTrace(trace, trace.markers, path, progress);
+}
+
+void saveTrace(const core::Trace& trace, const std::vector<core::Marker>& markers,
+               const QString& path, const core::Progress& progress)
+{
+    saveText(path, trace.operations.size() + trace.calls.size(), progress,
+             [&](const core::Sink& sink) { writeTrace(trace, markers, sink); });
 }
 
 void checkWritable(const QString& path)

@@ -1,23 +1,20 @@
 #pragma once
-
 // Writing files. Each is replaced only once the new one is whole, so a failure loses nothing.
 // These run on any thread, and throw an Error that names the file and the way out.
 
-#include "core/chart/Chart.h"
-#include "ui/Theme.h"
-
-#include <QImage>
+#include "ui/export/Picture.h"
 
 namespace ui {
 
-/// The chart with its title, GPU, settings, figures and warnings, at twice screen resolution.
-QImage renderPicture(const core::Chart& chart, core::Span range, const Theme& theme);
-
-void exportPicture(const core::Chart& chart, core::Span range, const Theme& theme,
-                   const QString& path, const core::Progress& progress = {});
+/// The name's ending chooses the format: a picture as .png, .svg or .pdf; Chrome's trace as .json;
+/// the operations as .csv. Of the options, the last two use only the markers.
+void exportChart(const core::Chart& chart, const PictureOptions& options, const QString& path,
+                 const core::Progress& progress = {});
 
 /// Gzipped if the name ends in .gz.
 void saveTrace(const core::Trace& trace, const QString& path, const core::Progress& progress = {});
+void saveTrace(const core::Trace& trace, const std::vector<core::Marker>& markers,
+               const QString& path, const core::Progress& progress = {});
 
 /// Throws now what saving would throw later for want of a folder or a permission.
 void checkWritable(const QString& path);

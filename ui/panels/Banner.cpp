@@ -1,4 +1,4 @@
-#include "ui/Banner.h"
+#include "ui/panels/Banner.h"
 
 #include "ui/Widgets.h"
 

@@ -1,4 +1,4 @@
-#include "ui/CodeView.h"
+#include "ui/panels/CodeView.h"
 
 #include "core/workload/Listing.h"
 #include "ui/Theme.h"

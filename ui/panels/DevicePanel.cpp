@@ -1,4 +1,4 @@
-#include "ui/DevicePanel.h"
+#include "ui/panels/DevicePanel.h"
 
 #include "core/Units.h"
 #include "core/analysis/Capabilities.h"
@@ -72,10 +72,10 @@ void DevicePanel::setLocalDevices(std::vector<core::Device> devices, std::size_t
     listSources(shown);
 }
 
-void DevicePanel::setTraceDevices(std::vector<core::Device> devices)
+void DevicePanel::setTraceDevices(std::vector<core::Device> devices, std::size_t local)
 {
     m_traced = std::move(devices);
-    listSources(m_traced.empty() ? 0 : m_local.size());
+    listSources(m_traced.empty() ? local : m_local.size());
 }
 
 void DevicePanel::listSources(std::size_t shown)
@@ -85,7 +85,7 @@ void DevicePanel::listSources(std::size_t shown)
         m_sources->addItem(QString("GPU %1 of this computer").arg(local.index));
     for (const core::Device& traced : m_traced)
         m_sources->addItem(QString("GPU %1 of the trace").arg(traced.index));
-    m_sources->setCurrentIndex(static_cast<int>(shown));
+    m_sources->setCurrentIndex(std::min(static_cast<int>(shown), m_sources->count() - 1));
     m_sources->setVisible(m_sources->count() > 1);
     showDevice();
 }

@@ -19,9 +19,10 @@ class DevicePanel : public QWidget {
 public:
     explicit DevicePanel(QWidget* parent = nullptr);
 
-    /// Each lists the devices and shows the one at `shown`, if there is one.
+    /// Lists the devices and shows the one at `shown`, if there is one.
     void setLocalDevices(std::vector<core::Device> devices, std::size_t shown);
-    void setTraceDevices(std::vector<core::Device> devices);
+    /// Shows the first of them; with none, the local one at `local`.
+    void setTraceDevices(std::vector<core::Device> devices, std::size_t local);
 
 private:
     void listSources(std::size_t shown);

@@ -1,8 +1,8 @@
-#include "ui/ExperimentForm.h"
+#include "ui/panels/ExperimentForm.h"
 
 #include "core/Error.h"
-#include "ui/ParameterField.h"
 #include "ui/Widgets.h"
+#include "ui/panels/ParameterField.h"
 
 #include <QComboBox>
 #include <QVBoxLayout>

@@ -1,4 +1,4 @@
-#include "ui/ParameterField.h"
+#include "ui/panels/ParameterField.h"
 
 #include "core/Error.h"
 #include "ui/Widgets.h"

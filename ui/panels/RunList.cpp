@@ -1,55 +1,141 @@
-#include "ui/RunList.h"
+#include "ui/panels/RunList.h"
 
 #include "core/workload/Workload.h"
 #include "ui/Widgets.h"
 
+#include <QAction>
+#include <QToolButton>
 #include <QTreeWidget>
 #include <QVBoxLayout>
 
 namespace ui {
+namespace {
 
-RunList::RunList(QWidget* parent) : QWidget(parent), m_list(makePairList("Runs"))
+QString labelOf(const RunList::Entry& entry)
+{
+    const auto& run = entry.chart->trace->run;
+    return entry.ranHere && run ? entry.source.section(' ', -1) + ". " + qt(core::runLabel(*run))
+                                : entry.shortName();
+}
+
+} // namespace
+
+RunList::RunList(QWidget* parent)
+    : QWidget(parent), m_list(makePairList("Runs")), m_pin(new QToolButton)
 {
     m_list->setObjectName("runs");
-    m_list->setMinimumHeight(72);
+    m_list->setMinimumHeight(60);
+    m_pin->setObjectName("pin");
+    m_pin->setProperty("role", "link");
+    m_pin->setToolTip("Compare the other runs with this one (Ctrl+B)");
+    auto* top = new QHBoxLayout;
+    top->addWidget(makeLabel("RUNS", "heading"), 1);
+    top->addWidget(m_pin);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(2);
-    layout->addWidget(makeLabel("RUNS", "heading"));
+    layout->addLayout(top);
     layout->addWidget(m_list);
-    connect(m_list, &QTreeWidget::currentItemChanged, this, &RunList::currentChanged);
+
+    QAction* remove = m_list->addAction("Remove from the list", QKeySequence::Delete, this,
+                                        &RunList::removeCurrent);
+    remove->setShortcutContext(Qt::WidgetShortcut);
+    m_list->setContextMenuPolicy(Qt::ActionsContextMenu);
+    connect(m_pin, &QToolButton::clicked, this, &RunList::toggleBaseline);
+    connect(m_list, &QTreeWidget::currentItemChanged, this, [this] {
+        showBaseline();
+        emit currentChanged(false);
+    });
+    showBaseline();
 }
 
-void RunList::add(const Entry& entry)
+void RunList::append(Entry entry)
 {
     const core::Summary& summary = entry.chart->summary;
-    const auto& run = entry.chart->trace->run;
-    m_entries.push_back(entry);
-    addPair(*m_list,
-            entry.ranHere && run ? qt(core::runLabel(*run)) : entry.source.section(": ", -1),
+    entry.markers = entry.chart->trace->markers;
+    addPair(*m_list, labelOf(entry),
             summary.wrongResult ? "wrong" : qt(core::formatDuration(summary.gpuTime)),
-            entry.source + " · " + qt(summary.title) + " · " + qt(summary.settings));
-    m_list->setCurrentItem(m_list->topLevelItem(m_list->topLevelItemCount() - 1));
+            entry.source + " · " + qt(summary.origin) + " · " + qt(summary.title) + " · " +
+                qt(summary.settings));
+    m_entries.push_back(std::make_shared<Entry>(std::move(entry)));
+}
+
+void RunList::makeCurrent(std::size_t row, bool isNewRun)
+{
+    QSignalBlocker blocker(m_list);
+    m_list->setCurrentItem(m_list->topLevelItem(static_cast<int>(row)));
+    blocker.unblock();
+    showBaseline();
+    emit currentChanged(isNewRun);
+}
+
+void RunList::add(Entry entry)
+{
+    append(std::move(entry));
+    makeCurrent(m_entries.size() - 1, m_entries.back()->ranHere);
+}
+
+void RunList::addBaseline(Entry entry)
+{
+    append(std::move(entry));
+    m_baseline = m_entries.back();
+    showBaseline();
+    emit baselineChanged();
 }
 
 bool RunList::select(const QString& source, const std::string& workload)
 {
-    const auto found = std::ranges::find_if(m_entries, [&](const Entry& entry) {
-        const auto& run = entry.chart->trace->run;
-        return entry.source == source && run && run->workload == workload;
+    const auto found = std::ranges::find_if(m_entries, [&](const auto& entry) {
+        const auto& run = entry->chart->trace->run;
+        return entry->source == source && run && run->workload == workload;
     });
-    if (found == m_entries.end())
-        return false;
-    const QSignalBlocker blocker(m_list);
-    m_list->setCurrentItem(m_list->topLevelItem(static_cast<int>(found - m_entries.begin())));
-    emit currentChanged();
-    return true;
+    if (found != m_entries.end())
+        makeCurrent(static_cast<std::size_t>(found - m_entries.begin()), false);
+    return found != m_entries.end();
 }
 
-const RunList::Entry* RunList::current() const
+std::shared_ptr<RunList::Entry> RunList::current() const
 {
     const int row = m_list->currentIndex().row();
-    return row < 0 ? nullptr : &m_entries[static_cast<std::size_t>(row)];
+    return row < 0 ? nullptr : m_entries[static_cast<std::size_t>(row)];
+}
+
+void RunList::toggleBaseline()
+{
+    m_baseline = m_baseline == current() ? nullptr : current();
+    showBaseline();
+    emit baselineChanged();
+}
+
+void RunList::removeCurrent()
+{
+    const std::shared_ptr<Entry> entry = current();
+    if (m_entries.size() < 2 || !entry ||
+        (entry->markersUnsaved &&
+         !confirmDiscard(this, "This run has markers that are not saved.")))
+        return;
+    if (m_baseline == entry)
+        m_baseline.reset();
+    const auto row = static_cast<std::size_t>(m_list->currentIndex().row());
+    QSignalBlocker blocker(m_list);
+    delete m_list->currentItem();
+    blocker.unblock();
+    std::erase(m_entries, entry);
+    makeCurrent(std::min(row, m_entries.size() - 1), false);
+}
+
+bool RunList::hasUnsavedMarkers() const
+{
+    return std::ranges::any_of(m_entries, [](const auto& entry) { return entry->markersUnsaved; });
+}
+
+void RunList::showBaseline()
+{
+    for (int row = 0; const auto& entry : m_entries)
+        m_list->topLevelItem(row++)->setText(0, (entry == m_baseline ? "Baseline: " : "") +
+                                                    labelOf(*entry));
+    m_pin->setText(m_baseline && m_baseline == current() ? "Clear baseline" : "Set as baseline");
+    m_pin->setEnabled(!m_entries.empty());
 }
 
 } // namespace ui

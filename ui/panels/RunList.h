@@ -4,11 +4,12 @@
 
 #include <QWidget>
 
+class QToolButton;
 class QTreeWidget;
 
 namespace ui {
 
-/// Every run and file of this window, so that none is lost to the next.
+/// Every run and file of this window, so that none is lost to the next. Any can be the baseline.
 class RunList : public QWidget {
     Q_OBJECT
 
@@ -17,23 +18,44 @@ public:
         std::shared_ptr<const core::Chart> chart;
         QString source; ///< "Run 3", a file's name
         bool ranHere = false;
+        std::vector<core::Marker> markers{};
+        bool markersUnsaved = false;
+
+        /// What it is called as a baseline.
+        QString shortName() const { return source.section(": ", -1); }
     };
 
     explicit RunList(QWidget* parent = nullptr);
 
     /// Adds the entry and makes it the current one.
-    void add(const Entry& entry);
+    void add(Entry entry);
+    /// Adds the entry as the baseline, and leaves the current one as it is.
+    void addBaseline(Entry entry);
     /// Makes this workload's entry from `source` current. False if there is none.
     bool select(const QString& source, const std::string& workload);
     /// Null while the list is empty.
-    const Entry* current() const;
+    std::shared_ptr<Entry> current() const;
+    /// Null while each run is compared with its own.
+    const std::shared_ptr<Entry>& baseline() const { return m_baseline; }
+    /// Makes the current entry the baseline, or stops it being that.
+    void toggleBaseline();
+    bool hasUnsavedMarkers() const;
 
 signals:
-    void currentChanged();
+    /// `isNewRun` tells a run that just ended from an entry that the user went to.
+    void currentChanged(bool isNewRun);
+    void baselineChanged();
 
 private:
+    void append(Entry entry);
+    void makeCurrent(std::size_t row, bool isNewRun);
+    void removeCurrent();
+    void showBaseline();
+
     QTreeWidget* m_list;
-    std::vector<Entry> m_entries;
+    QToolButton* m_pin;
+    std::vector<std::shared_ptr<Entry>> m_entries;
+    std::shared_ptr<Entry> m_baseline;
 };
 
 } // namespace ui

@@ -1,7 +1,8 @@
-#include "ui/ScenePainter.h"
+#include "ui/timeline/ScenePainter.h"
 
 #include "core/chart/SceneBuilder.h"
 #include "ui/Widgets.h"
+#include "ui/timeline/Shapes.h"
 
 #include <QPainter>
 
@@ -11,132 +12,96 @@ namespace {
 using core::TextStyle;
 
 constexpr int smallText = 12;
-
-QRectF toQt(const core::Rect& rect)
-{
-    return {rect.x, rect.y, rect.width, rect.height};
-}
-
-void paintBox(QPainter& painter, const core::Box& box, const Theme& theme)
-{
-    QColor colour = theme.colour(box.ink);
-    colour.setAlphaF(static_cast<float>(box.opacity));
-    const QRectF rect = toQt(box.rect);
-    if (box.shape == core::Shape::Outline) {
-        painter.setPen(QPen(colour, 1.5));
-        painter.setBrush(Qt::NoBrush);
-        painter.drawRoundedRect(rect, 3, 3);
-    } else if (box.shape == core::Shape::Bar && rect.width() >= 10 && rect.height() >= 10) {
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(colour);
-        painter.drawRoundedRect(rect, 3, 3);
-    } else {
-        painter.fillRect(rect, colour);
-    }
-}
-
-QFont fontFor(const core::Label& label)
-{
-    if (label.style == TextStyle::Heading)
-        return font(11, true);
-    if (label.style == TextStyle::RowLabel)
-        return font(label.rect.height < 20 ? 11 : 13);
-    return font(label.style == TextStyle::OnBar ? 11 : smallText);
-}
-
-/// A bar shows its text, or its brief form, or nothing: a few letters and dots help nobody.
-QString fittedText(const core::Label& label, const QFontMetricsF& metrics)
-{
-    const double room = label.rect.width - (label.style == TextStyle::OnBar ? 4 : 0);
-    QString text = qt(label.text);
-    if (metrics.horizontalAdvance(text) <= room)
-        return text;
-    if (label.style != TextStyle::OnBar || room >= 90)
-        return metrics.elidedText(text, Qt::ElideRight, room);
-    text = qt(label.brief);
-    return metrics.horizontalAdvance(text) <= room ? text : QString();
-}
-
-void paintLabel(QPainter& painter, const core::Label& label, const Theme& theme)
-{
-    const bool onBar = label.style == TextStyle::OnBar;
-    const bool centred = onBar || label.style == TextStyle::Centred;
-    painter.setFont(fontFor(label));
-    painter.setPen(onBar ? textOn(theme.colour(label.ink)) : theme.colour(label.ink));
-    painter.drawText(toQt(label.rect),
-                     Qt::TextDontClip | Qt::TextSingleLine | Qt::AlignVCenter |
-                         (centred ? Qt::AlignHCenter : Qt::AlignLeft),
-                     fittedText(label, QFontMetricsF(painter.font())));
-}
-
-/// Returns the badge's width.
-double paintOrigin(QPainter& painter, const QRectF& area, const core::Chart& chart,
-                   const Theme& theme)
-{
-    const QString text = qt(chart.summary.origin);
-    const QColor colour = chart.trace->origin == core::Origin::Measured ? theme.good : theme.accent;
-    painter.setFont(font(smallText, true));
-    const double width = QFontMetricsF(painter.font()).horizontalAdvance(text) + 24;
-    const QRectF badge(area.right() - width, area.top() + 4, width, 24);
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(theme.tint(colour));
-    painter.drawRoundedRect(badge, 12, 12);
-    painter.setPen(colour);
-    painter.drawText(badge, Qt::AlignCenter, text);
-    return width;
-}
+constexpr std::size_t mostRememberedTexts = 4000;
 
 } // namespace
 
-void paintChart(QPainter& painter, const core::Layout& layout, const Theme& theme,
-                const std::vector<core::Hit>& marked)
+const ScenePainter::Text& ScenePainter::Face::shape(const std::string& text)
 {
-    const QFontMetricsF metrics(font(smallText));
-    const core::TextWidth textWidth = [&](const std::string& text) {
-        return metrics.horizontalAdvance(qt(text));
-    };
-    for (const core::Layer& layer : buildScene(layout, textWidth, marked)) {
-        painter.save();
-        painter.setRenderHint(QPainter::Antialiasing);
-        painter.setClipRect(toQt(layer.clip).toRect(), Qt::IntersectClip);
-        for (const core::Box& box : layer.boxes)
-            paintBox(painter, box, theme);
-        for (const core::Label& label : layer.labels)
-            paintLabel(painter, label, theme);
-        painter.restore();
+    const auto [entry, isNew] = texts.try_emplace(text);
+    if (isNew) {
+        entry->second.shaped.setTextFormat(Qt::PlainText);
+        entry->second.shaped.setText(qt(text));
+        entry->second.width = metrics.horizontalAdvance(qt(text));
     }
+    return entry->second;
 }
 
-void paintHeadline(QPainter& painter, const QRectF& area, const core::Chart& chart,
-                   const Theme& theme)
+ScenePainter::Face& ScenePainter::face(int pixels, bool bold)
 {
-    painter.setRenderHint(QPainter::Antialiasing);
-    const double room = area.width() - paintOrigin(painter, area, chart, theme);
-    const QFont valueFont = font(26, true);
-    const QFontMetricsF valueMetrics(valueFont);
-    const QFontMetricsF captionMetrics(font(smallText));
-    const auto& figures = chart.summary.headline;
-    const auto widthOf = [&](const core::Figure& figure) {
-        return std::max(valueMetrics.horizontalAdvance(qt(figure.value)),
-                        captionMetrics.horizontalAdvance(qt(figure.caption)));
-    };
-    double spare = room;
-    for (const core::Figure& figure : figures)
-        spare -= widthOf(figure);
-    const double gap = std::clamp(spare / static_cast<double>(figures.size()), 12.0, 64.0);
-
-    double x = area.left();
-    for (const core::Figure& figure : figures) {
-        painter.setFont(valueFont);
-        painter.setPen(figure.tone == core::Tone::Bad    ? theme.bad
-                       : figure.tone == core::Tone::Good ? theme.good
-                                                         : theme.text);
-        painter.drawText(QPointF(x, area.top() + 26), qt(figure.value));
-        painter.setFont(font(smallText));
-        painter.setPen(figure.tone == core::Tone::Bad ? theme.bad : theme.muted);
-        painter.drawText(QPointF(x, area.top() + 46), qt(figure.caption));
-        x += std::round(widthOf(figure) + gap);
+    auto found = m_faces.find({pixels, bold});
+    if (found == m_faces.end()) {
+        const QFont made = font(pixels, bold);
+        found = m_faces.emplace(std::pair(pixels, bold), Face{made, QFontMetricsF(made)}).first;
     }
+    return found->second;
+}
+
+void ScenePainter::paintLabel(QPainter& painter, const core::Label& label, const core::Rect& clip,
+                              const Theme& theme)
+{
+    const core::Rect& rect = label.rect;
+    const bool onBar = label.style == TextStyle::OnBar;
+    const bool heading = label.style == TextStyle::Heading;
+    const int rowText = rect.height < 18 ? 11 : 13;
+    Face& used = face(onBar || heading                     ? 11
+                      : label.style == TextStyle::RowLabel ? rowText
+                                                           : smallText,
+                      heading);
+    const double top = std::round(rect.y + (rect.height - used.metrics.height()) / 2);
+    if (top + 2 < clip.y || top + used.metrics.ascent() > clip.bottom())
+        return;
+
+    // A short bar shows its text, its brief form or nothing: a few letters and dots help nobody.
+    const double room = rect.width - (onBar ? 4 : 0);
+    const Text* text = &used.shape(label.text);
+    if (text->width > room && onBar && room < 90) {
+        text = &used.shape(label.brief);
+    } else if (text->width > room) {
+        const double rounded = std::floor(room / 8) * 8; // so that the same few texts recur
+        text = &used.shape(
+            used.metrics.elidedText(qt(label.text), Qt::ElideRight, rounded).toStdString());
+    }
+    if (text->width > room || text->width == 0)
+        return;
+
+    const double spare = rect.width - text->width;
+    const bool centred = onBar || label.style == TextStyle::Centred;
+    const QPointF corner(std::round(rect.x + (centred                           ? spare / 2
+                                              : label.style == TextStyle::Right ? spare
+                                                                                : 0)),
+                         top);
+    const QColor colour = onBar ? textOn(theme.colour(label.ink)) : theme.colour(label.ink);
+    if (painter.font() != used.font)
+        painter.setFont(used.font);
+    if (painter.pen().style() == Qt::NoPen || painter.pen().color() != colour)
+        painter.setPen(colour);
+    if (isRaster(painter))
+        painter.drawStaticText(corner, text->shaped);
+    else
+        painter.drawText(corner + QPointF(0, used.metrics.ascent()), text->shaped.text());
+}
+
+void ScenePainter::paint(QPainter& painter, const core::Layout& layout, const Theme& theme,
+                         const core::Overlay& overlay)
+{
+    for (auto& [key, used] : m_faces) {
+        if (used.texts.size() > mostRememberedTexts)
+            used.texts.clear();
+    }
+    const core::TextWidth textWidth = [&](const std::string& text) {
+        return face(smallText, false).shape(text).width;
+    };
+    core::Scene scene = buildScene(layout, textWidth);
+    addOverlay(scene, layout, overlay, textWidth);
+
+    painter.save();
+    for (const core::Layer& layer : scene) {
+        paintShapes(painter, layer, theme);
+        for (const core::Label& label : layer.labels)
+            paintLabel(painter, label, layer.clip, theme);
+    }
+    painter.restore();
 }
 
 } // namespace ui

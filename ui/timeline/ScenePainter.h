@@ -1,22 +1,42 @@
 #pragma once
 
-// The one way a chart and its headline are drawn, in the window and in pictures alike.
-
-#include "core/chart/Layout.h"
+#include "core/chart/Overlay.h"
 #include "ui/Theme.h"
+
+#include <QFontMetricsF>
+#include <QStaticText>
+
+#include <unordered_map>
 
 class QPainter;
 
 namespace ui {
 
-inline constexpr int pageMargin = 20;
-inline constexpr int headlineHeight = 52;
+/// The one way a chart is drawn, in the window and in pictures alike. It remembers shaped text, so
+/// keep it from frame to frame, on one thread.
+class ScenePainter {
+public:
+    void paint(QPainter& painter, const core::Layout& layout, const Theme& theme,
+               const core::Overlay& overlay = {});
 
-void paintChart(QPainter& painter, const core::Layout& layout, const Theme& theme,
-                const std::vector<core::Hit>& marked = {});
+private:
+    struct Text {
+        QStaticText shaped;
+        double width = 0;
+    };
+    struct Face {
+        QFont font;
+        QFontMetricsF metrics;
+        std::unordered_map<std::string, Text> texts{};
 
-/// The figures from the left, and at the right a badge that says where the data came from.
-void paintHeadline(QPainter& painter, const QRectF& area, const core::Chart& chart,
-                   const Theme& theme);
+        const Text& shape(const std::string& text);
+    };
+
+    Face& face(int pixels, bool bold);
+    void paintLabel(QPainter& painter, const core::Label& label, const core::Rect& clip,
+                    const Theme& theme);
+
+    std::map<std::pair<int, bool>, Face> m_faces;
+};
 
 } // namespace ui

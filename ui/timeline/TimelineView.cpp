@@ -1,96 +1,68 @@
-#include "ui/TimelineView.h"
+#include "ui/timeline/TimelineView.h"
 
-#include "ui/ScenePainter.h"
+#include "core/chart/Details.h"
+#include "core/chart/Navigation.h"
 #include "ui/Widgets.h"
+#include "ui/timeline/Captions.h"
+#include "ui/timeline/TimelineInput.h"
 
-#include <QApplication>
-#include <QMouseEvent>
+#include <QEvent>
 #include <QPainter>
 #include <QScrollBar>
 
 namespace ui {
-namespace {
-
-/// Painted by hand, since a QToolTip would read markup in a kernel's name.
-void paintTooltip(QPainter& painter, const core::Tooltip& tip, QPointF pointer, QSizeF room)
-{
-    constexpr double padding = 11;
-    constexpr double lineHeight = 19;
-    const QFont titleFont = font(13, true);
-    const QFont lineFont = font(12);
-    double width = QFontMetricsF(titleFont).horizontalAdvance(qt(tip.title));
-    for (const std::string& line : tip.lines)
-        width = std::max(width, QFontMetricsF(lineFont).horizontalAdvance(qt(line)));
-    width = std::min(std::ceil(width) + 1, room.width() - 2 * padding - 8);
-
-    QRectF card(pointer.toPoint() + QPointF(14.5, 18.5),
-                QSizeF(width + 2 * padding,
-                       lineHeight * static_cast<double>(tip.lines.size() + 1) + 2 * padding - 4));
-    card.moveRight(std::min(card.right(), room.width() - 4.5));
-    if (card.bottom() > room.height())
-        card.moveBottom(pointer.toPoint().y() - 14.5);
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(theme().tint(theme().muted, 0.5F));
-    painter.setBrush(theme().paper);
-    painter.drawRoundedRect(card, 6, 6);
-
-    QPointF baseline = card.topLeft() + QPointF(padding, padding + 12);
-    const auto write = [&](const std::string& text, const QFont& style, const QColor& colour) {
-        painter.setFont(style);
-        painter.setPen(colour);
-        painter.drawText(baseline,
-                         QFontMetricsF(style).elidedText(qt(text), Qt::ElideRight, width));
-        baseline.ry() += lineHeight;
-    };
-    write(tip.title, titleFont, theme().text);
-    for (const std::string& line : tip.lines)
-        write(line, lineFont, theme().muted);
-}
-
-} // namespace
 
 TimelineView::TimelineView(QWidget* parent) : QAbstractScrollArea(parent)
 {
     setAccessibleName("Timeline");
     setFrameShape(NoFrame);
-    setMinimumHeight(200);
+    setMinimumHeight(180);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     viewport()->setMouseTracking(true);
+    viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
     verticalScrollBar()->setSingleStep(24);
+    new TimelineInput(*this);
 }
 
-void TimelineView::setChart(std::shared_ptr<const core::Chart> chart)
+void TimelineView::setChart(std::shared_ptr<const core::Chart> chart,
+                            std::vector<core::Marker> markers)
 {
     m_chart = std::move(chart);
-    m_selected.reset();
-    m_drag.reset();
-    fit();
-    updateScrollBar();
+    m_markers = std::move(markers);
+    m_range = m_chart->work;
+    m_history = {};
+    select(std::nullopt);
+    refresh();
 }
 
 core::Layout TimelineView::chartLayout() const
 {
-    const QSizeF size = viewport()->size();
-    return {*m_chart, size.width(), size.height(), m_range,
-            static_cast<double>(verticalScrollBar()->value())};
+    const QSizeF size = QSizeF(viewport()->size()) / theme().scale;
+    return {*m_chart,
+            m_look,
+            {size.width(), size.height(), m_range,
+             static_cast<double>(verticalScrollBar()->value()), true}};
 }
 
-std::optional<core::Hit> TimelineView::hovered() const
+void TimelineView::refresh()
 {
-    if (!m_chart || !m_pointer || (m_drag && m_drag->moved))
-        return std::nullopt;
-    return chartLayout().hit(m_pointer->x(), m_pointer->y());
+    verticalScrollBar()->setPageStep(viewport()->height());
+    verticalScrollBar()->setRange(0, m_chart ? static_cast<int>(std::ceil(chartLayout().overflow()))
+                                             : 0);
+    viewport()->update();
 }
 
-std::optional<core::Tooltip> TimelineView::tooltip() const
+void TimelineView::setLook(core::Look look)
 {
-    const auto hit = hovered();
-    return hit ? std::optional(tooltipFor(*m_chart, *hit)) : std::nullopt;
+    m_look = std::move(look);
+    refresh();
+    emit lookChanged();
 }
 
-void TimelineView::setRange(core::Span range)
+void TimelineView::setRange(core::Span range, Move move)
 {
-    m_range = range;
+    if (range != m_range)
+        m_history.leave(std::exchange(m_range, range), move == Move::Gradual);
     viewport()->update();
 }
 
@@ -99,25 +71,123 @@ void TimelineView::zoom(double factor)
     if (!m_chart)
         return;
     const core::Viewport view = chartLayout().viewport();
-    setRange(view.zoomed(view.left + view.width / 2, factor, m_chart->extent));
+    const core::Span around = selectedSpan().value_or(m_range);
+    const double x = m_pointer ? m_pointer->x() : view.x(around.start + around.length() / 2);
+    setRange(view.zoomed(std::clamp(x, view.left, view.right()), factor, m_chart->extent),
+             Move::Gradual);
 }
 
 void TimelineView::pan(double pixels)
 {
     if (m_chart)
-        setRange(chartLayout().viewport().panned(pixels, m_chart->extent));
+        setRange(chartLayout().viewport().panned(pixels, m_chart->extent), Move::Gradual);
+}
+
+void TimelineView::zoomTo(core::Span span)
+{
+    if (m_chart)
+        setRange(core::rangeAround(span, m_chart->extent));
 }
 
 void TimelineView::fit()
 {
-    if (m_chart)
+    if (const auto span = selectedSpan())
+        zoomTo({span->start - span->length() / 10, span->end + span->length() / 10});
+    else if (m_chart)
         setRange(m_chart->work);
 }
 
-void TimelineView::updateScrollBar()
+void TimelineView::back()
 {
-    verticalScrollBar()->setPageStep(viewport()->height());
-    verticalScrollBar()->setRange(0, m_chart ? static_cast<int>(chartLayout().overflow()) : 0);
+    m_range = m_history.back(m_range);
+    viewport()->update();
+}
+
+void TimelineView::forward()
+{
+    m_range = m_history.forward(m_range);
+    viewport()->update();
+}
+
+std::optional<core::Span> TimelineView::selectedSpan() const
+{
+    return m_selected ? m_chart->spanOf(m_selected->record) : m_selectedRange;
+}
+
+void TimelineView::select(std::optional<core::Hit> hit)
+{
+    m_selected = hit && hit->record.index != core::none ? hit : std::nullopt;
+    m_selectedRange.reset();
+    setAccessibleDescription(m_selected ? qt(tooltipFor(*m_chart, *m_selected).title)
+                                        : "Arrow keys step through the bars.");
+    viewport()->update();
+    emit selectionChanged();
+}
+
+void TimelineView::selectRange(core::Span range)
+{
+    m_selected.reset();
+    m_selectedRange = range;
+    setAccessibleDescription(qt(rangeCaption(*m_chart, range)));
+    viewport()->update();
+    emit selectionChanged();
+}
+
+void TimelineView::reveal(const core::Hit& hit)
+{
+    select(hit);
+    const core::Layout layout = chartLayout();
+    const core::Span span = m_chart->spanOf(hit.record);
+    // A bar too narrow to find gets a twentieth of the width; else the zoom stays.
+    const bool tiny = layout.viewport().x(span.end) - layout.viewport().x(span.start) < 1;
+    const core::Nanos half = tiny ? span.length() * 10 : m_range.length() / 2;
+    const core::Nanos middle = span.start + std::min(span.length() / 2, half);
+    if (tiny || span.end <= m_range.start || span.start >= m_range.end)
+        zoomTo({middle - half, middle + half});
+
+    const core::Rect row = layout.row(hit.row);
+    const double scroll =
+        std::min(row.y - layout.body().y, std::max(0.0, row.bottom() - layout.body().bottom()));
+    verticalScrollBar()->setValue(verticalScrollBar()->value() + static_cast<int>(scroll));
+}
+
+void TimelineView::reveal(core::Record record)
+{
+    reveal(locate(chartLayout(), record));
+}
+
+void TimelineView::setMarkers(std::vector<core::Marker> markers)
+{
+    m_markers = std::move(markers);
+    std::ranges::sort(m_markers, {}, &core::Marker::time);
+    viewport()->update();
+    emit markersChanged();
+}
+
+void TimelineView::setPointer(std::optional<QPointF> pointer)
+{
+    m_pointer = pointer;
+    viewport()->update();
+}
+
+std::optional<core::Hit> TimelineView::hovered() const
+{
+    return m_chart && m_pointer ? chartLayout().hit(m_pointer->x(), m_pointer->y()) : std::nullopt;
+}
+
+std::optional<core::Tooltip> TimelineView::tooltip() const
+{
+    if (const auto hit = hovered())
+        return tooltipFor(*m_chart, *hit);
+    if (!m_chart || !m_pointer)
+        return std::nullopt;
+    const auto marker = markerAt(chartLayout(), m_markers, m_pointer->x(), m_pointer->y());
+    if (!marker)
+        return std::nullopt;
+    const auto& [time, note] = m_markers[*marker];
+    return core::Tooltip{
+        note,
+        {"Marker at " + core::formatInstant(time, 1, time), "Double-click to edit or remove it."}};
 }
 
 void TimelineView::paintEvent(QPaintEvent*)
@@ -130,97 +200,29 @@ void TimelineView::paintEvent(QPaintEvent*)
                          "Run a workload or open a trace to see its timeline.");
         return;
     }
-    std::vector<core::Hit> marked;
+    core::Overlay overlay{{}, m_selectedRange, m_markers};
     for (const auto& hit : {m_selected, hovered()}) {
-        if (hit)
-            marked.push_back(*hit);
+        if (hit && hit->record.index != core::none)
+            overlay.lit.push_back(hit->record);
     }
-    paintChart(painter, chartLayout(), theme(), marked);
+    if (hasFocus())
+        painter.fillRect(0, 0, 2, viewport()->height(), theme().tint(theme().accent, 0.5F));
+    painter.scale(theme().scale, theme().scale);
+    m_painter.paint(painter, chartLayout(), theme(), overlay);
     if (const auto tip = tooltip(); tip && m_pointer)
-        paintTooltip(painter, *tip, *m_pointer, viewport()->size());
+        paintTooltip(painter, *tip, *m_pointer, QSizeF(viewport()->size()) / theme().scale);
 }
 
 void TimelineView::resizeEvent(QResizeEvent*)
 {
-    updateScrollBar();
+    refresh();
 }
 
-void TimelineView::wheelEvent(QWheelEvent* event)
+void TimelineView::changeEvent(QEvent* event)
 {
-    if (!m_chart)
-        return;
-    const core::Viewport view = chartLayout().viewport();
-    const QPoint turn = event->angleDelta();
-    const double x = event->position().x();
-    if (x < view.left)
-        QAbstractScrollArea::wheelEvent(event);
-    else if (std::abs(turn.x()) > std::abs(turn.y()))
-        pan(turn.x());
-    else if (event->modifiers().testFlag(Qt::ShiftModifier))
-        pan(turn.y());
-    else
-        setRange(view.zoomed(x, std::pow(1.3, turn.y() / 120.0), m_chart->extent));
-}
-
-void TimelineView::mousePressEvent(QMouseEvent* event)
-{
-    m_pointer = event->position();
-    if (m_chart && event->button() == Qt::LeftButton)
-        m_drag = {event->position(), chartLayout().viewport(), verticalScrollBar()->value()};
-}
-
-void TimelineView::mouseMoveEvent(QMouseEvent* event)
-{
-    m_pointer = event->position();
-    if (m_drag) {
-        const QPointF moved = event->position() - m_drag->from;
-        m_drag->moved |= moved.manhattanLength() >= QApplication::startDragDistance();
-        if (m_drag->moved) {
-            viewport()->setCursor(Qt::ClosedHandCursor);
-            m_range = m_drag->view.panned(moved.x(), m_chart->extent);
-            verticalScrollBar()->setValue(m_drag->scroll - static_cast<int>(moved.y()));
-        }
-    }
-    viewport()->update();
-}
-
-void TimelineView::mouseReleaseEvent(QMouseEvent*)
-{
-    if (m_drag && !m_drag->moved) {
-        m_selected = hovered();
-        emit callSelected(m_selected ? callOf(*m_chart, *m_selected) : core::none);
-    }
-    m_drag.reset();
-    viewport()->unsetCursor();
-    viewport()->update();
-}
-
-void TimelineView::mouseDoubleClickEvent(QMouseEvent*)
-{
-    if (!hovered())
-        fit();
-}
-
-void TimelineView::keyPressEvent(QKeyEvent* event)
-{
-    switch (event->key()) {
-    case Qt::Key_Left: pan(80); break;
-    case Qt::Key_Right: pan(-80); break;
-    case Qt::Key_Plus:
-    case Qt::Key_Equal: zoom(1.5); break;
-    case Qt::Key_Minus: zoom(1 / 1.5); break;
-    case Qt::Key_F: fit(); break;
-    default: QAbstractScrollArea::keyPressEvent(event);
-    }
-}
-
-bool TimelineView::viewportEvent(QEvent* event)
-{
-    if (event->type() == QEvent::Leave) {
-        m_pointer.reset();
-        viewport()->update();
-    }
-    return QAbstractScrollArea::viewportEvent(event);
+    QAbstractScrollArea::changeEvent(event);
+    if (event->type() == QEvent::StyleChange)
+        refresh();
 }
 
 } // namespace ui

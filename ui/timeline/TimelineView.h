@@ -1,61 +1,85 @@
 #pragma once
 
 #include "core/chart/Tooltip.h"
+#include "ui/timeline/ScenePainter.h"
+#include "ui/timeline/ViewHistory.h"
 
 #include <QAbstractScrollArea>
 
 namespace ui {
 
-/// The Gantt chart. The wheel zooms at the pointer, a drag pans, and a click selects.
+/// The Gantt chart, with what is in view, selected and marked. TimelineInput moves it by mouse and
+/// arrow keys, and TimelineActions by commands. Points are in the chart's units; see `toChart`.
 class TimelineView : public QAbstractScrollArea {
     Q_OBJECT
 
 public:
+    enum class Move { Jump, Gradual };
+
     explicit TimelineView(QWidget* parent = nullptr);
 
-    void setChart(std::shared_ptr<const core::Chart> chart);
-    core::Span range() const { return m_range; }
+    void setChart(std::shared_ptr<const core::Chart> chart, std::vector<core::Marker> markers);
+    /// Null until there is one. The calls below that need a chart do nothing without.
+    const std::shared_ptr<const core::Chart>& chart() const { return m_chart; }
     /// There must be a chart.
     core::Layout chartLayout() const;
+    QPointF toChart(QPointF inViewport) const { return inViewport / theme().scale; }
+
+    const core::Look& look() const { return m_look; }
+    void setLook(core::Look look);
+
+    core::Span range() const { return m_range; }
+    void setRange(core::Span range, Move move = Move::Jump);
+    /// At the pointer, or without one at the selection or the middle.
+    void zoom(double factor);
+    void pan(double pixels);
+    void zoomTo(core::Span span);
+    /// To the selection, or without one to the work.
+    void fit();
+    void back();
+    void forward();
+
+    /// A bar or a range can be selected, never both.
+    const std::optional<core::Hit>& selected() const { return m_selected; }
+    const std::optional<core::Span>& selectedRange() const { return m_selectedRange; }
+    std::optional<core::Span> selectedSpan() const;
+    void select(std::optional<core::Hit> hit);
+    void selectRange(core::Span range);
+    /// Selects it and brings it into view.
+    void reveal(const core::Hit& hit);
+    void reveal(core::Record record);
+
+    const std::vector<core::Marker>& markers() const { return m_markers; }
+    void setMarkers(std::vector<core::Marker> markers);
+
+    const std::optional<QPointF>& pointer() const { return m_pointer; }
+    void setPointer(std::optional<QPointF> pointer);
+    std::optional<core::Hit> hovered() const;
     /// What is shown for the bar under the pointer.
     std::optional<core::Tooltip> tooltip() const;
 
-    void zoom(double factor);
-    void fit();
-
 signals:
-    /// The host call behind the selected bar, or `core::none`.
-    void callSelected(core::Index call);
+    void selectionChanged();
+    void lookChanged();
+    void markersChanged();
 
 protected:
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
-    void wheelEvent(QWheelEvent* event) override;
-    void mousePressEvent(QMouseEvent* event) override;
-    void mouseMoveEvent(QMouseEvent* event) override;
-    void mouseReleaseEvent(QMouseEvent* event) override;
-    void mouseDoubleClickEvent(QMouseEvent* event) override;
-    void keyPressEvent(QKeyEvent* event) override;
-    bool viewportEvent(QEvent* event) override;
+    void changeEvent(QEvent* event) override;
 
 private:
-    struct Drag {
-        QPointF from;
-        core::Viewport view;
-        int scroll = 0;
-        bool moved = false;
-    };
-
-    void setRange(core::Span range);
-    void pan(double pixels);
-    void updateScrollBar();
-    std::optional<core::Hit> hovered() const;
+    void refresh();
 
     std::shared_ptr<const core::Chart> m_chart;
+    core::Look m_look;
     core::Span m_range{0, 1};
+    ViewHistory m_history;
     std::optional<QPointF> m_pointer;
     std::optional<core::Hit> m_selected;
-    std::optional<Drag> m_drag;
+    std::optional<core::Span> m_selectedRange;
+    std::vector<core::Marker> m_markers;
+    ScenePainter m_painter;
 };
 
 } // namespace ui

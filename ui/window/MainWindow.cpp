@@ -1,19 +1,17 @@
-#include "ui/MainWindow.h"
+#include "ui/window/MainWindow.h"
 
-#include "core/formats/TraceFile.h"
 #include "core/workload/Listing.h"
-#include "ui/Banner.h"
-#include "ui/DevicePanel.h"
-#include "ui/ExperimentForm.h"
-#include "ui/Export.h"
-#include "ui/ResultView.h"
-#include "ui/TimelineView.h"
 #include "ui/Widgets.h"
+#include "ui/panels/Banner.h"
+#include "ui/panels/DevicePanel.h"
+#include "ui/panels/ExperimentForm.h"
+#include "ui/timeline/TimelineView.h"
+#include "ui/window/ResultView.h"
 
+#include <QCheckBox>
 #include <QComboBox>
-#include <QFileDialog>
-#include <QMenuBar>
-#include <QMessageBox>
+#include <QDropEvent>
+#include <QMimeData>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QScrollArea>
@@ -22,203 +20,158 @@
 namespace ui {
 namespace {
 
-constexpr const char* traceFilter = "Streamscope traces (*.sstrace *.sstrace.gz)";
+constexpr double projectorScale = 1.5;
+constexpr int sideWidth = 264;
+
+QStringList filesIn(const QMimeData& data)
+{
+    QStringList files;
+    for (const QUrl& url : data.urls()) {
+        if (url.isLocalFile())
+            files << url.toLocalFile();
+    }
+    return files;
+}
 
 } // namespace
 
 MainWindow::MainWindow(Backend backend, QString recordings, const QString& file)
-    : m_backend(std::move(backend)),
-      m_recordings(std::move(recordings)),
+    : m_recordings(std::move(recordings)),
       m_form(new ExperimentForm),
       m_runs(new RunList),
       m_result(new ResultView),
       m_devicePanel(new DevicePanel),
+      m_columns(new QSplitter),
       m_runOn(new QComboBox),
       m_runButton(new QPushButton),
+      m_runOnChange(new QCheckBox("Run on change")),
       m_progress(new QProgressBar),
-      m_status(makeLabel({}, "small"))
+      m_status(makeLabel({}, "small")),
+      m_lab(std::move(backend), *m_form, m_job),
+      m_documents(*this, m_job, *m_runs, m_result->timeline(), m_preferences)
 {
     setWindowTitle("Streamscope");
-    makeMenus();
-    QScrollArea* deviceArea = makeScrollArea(m_devicePanel);
-    deviceArea->setMinimumWidth(250);
-    auto* columns = new QSplitter;
-    columns->addWidget(makeSidebar());
-    columns->addWidget(m_result);
-    columns->addWidget(deviceArea);
-    columns->setHandleWidth(1);
-    columns->setCollapsible(1, false);
-    columns->setStretchFactor(1, 1);
-    columns->setSizes({260, 1, 270});
-    setCentralWidget(columns);
+    setAcceptDrops(true);
+    m_columns->addWidget(makeSidebar());
+    m_columns->addWidget(m_result);
+    m_columns->addWidget(makeScrollArea(m_devicePanel));
+    m_columns->setHandleWidth(1);
+    m_columns->setCollapsible(1, false);
+    m_columns->setStretchFactor(1, 1);
+    m_columns->setSizes({sideWidth, 1, sideWidth + 10});
+    setCentralWidget(m_columns);
+    makeFileMenu();
+    makeExperimentMenus();
+    makeViewMenus();
+
     resize(1440, 860);
+    restoreGeometry(m_preferences.geometry);
+    m_columns->restoreState(m_preferences.columns);
+    m_result->restoreState(m_preferences.rows);
+    m_result->timeline().setLook({.colourBy = m_preferences.colourBy});
+    applyLook();
 
-    connect(m_runs, &RunList::currentChanged, this, &MainWindow::showCurrent);
-    connect(m_form, &ExperimentForm::changed, this, &MainWindow::followForm);
-    connect(m_runOn, &QComboBox::activated, this, [this] { setDevices(m_devices); });
-    connect(&m_job, &Job::busyChanged, this, &MainWindow::updateControls);
-    connect(&m_job, &Job::progressed, this, [this](double fraction, const QString& stage) {
-        m_progress->setValue(static_cast<int>(std::clamp(fraction, 0.0, 1.0) * 100));
-        m_status->setText(stage + "…");
-    });
-    connect(&m_job, &Job::failed, this,
-            [this](core::Fault, const QString& message) { m_result->errors().setText(message); });
-    connect(&m_search, &Job::failed, this,
-            [this](core::Fault, const QString& message) { setUnavailable(message); });
-
-    findDevices();
+    connectParts();
+    m_lab.findDevices();
     if (!file.isEmpty())
-        open(file);
+        m_documents.open({file});
     else if (!m_recordings.isEmpty())
         openExample(m_form->workload(), m_form->workload().examples.front());
-    else
-        followForm();
 }
 
 QWidget* MainWindow::makeSidebar()
 {
     m_runButton->setObjectName("run");
-    connect(m_runButton, &QPushButton::clicked, this,
-            [this] { (m_job.isBusy() ? m_cancelAction : m_runAction)->trigger(); });
+    m_runOnChange->setObjectName("run-on-change");
+    m_runOnChange->setToolTip("Run again whenever a setting changes");
+    m_runOnChange->setChecked(m_preferences.runOnChange);
     m_progress->setTextVisible(false);
     m_progress->setAccessibleName("Progress");
     QSizePolicy keepsItsPlace = m_progress->sizePolicy();
     keepsItsPlace.setRetainSizeWhenHidden(true);
     m_progress->setSizePolicy(keepsItsPlace);
     m_status->setObjectName("status");
+    m_status->setMinimumWidth(1);
+    m_runs->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+    m_runs->setMinimumHeight(90);
 
     auto* below = new QVBoxLayout;
     below->setContentsMargins(16, 8, 16, 8);
-    below->setSpacing(4);
-    below->addWidget(m_runButton);
-    below->addWidget(m_progress);
-    below->addWidget(m_status);
+    below->setSpacing(3);
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{m_runButton, m_progress, m_runOnChange, m_status})
+        below->addWidget(part);
     below->addWidget(m_runs, 1);
-    m_runs->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    m_runs->setMinimumHeight(90);
+
     auto* sidebar = new QWidget;
-    sidebar->setMinimumWidth(250);
     auto* column = new QVBoxLayout(sidebar);
     column->setContentsMargins({});
     column->setSpacing(0);
-    column->addWidget(makeScrollArea(m_form), 5);
-    column->addLayout(below, 2);
+    QScrollArea* form = makeScrollArea(m_form);
+    form->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+    column->addWidget(form, 7);
+    column->addLayout(below, 3);
     return sidebar;
 }
 
-void MainWindow::makeMenus()
+void MainWindow::connectParts()
 {
-    QMenu* file = menuBar()->addMenu("&File");
-    m_idleActions << file->addAction("&Open…", QKeySequence::Open, this, [this] {
-        const QString path = QFileDialog::getOpenFileName(this, "Open a trace", {},
-                                                          traceFilter + QString(";;All files (*)"));
-        if (!path.isEmpty())
-            open(path);
-    });
-    m_chartActions << file->addAction("&Save trace…", QKeySequence::Save, this, &MainWindow::save)
-                   << file->addAction("&Export picture…", Qt::CTRL | Qt::Key_E, this,
-                                      &MainWindow::exportPicture);
-    file->addSeparator();
-    file->addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
-
-    QMenu* experiment = menuBar()->addMenu("&Experiment");
-    m_runAction = experiment->addAction("&Run", Qt::CTRL | Qt::Key_R, this, &MainWindow::run);
-    m_cancelAction = experiment->addAction("&Cancel", Qt::Key_Escape, this, [this] {
-        m_job.cancel();
-        m_status->setText("Cancelled.");
-    });
-    m_idleActions << experiment->addAction("&Look for GPUs again", this, &MainWindow::findDevices);
-
-    QMenu* examples = menuBar()->addMenu("E&xamples");
-    for (const core::Workload& workload : core::workloads()) {
-        QMenu* menu = examples->addMenu(qt(workload.title));
-        for (const core::Example& example : workload.examples)
-            m_idleActions << menu->addAction(qt(example.title), this,
-                                             [&] { openExample(workload, example); });
-    }
-
-    QMenu* view = menuBar()->addMenu("&View");
     TimelineView* timeline = &m_result->timeline();
-    view->addAction("Zoom &in", QKeySequence::ZoomIn, timeline, [timeline] { timeline->zoom(2); });
-    view->addAction("Zoom &out", QKeySequence::ZoomOut, timeline,
-                    [timeline] { timeline->zoom(0.5); });
-    view->addAction("&Fit the work", Qt::CTRL | Qt::Key_0, timeline, &TimelineView::fit);
-    view->addSeparator();
-    QAction* dark = view->addAction("&Dark theme", this, [](bool isDark) {
-        applyTheme(isDark ? Theme::dark() : Theme::light());
+    connect(&m_desktop, &DesktopTheme::changed, this, &MainWindow::applyLook);
+    connect(m_form, &ExperimentForm::changed, this, &MainWindow::followForm);
+    connect(m_runs, &RunList::currentChanged, this, &MainWindow::showCurrent);
+    connect(m_runs, &RunList::baselineChanged, this, &MainWindow::compare);
+    connect(timeline, &TimelineView::markersChanged, this, [this, timeline] {
+        m_shown->markers = timeline->markers();
+        m_shown->markersUnsaved = true;
     });
-    dark->setCheckable(true);
-    dark->setChecked(theme().isDark);
-
-    menuBar()->addMenu("&Help")->addAction("&About Streamscope", this, [this] {
-        QMessageBox::about(this, "About Streamscope",
-                           "Streamscope " STREAMSCOPE_VERSION " shows how CUDA streams overlap.\n\n"
-                           "In the chart, the wheel zooms, a drag pans, and F fits the work. "
-                           "Point at a bar or a setting to learn about it.");
+    connect(m_runButton, &QPushButton::clicked, this,
+            [this] { (m_job.isBusy() ? m_cancelAction : m_runAction)->trigger(); });
+    connect(&m_lab, &Lab::devicesChanged, this, &MainWindow::showDevices);
+    connect(&m_lab, &Lab::ran, this, [this](const auto& chart) {
+        m_runs->add({chart, QString("Run %1").arg(++m_runCount), true});
     });
+    connect(&m_documents, &Documents::finished, m_status, &QLabel::setText);
+    connect(&m_job, &Job::busyChanged, this, [this](bool busy) {
+        if (busy)
+            m_result->errors().setText({});
+        m_progress->setValue(0);
+        updateControls();
+    });
+    connect(&m_job, &Job::progressed, this, [this](double fraction, const QString& stage) {
+        m_progress->setValue(static_cast<int>(std::clamp(fraction, 0.0, 1.0) * 100));
+        m_status->setText(stage + "…");
+    });
+    for (const Job* job : {&m_job, &m_comparing})
+        connect(job, &Job::failed, this, [this](core::Fault, const QString& message) {
+            m_result->errors().setText(message);
+        });
+}
 
-    m_runOn->setObjectName("run-on");
-    m_runOn->setAccessibleName("GPU to run on");
-    m_runOn->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    // QMenuBar's own corner does not follow a widget that changes its width.
-    auto* corner = new QHBoxLayout(menuBar());
-    corner->setContentsMargins(0, 0, 16, 0);
-    corner->addWidget(m_runOn, 0, Qt::AlignRight);
+bool MainWindow::isBusy() const
+{
+    return m_job.isBusy() || m_comparing.isBusy() || m_lab.isSearching() || m_lab.hasRunWaiting() ||
+           m_result->isBusy();
 }
 
 const core::Chart* MainWindow::chart() const
 {
-    return m_runs->current() != nullptr ? m_runs->current()->chart.get() : nullptr;
+    return m_result->timeline().chart().get();
 }
 
-void MainWindow::findDevices()
+void MainWindow::applyLook()
 {
-    m_search.start([this](const core::Progress& progress) -> Job::Finish {
-        return [this, devices = m_backend({}, progress).devices] {
-            m_runOn->clear();
-            for (const core::Device& device : devices)
-                m_runOn->addItem(QString("Run on GPU %1: ").arg(device.index) + qt(device.name));
-            const auto usable = std::ranges::find(devices, "", &core::Device::unusable);
-            m_runOn->setCurrentIndex(
-                usable == devices.end() ? 0 : static_cast<int>(usable - devices.begin()));
-            setDevices(devices);
-        };
-    });
-    updateControls();
-}
-
-void MainWindow::setDevices(const std::vector<core::Device>& devices)
-{
-    m_devices = devices;
-    const auto chosen = static_cast<std::size_t>(m_runOn->currentIndex());
-    m_devicePanel->setLocalDevices(m_devices, chosen);
-    setUnavailable(qt(m_devices.at(chosen).unusable));
-}
-
-void MainWindow::setUnavailable(const QString& reason)
-{
-    m_unavailable = reason;
-    m_result->notices().setText(reason.isEmpty() ? "" : "Run is unavailable. " + reason);
-    updateControls();
-}
-
-void MainWindow::start(Job::Work work)
-{
-    m_result->errors().setText({});
-    m_progress->setValue(0);
-    m_job.start(std::move(work));
-}
-
-void MainWindow::run()
-{
-    if (!m_form->commit())
-        return;
-    const core::Request request{m_form->workload().id, m_form->settings(), m_runOn->currentIndex()};
-    start([this, request](const core::Progress& progress) -> Job::Finish {
-        return [this, chart = core::makeChart(m_backend(request, progress).trace, progress)] {
-            m_runs->add({chart, QString("Run %1").arg(++m_runCount), true});
-        };
-    });
+    const bool dark = m_preferences.theme == ThemeChoice::Desktop
+                          ? m_desktop.isDark()
+                          : m_preferences.theme == ThemeChoice::Dark;
+    Theme chosen = dark ? Theme::dark() : Theme::light();
+    chosen.scale = m_preferences.projector ? projectorScale : 1;
+    applyTheme(chosen);
+    for (const int side : {0, 2})
+        m_columns->widget(side)->setMinimumWidth(
+            qRound(sideWidth * std::lerp(1.0, chosen.scale, 0.75)));
+    m_columns->widget(2)->setVisible(m_preferences.devicePanel);
+    m_result->widget(1)->setVisible(m_preferences.lowerPanels);
 }
 
 void MainWindow::followForm()
@@ -239,9 +192,10 @@ void MainWindow::followForm()
     m_result->showCode(printPlan(workload.plan(workload.resolve(settings, device))).lines,
                        workload.id);
 
-    if (m_unavailable.isEmpty() || m_search.isBusy() || m_recordings.isEmpty())
+    if (m_runOnChange->isChecked())
+        m_lab.runSoon();
+    if (m_lab.obstacle().isEmpty() || m_lab.isSearching() || m_recordings.isEmpty())
         return;
-    m_job.cancel();
     const auto example =
         std::ranges::find(workload.examples, settings, [&](const core::Example& one) {
             return workload.validated(one.settings);
@@ -255,85 +209,65 @@ void MainWindow::followForm()
 void MainWindow::openExample(const core::Workload& workload, const core::Example& example)
 {
     const QString source = "Bundled recording: " + qt(example.title);
+    m_job.cancel();
     if (!m_runs->select(source, workload.id))
-        load(m_recordings + '/' + qt(workload.recordingName(example)), source);
+        m_documents.openRecording(m_recordings + '/' + qt(workload.recordingName(example)), source);
 }
 
-void MainWindow::open(const QString& path)
+void MainWindow::showCurrent(bool isNewRun)
 {
-    load(path, QFileInfo(path).fileName());
-}
-
-void MainWindow::load(const QString& path, const QString& source)
-{
-    start([this, path, source](const core::Progress& progress) -> Job::Finish {
-        auto trace = std::make_shared<const core::Trace>(
-            core::loadTrace(QFile::encodeName(path).toStdString(), progress));
-        return [this, source, chart = core::makeChart(std::move(trace), progress)] {
-            m_runs->add({chart, source});
-        };
-    });
-}
-
-QString MainWindow::askForName(const QString& title, const QString& filter, const QString& suffix)
-{
-    const auto& run = chart()->trace->run;
-    const bool known = run && core::findWorkload(run->workload) != nullptr;
-    QFileDialog dialog(this, title, {}, filter);
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix(suffix);
-    dialog.selectFile((known ? qt(run->workload) : "timeline") + '.' + suffix);
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
-}
-
-void MainWindow::save()
-{
-    const QString path = askForName("Save the trace", traceFilter, "sstrace");
-    if (path.isEmpty())
-        return;
-    start([this, path, trace = chart()->trace](const core::Progress& progress) -> Job::Finish {
-        saveTrace(*trace, path, progress);
-        return [this, path] { m_status->setText("Saved " + QFileInfo(path).fileName()); };
-    });
-}
-
-void MainWindow::exportPicture()
-{
-    const QString path = askForName("Export a picture", "PNG pictures (*.png)", "png");
-    if (path.isEmpty())
-        return;
-    start([this, path, shown = m_runs->current()->chart, range = m_result->timeline().range(),
-           colours = theme()](const core::Progress& progress) -> Job::Finish {
-        ui::exportPicture(*shown, range, colours, path, progress);
-        return [this, path] { m_status->setText("Saved " + QFileInfo(path).fileName()); };
-    });
-}
-
-void MainWindow::showCurrent()
-{
-    const RunList::Entry* entry = m_runs->current();
-    if (entry == nullptr)
+    const std::shared_ptr<RunList::Entry> entry = m_runs->current();
+    if (!entry)
         return;
     const core::Trace& trace = *entry->chart->trace;
-    m_result->setChart(entry->chart, entry->source);
-    if (trace.run)
+    // After a run the form may already hold the next settings.
+    if (trace.run && !isNewRun)
         m_form->restore(*trace.run);
-    m_devicePanel->setTraceDevices(entry->ranHere ? std::vector<core::Device>() : trace.devices);
-    for (const core::Device& used : trace.devices) {
-        // A run adds the speeds that it measured to what is known of this computer's GPU.
-        if (const auto index = static_cast<std::size_t>(used.index);
-            entry->ranHere && index < m_devices.size()) {
-            m_devices[index] = used;
-            m_devicePanel->setLocalDevices(m_devices, index);
-        }
+    m_devicePanel->setTraceDevices(entry->ranHere ? std::vector<core::Device>() : trace.devices,
+                                   m_lab.chosenDevice());
+    compare();
+}
+
+void MainWindow::compare()
+{
+    const std::shared_ptr<RunList::Entry> entry = m_runs->current();
+    const std::shared_ptr<RunList::Entry> baseline = m_runs->baseline();
+    const auto show = [this, entry](const std::shared_ptr<const core::Chart>& chart) {
+        m_shown = entry;
+        m_result->setChart(chart, entry->source, entry->markers);
+        updateControls();
+    };
+    m_comparing.cancel();
+    if (!entry)
+        return;
+    if (!baseline || baseline == entry) {
+        show(entry->chart);
+        return;
     }
+    const auto trace = entry->chart->trace;
+    const core::Comparison with =
+        chosenBaseline(*trace, baseline->chart->trace, baseline->shortName().toStdString());
+    m_comparing.start([=](const core::Progress& progress) -> Job::Finish {
+        return [show, chart = core::makeChart(trace, progress, with)] { show(chart); };
+    });
+}
+
+void MainWindow::showDevices()
+{
+    m_runOn->clear();
+    for (const core::Device& device : m_lab.devices())
+        m_runOn->addItem(QString("Run on GPU %1: ").arg(device.index) + qt(device.name));
+    m_runOn->setCurrentIndex(static_cast<int>(m_lab.chosenDevice()));
+    m_devicePanel->setLocalDevices(m_lab.devices(), m_lab.chosenDevice());
+    const bool worthSaying = !m_lab.obstacle().isEmpty() && !m_lab.isSearching();
+    m_result->notices().setText(worthSaying ? "Run is unavailable. " + m_lab.obstacle() : "");
     updateControls();
 }
 
 void MainWindow::updateControls()
 {
     const bool busy = m_job.isBusy();
-    const bool canRun = m_unavailable.isEmpty();
+    const bool canRun = m_lab.obstacle().isEmpty();
     m_runAction->setEnabled(canRun && !busy);
     m_cancelAction->setEnabled(busy);
     for (QAction* action : std::as_const(m_idleActions))
@@ -342,12 +276,41 @@ void MainWindow::updateControls()
         action->setEnabled(!busy && chart() != nullptr);
     m_runButton->setText(busy ? "Cancel   Esc" : "Run   Ctrl+R");
     m_runButton->setEnabled(busy || canRun);
-    m_runButton->setToolTip(canRun ? QString() : plainTip(m_unavailable));
-    m_runOn->setVisible(!m_devices.empty());
+    m_runButton->setToolTip(canRun ? QString() : plainTip(m_lab.obstacle()));
+    m_runOnChange->setVisible(canRun);
+    m_runOn->setVisible(!m_lab.devices().empty());
     m_runOn->setEnabled(!busy);
     m_progress->setVisible(busy);
     if (!busy)
-        m_status->setText(m_search.isBusy() ? m_unavailable : canRun ? "" : "No GPU to run on.");
+        m_status->setText(m_lab.isSearching() ? m_lab.obstacle()
+                          : canRun            ? ""
+                                              : "No GPU to run on.");
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    if (m_runs->hasUnsavedMarkers() &&
+        !confirmDiscard(this, "Some markers are not saved. Save trace keeps them.")) {
+        event->ignore();
+        return;
+    }
+    m_preferences.runOnChange = m_runOnChange->isChecked();
+    m_preferences.colourBy = m_result->timeline().look().colourBy;
+    m_preferences.geometry = saveGeometry();
+    m_preferences.columns = m_columns->saveState();
+    m_preferences.rows = m_result->saveState();
+    m_preferences.save();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event)
+{
+    if (!m_job.isBusy() && !filesIn(*event->mimeData()).isEmpty())
+        event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event)
+{
+    m_documents.open(filesIn(*event->mimeData()));
 }
 
 } // namespace ui

@@ -1,26 +1,26 @@
 #pragma once
 
-#include "core/formats/Protocol.h"
 #include "core/workload/Workload.h"
-#include "ui/Job.h"
-#include "ui/RunList.h"
+#include "ui/DesktopTheme.h"
+#include "ui/window/Documents.h"
+#include "ui/window/Lab.h"
+#include "ui/window/Preferences.h"
 
 #include <QMainWindow>
 
+class QCheckBox;
 class QComboBox;
 class QLabel;
 class QProgressBar;
 class QPushButton;
+class QSplitter;
 
 namespace ui {
 
 class DevicePanel;
-class ExperimentForm;
 class ResultView;
 
-/// Answers a request from the GPU. It is called off the UI thread, and may block or throw.
-using Backend = std::function<core::Reply(const core::Request&, const core::Progress&)>;
-
+/// Puts the panels together and keeps them in step. Its menus are in Menus.cpp.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -28,43 +28,45 @@ public:
     /// Opens on `file`, or with none on a recording from the folder `recordings`.
     MainWindow(Backend backend, QString recordings, const QString& file = {});
 
-    void open(const QString& path);
-    bool isBusy() const { return m_job.isBusy() || m_search.isBusy(); }
+    bool isBusy() const;
     /// Null until there is one.
     const core::Chart* chart() const;
 
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
 private:
     QWidget* makeSidebar();
-    void makeMenus();
+    void connectParts();
+    void makeFileMenu();
+    void makeExperimentMenus();
+    void makeViewMenus();
 
-    void findDevices();
-    void setDevices(const std::vector<core::Device>& devices);
-    void setUnavailable(const QString& reason);
-    void run();
-    /// Shows the form's code and, where nothing can run, its recording if there is one.
+    void applyLook();
+    /// Shows the form's code, and runs it or opens its recording where that is called for.
     void followForm();
     void openExample(const core::Workload& workload, const core::Example& example);
-    void load(const QString& path, const QString& source);
-    void save();
-    void exportPicture();
-    QString askForName(const QString& title, const QString& filter, const QString& suffix);
-
-    void start(Job::Work work);
-    void showCurrent();
+    void showCurrent(bool isNewRun);
+    void compare();
+    void showDevices();
     void updateControls();
 
-    Backend m_backend;
     QString m_recordings;
-    std::vector<core::Device> m_devices;
-    QString m_unavailable = "Looking for a GPU…"; ///< empty when workloads can run
+    Preferences m_preferences = Preferences::load();
+    DesktopTheme m_desktop;
     int m_runCount = 0;
+    std::shared_ptr<RunList::Entry> m_shown;
 
     ExperimentForm* m_form;
     RunList* m_runs;
     ResultView* m_result;
     DevicePanel* m_devicePanel;
+    QSplitter* m_columns;
     QComboBox* m_runOn;
     QPushButton* m_runButton;
+    QCheckBox* m_runOnChange;
     QProgressBar* m_progress;
     QLabel* m_status;
     QAction* m_runAction = nullptr;
@@ -72,8 +74,10 @@ private:
     QList<QAction*> m_idleActions;  ///< usable while no job runs
     QList<QAction*> m_chartActions; ///< those that need a chart as well
 
+    Lab m_lab;
+    Documents m_documents;
     // Last, so that their threads end before anything they use does.
-    Job m_search;
+    Job m_comparing;
     Job m_job;
 };
 

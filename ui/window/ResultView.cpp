@@ -1,13 +1,16 @@
-#include "ui/ResultView.h"
+#include "ui/window/ResultView.h"
 
-#include "ui/Banner.h"
-#include "ui/CodeView.h"
-#include "ui/ScenePainter.h"
-#include "ui/TimelineView.h"
+#include "core/chart/Navigation.h"
 #include "ui/Widgets.h"
+#include "ui/panels/Banner.h"
+#include "ui/panels/CodeView.h"
+#include "ui/panels/DetailsPanel.h"
+#include "ui/panels/TablePanel.h"
+#include "ui/timeline/Captions.h"
+#include "ui/timeline/TimelineView.h"
 
+#include <QLineEdit>
 #include <QPainter>
-#include <QScrollArea>
 #include <QTabWidget>
 #include <QVBoxLayout>
 
@@ -19,8 +22,10 @@ public:
     {
         setObjectName("headline");
         setAccessibleName("Headline figures");
-        setFixedHeight(headlineHeight);
+        setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     }
+
+    QSize sizeHint() const override { return {0, qRound(headlineHeight * theme().scale)}; }
 
     void setChart(const std::shared_ptr<const core::Chart>& chart)
     {
@@ -36,8 +41,9 @@ protected:
     void paintEvent(QPaintEvent*) override
     {
         QPainter painter(this);
+        painter.scale(theme().scale, theme().scale);
         if (m_chart)
-            paintHeadline(painter, rect(), *m_chart, theme());
+            paintHeadline(painter, QRectF({}, QSizeF(size()) / theme().scale), *m_chart, theme());
     }
 
 private:
@@ -49,72 +55,179 @@ ResultView::ResultView(QWidget* parent)
       m_errors(new Banner("error", true)),
       m_notices(new Banner("info", true)),
       m_warnings(new Banner("warning", false)),
-      m_title(makeLabel({}, "muted")),
+      m_title(makeLabel({}, "small")),
       m_headline(new Headline),
+      m_changes(makeLabel({}, "value")),
       m_timeline(new TimelineView),
-      m_notes(makeLabel()),
+      m_tabs(new QTabWidget),
       m_code(new CodeView),
-      m_details(new QTabWidget)
+      m_tables{new TablePanel("Operations", core::operationsTable),
+               new TablePanel("Summary", core::summaryTable)},
+      m_notes(makeLabel()),
+      m_search(new QLineEdit),
+      m_details(new DetailsPanel)
 {
-    m_title->setObjectName("chart-title");
-    m_title->setMinimumWidth(1);
-    auto* above = new QVBoxLayout;
-    above->setContentsMargins(pageMargin, 12, pageMargin, 4);
-    above->setSpacing(6);
-    for (QWidget* part :
-         std::initializer_list<QWidget*>{m_errors, m_notices, m_title, m_headline, m_warnings})
-        above->addWidget(part);
-    auto* centre = new QWidget;
-    centre->setObjectName("centre");
-    auto* column = new QVBoxLayout(centre);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addLayout(above);
-    column->addWidget(m_timeline, 1);
-
-    m_notes->setObjectName("notes");
-    m_notes->setAlignment(Qt::AlignTop);
-    m_notes->setContentsMargins(pageMargin, 8, pageMargin, 8);
-    m_notes->setIndent(0);
-    m_notes->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    m_details->setObjectName("details");
-    m_details->setAttribute(Qt::WA_StyledBackground);
-    m_details->addTab(m_code, "CUDA code");
-    m_details->addTab(makeScrollArea(m_notes), "About this run");
-    connect(m_timeline, &TimelineView::callSelected, this, [this](core::Index call) {
-        if (call != core::none)
-            showCode(m_chart->trace->code, m_chart->trace->run.value_or(core::RunInfo()).workload);
-        m_code->selectLine(call != core::none ? m_chart->trace->calls[call].line : core::none);
-    });
-
-    addWidget(centre);
-    addWidget(m_details);
+    addWidget(makeTop());
+    addWidget(makeBottom());
     setHandleWidth(1);
     setCollapsible(0, false);
     setStretchFactor(0, 1);
     setSizes({1, 200});
     setMinimumWidth(660);
+
+    connect(m_timeline, &TimelineView::selectionChanged, this, &ResultView::followSelection);
+    for (const TablePanel* table : m_tables)
+        connect(table, &TablePanel::recordChosen, m_timeline,
+                qOverload<core::Record>(&TimelineView::reveal));
+    connect(m_search, &QLineEdit::textChanged, this, &ResultView::search);
+    connect(m_search, &QLineEdit::returnPressed, this, [this] { findNext(false); });
+}
+
+QWidget* ResultView::makeTop()
+{
+    m_title->setObjectName("chart-title");
+    m_title->setMinimumWidth(1);
+    m_changes->setObjectName("changes");
+    m_changes->setMinimumWidth(1);
+    m_changes->hide();
+    auto* above = new QVBoxLayout;
+    above->setContentsMargins(pageMargin, 10, pageMargin, 6);
+    above->setSpacing(4);
+    for (QWidget* part : std::initializer_list<QWidget*>{m_errors, m_notices, m_title, m_headline,
+                                                         m_changes, m_warnings})
+        above->addWidget(part);
+
+    auto* top = new QWidget;
+    top->setObjectName("centre");
+    auto* column = new QVBoxLayout(top);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addLayout(above);
+    column->addWidget(m_timeline, 1);
+    return top;
+}
+
+QWidget* ResultView::makeBottom()
+{
+    m_notes->setObjectName("notes");
+    m_notes->setAlignment(Qt::AlignTop);
+    m_notes->setContentsMargins(pageMargin, 8, pageMargin, 8);
+    m_notes->setIndent(0);
+    m_notes->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_search->setObjectName("search");
+    m_search->setAccessibleName("Search by name");
+    m_search->setPlaceholderText("Search names");
+    m_search->setToolTip(
+        "Other bars fade and the tables keep the matches. Enter goes to the next.");
+    m_search->setMaximumWidth(150);
+
+    m_tabs->setObjectName("details");
+    m_tabs->setAttribute(Qt::WA_StyledBackground);
+    m_tabs->addTab(m_code, "CUDA code");
+    for (TablePanel* table : m_tables)
+        m_tabs->addTab(table, table->accessibleName());
+    m_tabs->addTab(makeScrollArea(m_notes), "About");
+    m_tabs->setCornerWidget(m_search);
+
+    auto* bottom = new QSplitter;
+    bottom->setHandleWidth(1);
+    bottom->setChildrenCollapsible(false);
+    bottom->addWidget(m_tabs);
+    bottom->addWidget(m_details);
+    bottom->setStretchFactor(0, 1);
+    m_details->hide();
+    return bottom;
+}
+
+void ResultView::setChart(const std::shared_ptr<const core::Chart>& chart, const QString& source,
+                          std::vector<core::Marker> markers)
+{
+    const core::Summary& summary = chart->summary;
+    m_title->setText(source + " · " + qt(summary.title) + " · " + qt(summary.gpu) +
+                     (summary.spread.empty() ? "" : " · " + qt(summary.spread)));
+    m_headline->setChart(chart);
+    m_changes->setText(qt(summary.changes));
+    m_changes->setVisible(!summary.changes.empty());
+    m_warnings->setText(joinedLines(summary.warnings));
+    m_notes->setText((qt(summary.settings) + '\n' + joinedLines(summary.notes)).trimmed());
+    for (TablePanel* table : m_tables)
+        table->setChart(chart);
+    m_timeline->setChart(chart, std::move(markers));
+    showCodeOfChart();
+    if (chart->trace->code.empty() && m_tabs->currentWidget() == m_code)
+        m_tabs->setCurrentWidget(m_tables[1]);
+}
+
+void ResultView::showCodeOfChart()
+{
+    const core::Trace& trace = *m_timeline->chart()->trace;
+    showCode(trace.code, trace.run ? trace.run->workload : "");
 }
 
 void ResultView::showCode(const std::vector<std::string>& lines, const std::string& workload)
 {
     m_code->setLines(lines, std::exchange(m_codeWorkload, workload) == workload);
-    const bool ran = m_chart && m_chart->trace->code == lines;
-    m_details->setTabText(m_details->indexOf(m_code),
-                          ran ? "CUDA code" : "CUDA code (not run yet)");
+    const bool ran = m_timeline->chart() && m_timeline->chart()->trace->code == lines;
+    m_tabs->setTabText(m_tabs->indexOf(m_code), ran ? "CUDA code" : "CUDA code (not run)");
 }
 
-void ResultView::setChart(const std::shared_ptr<const core::Chart>& chart, const QString& source)
+void ResultView::followSelection()
 {
-    const core::Summary& summary = chart->summary;
-    m_title->setText(source + " · " + qt(summary.title) + " · " + qt(summary.gpu) +
-                     (summary.spread.empty() ? "" : " · " + qt(summary.spread)));
-    m_chart = chart;
-    showCode(chart->trace->code, chart->trace->run.value_or(core::RunInfo()).workload);
-    m_headline->setChart(chart);
-    m_warnings->setText(joinedLines(summary.warnings));
-    m_timeline->setChart(chart);
-    m_notes->setText((qt(summary.settings) + '\n' + joinedLines(summary.notes)).trimmed());
+    const core::Chart& chart = *m_timeline->chart();
+    const std::optional<core::Hit>& hit = m_timeline->selected();
+    const std::optional<core::Span>& range = m_timeline->selectedRange();
+    if (hit)
+        m_details->setDetails(recordDetails(chart, hit->record));
+    else if (range)
+        m_details->setDetails(rangeDetails(chart, *range));
+    m_details->setVisible(hit || range);
+    for (TablePanel* table : m_tables)
+        table->follow(hit ? std::optional(hit->record) : std::nullopt);
+
+    const core::Index call = hit ? chart.callOf(hit->record) : core::none;
+    if (call != core::none)
+        showCodeOfChart();
+    m_code->selectLine(call != core::none ? chart.trace->calls[call].line : core::none);
+}
+
+void ResultView::startSearch()
+{
+    widget(1)->show();
+    if (sizes().back() == 0)
+        setSizes({height(), 200});
+    m_search->setFocus();
+    m_search->selectAll();
+}
+
+void ResultView::search(const QString& text)
+{
+    core::Look look = m_timeline->look();
+    look.search = text.trimmed().toStdString();
+    for (TablePanel* table : m_tables)
+        table->setSearch(look.search);
+    m_timeline->setLook(look);
+}
+
+void ResultView::findNext(bool backwards)
+{
+    const std::string& sought = m_timeline->look().search;
+    if (!m_timeline->chart() || sought.empty())
+        return;
+    const std::optional<core::Hit>& from = m_timeline->selected();
+    const auto found = nextMatch(*m_timeline->chart(), sought,
+                                 from ? std::optional(from->record) : std::nullopt, backwards);
+    if (found) {
+        m_timeline->reveal(*found);
+    } else {
+        m_timeline->select(std::nullopt);
+        m_details->setDetails({"No name holds “" + sought + "”.", {}});
+        m_details->show();
+    }
+}
+
+bool ResultView::isBusy() const
+{
+    return std::ranges::any_of(m_tables, &TablePanel::isBusy);
 }
 
 } // namespace ui

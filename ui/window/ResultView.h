@@ -5,39 +5,57 @@
 #include <QSplitter>
 
 class QLabel;
+class QLineEdit;
 class QTabWidget;
 
 namespace ui {
 
 class Banner;
 class CodeView;
+class DetailsPanel;
 class Headline;
+class TablePanel;
 class TimelineView;
 
-/// The middle of the window: messages, headline figures, the timeline and the details under it.
+/// The middle of the window: messages, headline figures, the timeline and the panels under it,
+/// which all follow one selection.
 class ResultView : public QSplitter {
 public:
     explicit ResultView(QWidget* parent = nullptr);
 
     /// `source` says where the chart is from: "Run 3", a file's name.
-    void setChart(const std::shared_ptr<const core::Chart>& chart, const QString& source);
+    void setChart(const std::shared_ptr<const core::Chart>& chart, const QString& source,
+                  std::vector<core::Marker> markers);
     /// Marks what differs from the code shown before, if that was the same workload's.
     void showCode(const std::vector<std::string>& lines, const std::string& workload);
+    void startSearch();
+    void findNext(bool backwards);
+    bool isBusy() const;
+
     TimelineView& timeline() const { return *m_timeline; }
     Banner& errors() const { return *m_errors; }
     Banner& notices() const { return *m_notices; }
 
 private:
+    QWidget* makeTop();
+    QWidget* makeBottom();
+    void showCodeOfChart();
+    void followSelection();
+    void search(const QString& text);
+
     Banner* m_errors;
     Banner* m_notices;
     Banner* m_warnings;
     QLabel* m_title;
     Headline* m_headline;
+    QLabel* m_changes;
     TimelineView* m_timeline;
-    QLabel* m_notes;
+    QTabWidget* m_tabs;
     CodeView* m_code;
-    QTabWidget* m_details;
-    std::shared_ptr<const core::Chart> m_chart;
+    std::array<TablePanel*, 2> m_tables;
+    QLabel* m_notes;
+    QLineEdit* m_search;
+    DetailsPanel* m_details;
     std::string m_codeWorkload;
 };
 

@@ -1,0 +1,135 @@
+// Times full frames of the timeline while zooming, and weighs a chart. It needs no GPU.
+
+#include "core/chart/Table.h"
+#include "core/trace/TraceBuilder.h"
+#include "ui/export/Picture.h"
+#include "ui/timeline/TimelineView.h"
+
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QPainter>
+#include <fmt/format.h>
+#include <malloc.h>
+
+#include <random>
+
+namespace {
+
+using core::Nanos;
+
+/// A pipeline over 16 streams with uneven stages, 12 kernels and a host call for every operation.
+core::Trace synthetic(std::uint32_t operations)
+{
+    using enum core::OperationKind;
+    core::TraceBuilder builder(core::TraceBuilder::Zero::IsATime);
+    std::mt19937_64 random(4);
+    const auto upTo = [&](Nanos most) {
+        return static_cast<Nanos>(random() % static_cast<std::uint64_t>(most));
+    };
+    std::array<Nanos, 3> engineFree{};
+    Nanos ready = 0;
+    Nanos called = 0;
+    for (std::uint32_t i = 0; i < operations; ++i) {
+        const core::OperationKind kind = std::array{Upload, Kernel, Download}[i % 3];
+        called += 3000 + upTo(2400);
+        builder.add(
+            core::HostCall{called, called + 2500,
+                           builder.name(kind == Kernel ? "cudaLaunchKernel" : "cudaMemcpyAsync"),
+                           builder.thread({1, 1}), i + 1});
+        const Nanos start =
+            std::max({called + 4000, engineFree[i % 3], kind == Upload ? 0 : ready}) + 500;
+        ready = engineFree[i % 3] = start + 2000 + upTo(14'000);
+        builder.add(core::Operation{
+            .start = start,
+            .end = ready,
+            .bytes = kind == Kernel ? 0 : core::MiB,
+            .stream = builder.stream({1, 0, 1, i / 3 % 16}),
+            .name = kind == Kernel ? builder.name(fmt::format("stage{}(float*)", upTo(12)))
+                                   : core::none,
+            .correlation = i + 1,
+            .kind = kind});
+    }
+    return std::move(builder).finish();
+}
+
+double heapBytes()
+{
+    const auto heap = mallinfo2();
+    return static_cast<double>(heap.uordblks + heap.hblkhd);
+}
+
+double millisecondsOf(const std::function<void()>& work)
+{
+    QElapsedTimer timer;
+    timer.start();
+    work();
+    return static_cast<double>(timer.nsecsElapsed()) / 1e6;
+}
+
+/// The yardstick: one row drawn the plain way, with a rectangle for each operation.
+double plainFrame(const core::Chart& chart)
+{
+    QImage image(1920, 1080, QImage::Format_RGB32);
+    QPainter painter(&image);
+    const core::Viewport view{chart.extent, 0, 1920};
+    return millisecondsOf([&] {
+        for (const core::Operation& op : chart.trace->operations)
+            painter.fillRect(QRectF(view.x(op.start), 0, 1, 24), Qt::blue);
+    });
+}
+
+void measure(std::uint32_t operations, int target)
+{
+    const double before = heapBytes();
+    const auto trace = std::make_shared<const core::Trace>(synthetic(operations));
+    std::shared_ptr<const core::Chart> chart;
+    const double building = millisecondsOf([&] { chart = core::makeChart(trace); });
+    fmt::print("{} operations and as many calls\n  memory: {:.0f} bytes per record (target 120); "
+               "rows built in {:.0f} ms\n",
+               core::formatCount(operations), (heapBytes() - before) / (2.0 * operations),
+               building);
+
+    ui::TimelineView view;
+    view.resize(1920, 1080);
+    view.setChart(chart, {});
+    view.show();
+    QApplication::processEvents();
+    std::vector<double> frames;
+    for (const double x : {500, 1000, 1500}) {
+        view.setPointer(QPointF(x, 300));
+        view.setRange(chart->extent);
+        while (view.range().length() > 10'000) {
+            view.zoom(1.3);
+            frames.push_back(millisecondsOf([&] { view.viewport()->repaint(); }));
+        }
+    }
+    std::ranges::sort(frames);
+    fmt::print(
+        "  {} frames: median {:.1f} ms, 95th percentile {:.1f} ms, worst {:.1f} ms (target {})\n",
+        frames.size(), frames[frames.size() / 2], frames[frames.size() * 95 / 100], frames.back(),
+        target);
+    fmt::print("  a rectangle for each operation takes {:.0f} times the worst frame\n",
+               plainFrame(*chart) / frames.back());
+    fmt::print("  table sorted by duration in {:.0f} ms; SVG of {}\n",
+               millisecondsOf([&] { sortedRows(operationsTable(*chart), {4}); }),
+               core::formatBytes(ui::Picture(*chart, {.range = chart->work}).svg().size()));
+    if (const QString picture = qEnvironmentVariable("STREAMSCOPE_SCREENSHOT");
+        !picture.isEmpty()) {
+        view.zoomTo({0, chart->extent.end / 100});
+        view.grab().save(picture);
+    }
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+try {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QApplication application(argc, argv);
+    ui::applyTheme(ui::Theme::light());
+    measure(1'000'000, 16);
+    measure(10'000'000, 33);
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+}

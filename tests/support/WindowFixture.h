@@ -1,0 +1,114 @@
+#pragma once
+
+#include "tests/support/Samples.h"
+#include "tests/support/WindowDriver.h"
+
+#include <QComboBox>
+#include <QLabel>
+#include <QMenuBar>
+#include <QTemporaryDir>
+#include <QTimer>
+#include <QTreeWidget>
+
+namespace test {
+
+inline constexpr core::Nanos ms = 1'000'000;
+
+/// A window with fresh settings, whose "GPU" answers with hand-built traces.
+class WindowFixture : public testing::Test {
+protected:
+    using Use = std::function<void(QWidget& dialog)>;
+
+    core::Reply answer(const core::Request& request, const core::Progress& progress)
+    {
+        if (request.workload.empty())
+            return {{{.index = 0, .name = "First", .copyEngines = 1},
+                     {.index = 1, .name = "Second", .copyEngines = 2}}};
+        asked.push_back(request);
+        if (const auto misbehave = std::exchange(once, {}))
+            misbehave(progress);
+        auto trace = pipelineTrace(static_cast<std::uint32_t>(request.settings.number("streams")));
+        trace.run = core::RunInfo{request.workload, request.settings, request.settings,
+                                  core::Verdict{true, "Checked."}};
+        trace.devices.clear();
+        return {.trace = std::make_shared<core::Trace>(trace)};
+    }
+
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {})
+    {
+        QTest::keyClick(ui.window.windowHandle(), key, modifiers);
+    }
+
+    /// Clicks through the menus.
+    void choose(const QStringList& path)
+    {
+        const auto named = [](const QWidget* menu, const QString& text) {
+            const QList<QAction*> actions = menu->actions();
+            return actions.value(std::ranges::find(actions, text, &QAction::text) -
+                                 actions.begin());
+        };
+        QAction* action = named(ui.window.menuBar(), path.first());
+        QTest::mouseClick(ui.window.menuBar(), Qt::LeftButton, {},
+                          ui.window.menuBar()->actionGeometry(action).center());
+        for (const QString& text : path.mid(1)) {
+            QMenu* menu = action->menu();
+            action = named(menu, text);
+            ASSERT_NE(action, nullptr) << text.toStdString();
+            menu->setActiveAction(action);
+            if (action->menu() == nullptr)
+                QTest::keyClick(menu, Qt::Key_Return);
+        }
+        reactivate();
+    }
+
+    static void whenDialogOpens(QTimer& timer, const Use& use)
+    {
+        QObject::connect(&timer, &QTimer::timeout, &timer, [&timer, use] {
+            if (QWidget* dialog = QApplication::activeModalWidget()) {
+                timer.stop();
+                use(*dialog);
+            }
+        });
+        timer.start(5);
+    }
+
+    /// `use` has to close the dialog that `open` brings up.
+    void inDialog(const std::function<void()>& open, const Use& use)
+    {
+        QTimer timer;
+        whenDialogOpens(timer, use);
+        open();
+        EXPECT_FALSE(timer.isActive()) << "no dialog opened";
+        reactivate();
+    }
+
+    static Use naming(const QString& path)
+    {
+        return [path](QWidget& dialog) {
+            auto* name = dialog.findChild<QLineEdit*>("fileNameEdit");
+            name->setText(path); // typing would open the completer, which takes the Return
+            QTest::keyClick(name, Qt::Key_Return);
+        };
+    }
+
+    void useFileDialog(Qt::Key key, const QString& path,
+                       Qt::KeyboardModifiers modifiers = Qt::ControlModifier)
+    {
+        inDialog([&] { press(key, modifiers); }, naming(path));
+    }
+
+    void reactivate()
+    {
+        ui.settle();
+        ui.window.activateWindow();
+        ASSERT_TRUE(QTest::qWaitForWindowActive(&ui.window));
+    }
+
+    QTemporaryDir folder;
+    std::vector<core::Request> asked;
+    std::function<void(const core::Progress&)> once;
+    WindowDriver ui{
+        [this](const auto& request, const auto& progress) { return answer(request, progress); }};
+};
+
+} // namespace test

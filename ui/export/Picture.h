@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/chart/Layout.h"
+#include "ui/Theme.h"
+
+#include <QImage>
+
+class QIODevice;
+
+namespace ui {
+
+inline constexpr int smallestPicture = 200;
+inline constexpr int largestPicture = 16'000; ///< pixels each way
+
+struct PictureOptions {
+    core::Span range{0, 1};
+    core::Look look{};
+    bool withBaseline = true;
+    Theme theme = Theme::light();
+    int width = 2400;
+    int height = 0; ///< 0 gives the rows the room that they need
+    std::vector<core::Marker> markers{};
+};
+
+/// A chart that stands alone, with its title, GPU, settings, figures, origin and warnings.
+/// It can be made and drawn on any thread. It refers to the chart, which must outlive it.
+class Picture {
+public:
+    Picture(const core::Chart& chart, PictureOptions options);
+
+    QSize size() const { return m_size; }
+    /// No larger than `most`, if that is valid. Throws an Error if it would take too much memory.
+    QImage image(QSize most = {}) const;
+    QByteArray svg() const;
+    void writePdf(QIODevice& file) const;
+
+private:
+    struct Paragraph {
+        QString text;
+        QFont font;
+        QColor colour;
+
+        int height(double width) const;
+    };
+
+    double chartTop(double width) const;
+    void paint(QPainter& painter, double scale) const;
+
+    const core::Chart& m_chart;
+    PictureOptions m_options;
+    std::vector<Paragraph> m_caption;
+    QSize m_size;
+    QSizeF m_page; ///< the same size in the chart's units
+};
+
+} // namespace ui

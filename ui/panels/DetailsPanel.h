@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/chart/Details.h"
+
+#include <QScrollArea>
+
+class QFormLayout;
+class QLabel;
+
+namespace ui {
+
+/// The facts of what is selected, as text that can be copied.
+class DetailsPanel : public QScrollArea {
+public:
+    explicit DetailsPanel(QWidget* parent = nullptr);
+
+    void setDetails(const core::Details& details);
+
+private:
+    QLabel* m_title;
+    QFormLayout* m_facts;
+};
+
+} // namespace ui

@@ -1,0 +1,106 @@
+#include "ui/timeline/Captions.h"
+
+#include "ui/Widgets.h"
+
+#include <QPainter>
+
+#include <cmath>
+
+namespace ui {
+namespace {
+
+constexpr int smallText = 12;
+
+/// Returns the badge's width.
+double paintOrigin(QPainter& painter, const QRectF& area, const core::Chart& chart,
+                   const Theme& theme)
+{
+    const QString text = qt(chart.summary.origin);
+    const QColor colour = chart.trace->origin == core::Origin::Measured ? theme.good : theme.accent;
+    painter.setFont(font(smallText, true));
+    const double width = QFontMetricsF(painter.font()).horizontalAdvance(text) + 24;
+    const QRectF badge(area.right() - width, area.top() + 4, width, 24);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme.tint(colour));
+    painter.drawRoundedRect(badge, 12, 12);
+    painter.setPen(colour);
+    painter.drawText(badge, Qt::AlignCenter, text);
+    return width;
+}
+
+} // namespace
+
+void paintHeadline(QPainter& painter, const QRectF& area, const core::Chart& chart,
+                   const Theme& theme)
+{
+    painter.setRenderHint(QPainter::Antialiasing);
+    const double room = area.width() - paintOrigin(painter, area, chart, theme);
+    const QFont valueFont = font(26, true);
+    const QFontMetricsF valueMetrics(valueFont);
+    const QFontMetricsF captionMetrics(font(smallText));
+    const auto& figures = chart.summary.headline;
+    const auto widthOf = [&](const core::Figure& figure) {
+        return std::max(valueMetrics.horizontalAdvance(qt(figure.value)),
+                        captionMetrics.horizontalAdvance(qt(figure.caption)));
+    };
+    double spare = room;
+    for (const core::Figure& figure : figures)
+        spare -= widthOf(figure);
+    const double gap = std::clamp(spare / static_cast<double>(figures.size()), 12.0, 64.0);
+
+    // Where the figures do not fit, all of them shrink together.
+    const double needed = room - spare + gap * static_cast<double>(figures.size());
+    painter.save();
+    painter.translate(area.topLeft());
+    painter.scale(std::min(1.0, room / needed), std::min(1.0, room / needed));
+    double x = 0;
+    for (const core::Figure& figure : figures) {
+        painter.setFont(valueFont);
+        painter.setPen(figure.tone == core::Tone::Bad    ? theme.bad
+                       : figure.tone == core::Tone::Good ? theme.good
+                                                         : theme.text);
+        painter.drawText(QPointF(x, 26), qt(figure.value));
+        painter.setFont(font(smallText));
+        painter.setPen(figure.tone == core::Tone::Bad ? theme.bad : theme.muted);
+        painter.drawText(QPointF(x, 46), qt(figure.caption));
+        x += std::round(widthOf(figure) + gap);
+    }
+    painter.restore();
+}
+
+void paintTooltip(QPainter& painter, const core::Tooltip& tip, QPointF pointer, QSizeF room)
+{
+    constexpr double padding = 11;
+    constexpr double lineHeight = 19;
+    const QFont titleFont = font(13, true);
+    const QFont lineFont = font(12);
+    double width = QFontMetricsF(titleFont).horizontalAdvance(qt(tip.title));
+    for (const std::string& line : tip.lines)
+        width = std::max(width, QFontMetricsF(lineFont).horizontalAdvance(qt(line)));
+    width = std::min(std::ceil(width) + 1, room.width() - 2 * padding - 8);
+
+    QRectF card(pointer.toPoint() + QPointF(14.5, 18.5),
+                QSizeF(width + 2 * padding,
+                       lineHeight * static_cast<double>(tip.lines.size() + 1) + 2 * padding - 4));
+    card.moveRight(std::min(card.right(), room.width() - 4.5));
+    if (card.bottom() > room.height())
+        card.moveBottom(pointer.toPoint().y() - 14.5);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(theme().tint(theme().muted, 0.5F));
+    painter.setBrush(theme().paper);
+    painter.drawRoundedRect(card, 6, 6);
+
+    QPointF baseline = card.topLeft() + QPointF(padding, padding + 12);
+    const auto write = [&](const std::string& text, const QFont& style, const QColor& colour) {
+        painter.setFont(style);
+        painter.setPen(colour);
+        painter.drawText(baseline,
+                         QFontMetricsF(style).elidedText(qt(text), Qt::ElideRight, width));
+        baseline.ry() += lineHeight;
+    };
+    write(tip.title, titleFont, theme().text);
+    for (const std::string& line : tip.lines)
+        write(line, lineFont, theme().muted);
+}
+
+} // namespace ui

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/chart/Chart.h"
+#include "core/chart/Look.h"
+
+#include <QTreeWidget>
+
+namespace ui {
+
+/// A chart's rows as a tree. A tick shows a row, and opening a branch opens it in the chart.
+class RowPicker : public QTreeWidget {
+    Q_OBJECT
+
+public:
+    RowPicker(std::shared_ptr<const core::Chart> chart, core::Look look, QWidget* parent = nullptr);
+
+    const core::Look& look() const { return m_look; }
+
+signals:
+    void changed();
+
+private:
+    void take(const QTreeWidgetItem* item);
+
+    std::shared_ptr<const core::Chart> m_chart;
+    core::Look m_look;
+};
+
+} // namespace ui

@@ -1,0 +1,16 @@
+#pragma once
+// The timeline's commands, for the menu bar and for its own menu.
+
+#include "ui/timeline/TimelineView.h"
+
+class QMenu;
+
+namespace ui {
+
+/// Adds them to `menu`, whose window gets their shortcuts, and gives the view its context menu.
+void addTimelineActions(TimelineView& view, QMenu& menu);
+
+/// Asks for the marker's new note. An empty one removes it.
+void editMarker(TimelineView& view, std::size_t index);
+
+} // namespace ui

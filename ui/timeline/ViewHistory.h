@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/analysis/SpanSet.h"
+
+#include <chrono>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace ui {
+
+/// The ranges that a view has shown, for Back and Forward.
+class ViewHistory {
+public:
+    /// Notes that the view is leaving `range`. Gradual moves that follow each other closely, such
+    /// as turns of the wheel, count as one.
+    void leave(core::Span range, bool gradual)
+    {
+        const auto now = std::chrono::steady_clock::now();
+        if (!gradual || !m_lastGradual || now - *m_lastGradual > std::chrono::milliseconds(700))
+            m_back.push_back(range);
+        m_lastGradual = gradual ? std::optional(now) : std::nullopt;
+        m_forward.clear();
+    }
+
+    core::Span back(core::Span current) { return move(m_back, m_forward, current); }
+    core::Span forward(core::Span current) { return move(m_forward, m_back, current); }
+
+private:
+    core::Span move(std::vector<core::Span>& from, std::vector<core::Span>& to, core::Span current)
+    {
+        m_lastGradual.reset();
+        if (from.empty())
+            return current;
+        to.push_back(std::exchange(current, from.back()));
+        from.pop_back();
+        return current;
+    }
+
+    std::vector<core::Span> m_back;
+    std::vector<core::Span> m_forward;
+    std::optional<std::chrono::steady_clock::time_point> m_lastGradual;
+};
+
+} // namespace ui

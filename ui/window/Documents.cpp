@@ -1,0 +1,156 @@
+#include "ui/window/Documents.h"
+
+#include "core/formats/TraceFile.h"
+#include "core/workload/Workload.h"
+#include "ui/Widgets.h"
+#include "ui/export/Export.h"
+#include "ui/export/ExportDialog.h"
+#include "ui/timeline/TimelineView.h"
+#include "ui/window/Preferences.h"
+
+#include <QClipboard>
+#include <QFileDialog>
+#include <QGuiApplication>
+
+namespace ui {
+namespace {
+
+constexpr const char* traceFilter = "Streamscope traces (*.sstrace *.sstrace.gz)";
+
+QString nameOf(const QString& path)
+{
+    return QFileInfo(path).fileName();
+}
+
+} // namespace
+
+Documents::Documents(QWidget& window, Job& job, RunList& runs, TimelineView& timeline,
+                     Preferences& preferences)
+    : m_window(window), m_job(job), m_runs(runs), m_timeline(timeline), m_preferences(preferences)
+{
+}
+
+void Documents::load(const QString& path, const QString& source,
+                     const std::function<void(RunList::Entry)>& take)
+{
+    m_job.start([=](const core::Progress& progress) -> Job::Finish {
+        auto trace = std::make_shared<const core::Trace>(
+            core::loadTrace(QFile::encodeName(path).toStdString(), progress));
+        return [=, chart = core::makeChart(std::move(trace), progress)] { take({chart, source}); };
+    });
+}
+
+void Documents::open(const QStringList& paths)
+{
+    if (paths.isEmpty())
+        return;
+    load(paths.first(), nameOf(paths.first()), [this, paths](RunList::Entry entry) {
+        m_preferences.noteRecent(paths.first());
+        m_runs.add(std::move(entry));
+        open(paths.mid(1));
+    });
+}
+
+void Documents::openRecording(const QString& path, const QString& source)
+{
+    load(path, source, [this](RunList::Entry entry) { m_runs.add(std::move(entry)); });
+}
+
+QString Documents::askForTrace(const QString& title)
+{
+    const QString folder = m_preferences.recentFiles.isEmpty()
+                               ? ""
+                               : QFileInfo(m_preferences.recentFiles.first()).path();
+    return QFileDialog::getOpenFileName(&m_window, title, folder,
+                                        traceFilter + QString(";;All files (*)"));
+}
+
+void Documents::askToOpen()
+{
+    if (const QString path = askForTrace("Open a trace"); !path.isEmpty())
+        open({path});
+}
+
+void Documents::askForBaseline()
+{
+    if (const QString path = askForTrace("Open a trace as the baseline"); !path.isEmpty())
+        load(path, nameOf(path),
+             [this](RunList::Entry entry) { m_runs.addBaseline(std::move(entry)); });
+}
+
+QString Documents::askForName(const QString& title, const QString& filter, const QString& suffix)
+{
+    const auto& run = m_timeline.chart()->trace->run;
+    const bool known = run && core::findWorkload(run->workload) != nullptr;
+    QFileDialog dialog(&m_window, title, {}, filter);
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix(suffix);
+    dialog.selectFile((known ? qt(run->workload) : "timeline") + '.' + suffix);
+    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+void Documents::save()
+{
+    const std::shared_ptr<RunList::Entry> entry = m_runs.current();
+    const QString path = askForName("Save the trace", traceFilter, "sstrace");
+    if (path.isEmpty())
+        return;
+    m_job.start([this, path, entry,
+                 markers = entry->markers](const core::Progress& progress) -> Job::Finish {
+        saveTrace(*entry->chart->trace, markers, path, progress);
+        return [this, path, entry, markers] {
+            entry->markersUnsaved = entry->markers != markers;
+            m_preferences.noteRecent(path);
+            emit finished("Saved " + nameOf(path));
+        };
+    });
+}
+
+void Documents::write(const PictureOptions& options, const QString& path)
+{
+    if (path.isEmpty())
+        return;
+    m_job.start([this, options, path,
+                 chart = m_timeline.chart()](const core::Progress& progress) -> Job::Finish {
+        exportChart(*chart, options, path, progress);
+        return [this, path] { emit finished("Saved " + nameOf(path)); };
+    });
+}
+
+void Documents::copy(const PictureOptions& options)
+{
+    m_job.start([this, options, chart = m_timeline.chart()](const core::Progress&) -> Job::Finish {
+        return [this, image = Picture(*chart, options).image()] {
+            QGuiApplication::clipboard()->setImage(image);
+            emit finished("Copied the picture.");
+        };
+    });
+}
+
+void Documents::exportPicture()
+{
+    ExportDialog dialog(m_timeline, &m_window);
+    const int result = dialog.exec();
+    const QString suffix = dialog.suffix();
+    if (result == ExportDialog::Copy)
+        copy(dialog.options());
+    else if (result == ExportDialog::Save)
+        write(dialog.options(),
+              askForName("Save the picture", suffix.toUpper() + " (*." + suffix + ')', suffix));
+}
+
+void Documents::copyPicture()
+{
+    copy({.range = m_timeline.range(),
+          .look = m_timeline.look(),
+          .theme = theme(),
+          .markers = m_timeline.markers()});
+}
+
+void Documents::exportData(const QString& suffix)
+{
+    write({.markers = m_timeline.markers()},
+          askForName("Export", suffix.toUpper() + " (*." + suffix + ')', suffix));
+}
+
+} // namespace ui

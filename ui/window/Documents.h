@@ -1,0 +1,49 @@
+#pragma once
+
+#include "ui/Job.h"
+#include "ui/panels/RunList.h"
+
+namespace ui {
+
+class TimelineView;
+struct PictureOptions;
+struct Preferences;
+
+/// Opening, saving and exporting, with their dialogs. The work goes through the window's job.
+class Documents : public QObject {
+    Q_OBJECT
+
+public:
+    Documents(QWidget& window, Job& job, RunList& runs, TimelineView& timeline,
+              Preferences& preferences);
+
+    /// Adds each file to the runs and shows the last.
+    void open(const QStringList& paths);
+    void openRecording(const QString& path, const QString& source);
+    void askToOpen();
+    void askForBaseline();
+    void save();
+    void exportPicture();
+    void copyPicture();
+    /// `suffix` is "json" or "csv".
+    void exportData(const QString& suffix);
+
+signals:
+    void finished(const QString& message);
+
+private:
+    QString askForTrace(const QString& title);
+    QString askForName(const QString& title, const QString& filter, const QString& suffix);
+    void load(const QString& path, const QString& source,
+              const std::function<void(RunList::Entry)>& take);
+    void write(const PictureOptions& options, const QString& path);
+    void copy(const PictureOptions& options);
+
+    QWidget& m_window;
+    Job& m_job;
+    RunList& m_runs;
+    TimelineView& m_timeline;
+    Preferences& m_preferences;
+};
+
+} // namespace ui

@@ -1,0 +1,95 @@
+#include "ui/window/Lab.h"
+
+#include "ui/Widgets.h"
+#include "ui/panels/ExperimentForm.h"
+
+namespace ui {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto settlingTime = 30ms;
+/// Cancelling costs a new worker, which takes about this long. A shorter run is left to end.
+constexpr auto patience = 1s;
+
+} // namespace
+
+Lab::Lab(Backend backend, ExperimentForm& form, Job& job)
+    : m_backend(std::move(backend)), m_form(form), m_job(job)
+{
+    m_soon.setSingleShot(true);
+    connect(&m_soon, &QTimer::timeout, this, &Lab::start);
+    connect(&m_search, &Job::failed, this, [this](core::Fault, const QString& message) {
+        m_obstacle = message;
+        emit devicesChanged();
+    });
+}
+
+void Lab::findDevices()
+{
+    m_devices.clear();
+    m_obstacle = "Looking for a GPU…";
+    m_search.start([this](const core::Progress& progress) -> Job::Finish {
+        return [this, devices = m_backend({}, progress).devices] {
+            m_devices = devices;
+            const auto usable = std::ranges::find(devices, "", &core::Device::unusable);
+            chooseDevice(
+                usable == devices.end() ? 0 : static_cast<std::size_t>(usable - devices.begin()));
+        };
+    });
+    emit devicesChanged();
+}
+
+void Lab::chooseDevice(std::size_t index)
+{
+    m_chosen = index;
+    m_obstacle = qt(m_devices.at(index).unusable);
+    emit devicesChanged();
+}
+
+core::Request Lab::request() const
+{
+    return {m_form.workload().id, m_form.settings(), static_cast<int>(m_chosen)};
+}
+
+void Lab::run()
+{
+    if (m_form.commit())
+        start();
+}
+
+void Lab::cancel()
+{
+    m_soon.stop();
+    m_job.cancel();
+}
+
+void Lab::runSoon()
+{
+    if (!m_soon.isActive() && m_obstacle.isEmpty())
+        m_soon.start(m_job.isBusy() ? std::chrono::milliseconds(patience) : settlingTime);
+}
+
+void Lab::start()
+{
+    m_soon.stop();
+    m_job.start([this, asked = request()](const core::Progress& progress) -> Job::Finish {
+        return [this, chart = core::makeChart(m_backend(asked, progress).trace, progress)] {
+            if (m_soon.isActive()) {
+                start();
+                return;
+            }
+            // A run adds the speeds that it measured to what is known of its GPU.
+            for (const core::Device& used : chart->trace->devices) {
+                if (const auto index = static_cast<std::size_t>(used.index);
+                    index < m_devices.size() && m_devices[index] != used) {
+                    m_devices[index] = used;
+                    emit devicesChanged();
+                }
+            }
+            emit ran(chart);
+        };
+    });
+}
+
+} // namespace ui

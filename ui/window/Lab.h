@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/chart/Chart.h"
+#include "core/formats/Protocol.h"
+#include "ui/Job.h"
+
+#include <QTimer>
+
+namespace ui {
+
+class ExperimentForm;
+
+/// Answers a request from the GPU. It is called off the UI thread, and may block or throw.
+using Backend = std::function<core::Reply(const core::Request&, const core::Progress&)>;
+
+/// Finds the GPUs, and runs the form's experiment on the chosen one.
+class Lab : public QObject {
+    Q_OBJECT
+
+public:
+    /// Runs go through `job`, which the window also uses and shows the progress of.
+    Lab(Backend backend, ExperimentForm& form, Job& job);
+
+    void findDevices();
+    bool isSearching() const { return m_search.isBusy(); }
+    const std::vector<core::Device>& devices() const { return m_devices; }
+    std::size_t chosenDevice() const { return m_chosen; }
+    void chooseDevice(std::size_t index);
+    /// Why nothing can run; empty when something can.
+    const QString& obstacle() const { return m_obstacle; }
+
+    void run();
+    void cancel();
+    /// Runs the form's latest settings as soon as it can, and discards results for earlier ones.
+    void runSoon();
+    bool hasRunWaiting() const { return m_soon.isActive(); }
+
+signals:
+    void devicesChanged();
+    void ran(const std::shared_ptr<const core::Chart>& chart);
+
+private:
+    core::Request request() const;
+    void start();
+
+    Backend m_backend;
+    ExperimentForm& m_form;
+    Job& m_job;
+    std::vector<core::Device> m_devices;
+    std::size_t m_chosen = 0;
+    QString m_obstacle;
+    QTimer m_soon;
+    Job m_search;
+};
+
+} // namespace ui

@@ -1,0 +1,146 @@
+#include "ui/Widgets.h"
+#include "ui/timeline/TimelineActions.h"
+#include "ui/window/MainWindow.h"
+#include "ui/window/ResultView.h"
+
+#include <QActionGroup>
+#include <QComboBox>
+#include <QHBoxLayout>
+#include <QMenuBar>
+#include <QMessageBox>
+
+namespace ui {
+namespace {
+
+constexpr const char* controls = R"(<table cellspacing="6">
+<tr><td>Zoom at the pointer</td><td>wheel, pinch, <b>W</b> and <b>S</b></td></tr>
+<tr><td>Move in time</td><td>drag, Shift+wheel, <b>A</b> and <b>D</b>, the overview</td></tr>
+<tr><td>Fit the selection or the work</td><td><b>F</b>, double-click</td></tr>
+<tr><td>Measure a range</td><td>Shift+drag, or drag on the axis</td></tr>
+<tr><td>Zoom to a range</td><td>Ctrl+drag</td></tr>
+<tr><td>Back and forward</td><td>Alt+Left and Alt+Right</td></tr>
+<tr><td>Select a bar</td><td>click, arrow keys; Esc clears</td></tr>
+<tr><td>Add a marker</td><td><b>M</b></td></tr>
+<tr><td>Open or close a group of rows</td><td>click its name</td></tr>
+<tr><td>Scroll the rows</td><td>wheel over their names, Page Up and Down</td></tr>
+</table>)";
+
+} // namespace
+
+void MainWindow::makeFileMenu()
+{
+    Documents* files = &m_documents;
+    QMenu* menu = menuBar()->addMenu("&File");
+    m_idleActions << menu->addAction("&Open…", QKeySequence::Open, files, &Documents::askToOpen);
+    QMenu* recent = menu->addMenu("Open &recent");
+    m_idleActions << recent->menuAction();
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] {
+        recent->clear();
+        for (const QString& path : std::as_const(m_preferences.recentFiles))
+            recent->addAction(menuText(path), this, [this, path] { m_documents.open({path}); });
+        if (recent->isEmpty())
+            recent->addAction("None yet")->setEnabled(false);
+    });
+    m_chartActions << menu->addAction("Open as &baseline…", Qt::CTRL | Qt::SHIFT | Qt::Key_O, files,
+                                      &Documents::askForBaseline);
+    menu->addSeparator();
+    m_chartActions << menu->addAction("&Save trace…", QKeySequence::Save, files, &Documents::save)
+                   << menu->addAction("&Export picture…", Qt::CTRL | Qt::Key_E, files,
+                                      &Documents::exportPicture)
+                   << menu->addAction("Export for &Perfetto (JSON)…", files,
+                                      [files] { files->exportData("json"); })
+                   << menu->addAction("Export operations (&CSV)…", files,
+                                      [files] { files->exportData("csv"); });
+    menu->addSeparator();
+    menu->addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
+
+    QMenu* edit = menuBar()->addMenu("&Edit");
+    m_chartActions << edit->addAction("&Copy picture", Qt::CTRL | Qt::SHIFT | Qt::Key_C, files,
+                                      &Documents::copyPicture);
+    edit->addAction("&Find", QKeySequence::Find, m_result, &ResultView::startSearch);
+    edit->addAction("Find &next", Qt::Key_F3, m_result, [this] { m_result->findNext(false); });
+    edit->addAction("Find &previous", Qt::SHIFT | Qt::Key_F3, m_result,
+                    [this] { m_result->findNext(true); });
+}
+
+void MainWindow::makeExperimentMenus()
+{
+    QMenu* menu = menuBar()->addMenu("&Run");
+    m_runAction = menu->addAction("&Run", Qt::CTRL | Qt::Key_R, &m_lab, &Lab::run);
+    m_cancelAction = menu->addAction("&Cancel", Qt::Key_Escape, this, [this] {
+        m_lab.cancel();
+        m_status->setText("Cancelled.");
+    });
+    m_chartActions << menu->addAction("Set or clear the &baseline", Qt::CTRL | Qt::Key_B, m_runs,
+                                      &RunList::toggleBaseline);
+    m_idleActions << menu->addAction("&Look for GPUs again", &m_lab, &Lab::findDevices);
+
+    QMenu* examples = menuBar()->addMenu("E&xamples");
+    for (const core::Workload& workload : core::workloads()) {
+        QMenu* ofWorkload = examples->addMenu(qt(workload.title));
+        for (const core::Example& example : workload.examples)
+            m_idleActions << ofWorkload->addAction(qt(example.title), this,
+                                                   [&] { openExample(workload, example); });
+    }
+
+    m_runOn->setObjectName("run-on");
+    m_runOn->setAccessibleName("GPU to run on");
+    m_runOn->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    connect(m_runOn, &QComboBox::activated, this,
+            [this](int index) { m_lab.chooseDevice(static_cast<std::size_t>(index)); });
+    // QMenuBar's own corner does not follow a widget that changes its width.
+    auto* corner = new QHBoxLayout(menuBar());
+    corner->setContentsMargins(0, 0, 16, 0);
+    corner->addWidget(m_runOn, 0, Qt::AlignRight);
+}
+
+void MainWindow::makeViewMenus()
+{
+    QMenu* menu = menuBar()->addMenu("&View");
+    addTimelineActions(m_result->timeline(), *menu);
+    menu->addSeparator();
+
+    QMenu* themes = menu->addMenu("&Theme");
+    auto* group = new QActionGroup(themes);
+    using enum ThemeChoice;
+    for (const auto& [text, choice] :
+         {std::pair("&Follow the desktop", Desktop), {"&Light", Light}, {"&Dark", Dark}}) {
+        QAction* action = themes->addAction(text, this, [this, chosen = choice] {
+            m_preferences.theme = chosen;
+            applyLook();
+        });
+        group->addAction(action)->setCheckable(true);
+        action->setChecked(m_preferences.theme == choice);
+    }
+
+    const auto addSwitch = [&](const char* text, const QKeySequence& key, bool& value) {
+        QAction* action = menu->addAction(text);
+        action->setShortcut(key);
+        action->setCheckable(true);
+        action->setChecked(value);
+        connect(action, &QAction::toggled, this, [this, &value](bool on) {
+            value = on;
+            applyLook();
+        });
+        return action;
+    };
+    const std::array panels{
+        addSwitch("Panels &under the chart", Qt::Key_F8, m_preferences.lowerPanels),
+        addSwitch("&Device panel", Qt::Key_F9, m_preferences.devicePanel)};
+    // Large type leaves a projector room for little but the chart.
+    const QAction* projector = addSwitch("&Projector mode", Qt::Key_F10, m_preferences.projector);
+    for (QAction* panel : panels)
+        connect(projector, &QAction::toggled, panel, [panel](bool on) { panel->setChecked(!on); });
+    menu->addAction("Full &screen", Qt::Key_F11, this,
+                    [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
+
+    QMenu* help = menuBar()->addMenu("&Help");
+    help->addAction("&Keys and mouse", Qt::Key_F1, this,
+                    [this] { QMessageBox::about(this, "Keys and mouse", controls); });
+    help->addAction("&About Streamscope", this, [this] {
+        QMessageBox::about(this, "About Streamscope",
+                           "Streamscope " STREAMSCOPE_VERSION " shows how CUDA streams overlap.");
+    });
+}
+
+} // namespace ui

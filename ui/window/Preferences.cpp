@@ -1,0 +1,64 @@
+#include "ui/window/Preferences.h"
+
+#include "ui/Widgets.h"
+
+#include <QFileInfo>
+#include <QSettings>
+#include <QStandardPaths>
+
+namespace ui {
+namespace {
+
+constexpr int formatVersion = 1;
+constexpr qsizetype mostRecentFiles = 8;
+constexpr core::EnumNames<ThemeChoice, 3> themeNames{{"desktop", "light", "dark"}};
+
+} // namespace
+
+QString Preferences::file()
+{
+    return QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) +
+           "/streamscope/settings.ini";
+}
+
+Preferences Preferences::load()
+{
+    const QSettings saved(file(), QSettings::IniFormat);
+    const auto word = [&](const char* key) { return saved.value(key).toString().toStdString(); };
+    return {.theme = themeNames.find(word("theme")).value_or(ThemeChoice::Desktop),
+            .projector = word("projector") == "true",
+            .devicePanel = word("device_panel") != "false",
+            .lowerPanels = word("lower_panels") != "false",
+            .runOnChange = word("run_on_change") == "true",
+            .colourBy = core::colourByNames.find(word("colour_by")).value_or(core::ColourBy::Kind),
+            .recentFiles = saved.value("recent_files").toStringList().mid(0, mostRecentFiles),
+            .geometry = saved.value("geometry").toByteArray(),
+            .columns = saved.value("columns").toByteArray(),
+            .rows = saved.value("rows").toByteArray()};
+}
+
+void Preferences::save() const
+{
+    QSettings saved(file(), QSettings::IniFormat);
+    saved.setValue("version", formatVersion);
+    saved.setValue("theme", qt(themeNames[theme]));
+    saved.setValue("projector", projector);
+    saved.setValue("device_panel", devicePanel);
+    saved.setValue("lower_panels", lowerPanels);
+    saved.setValue("run_on_change", runOnChange);
+    saved.setValue("colour_by", qt(core::colourByNames[colourBy]));
+    saved.setValue("recent_files", recentFiles);
+    saved.setValue("geometry", geometry);
+    saved.setValue("columns", columns);
+    saved.setValue("rows", rows);
+}
+
+void Preferences::noteRecent(const QString& path)
+{
+    const QString absolute = QFileInfo(path).absoluteFilePath();
+    recentFiles.removeAll(absolute);
+    recentFiles.prepend(absolute);
+    recentFiles = recentFiles.mid(0, mostRecentFiles);
+}
+
+} // namespace ui

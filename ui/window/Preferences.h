@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/chart/Look.h"
+
+#include <QStringList>
+
+namespace ui {
+
+enum class ThemeChoice { Desktop, Light, Dark };
+
+/// What the window remembers from one start to the next.
+struct Preferences {
+    ThemeChoice theme = ThemeChoice::Desktop;
+    bool projector = false;
+    bool devicePanel = true;
+    bool lowerPanels = true;
+    bool runOnChange = false;
+    core::ColourBy colourBy = core::ColourBy::Kind;
+    QStringList recentFiles{};
+    QByteArray geometry{};
+    QByteArray columns{};
+    QByteArray rows{};
+
+    /// In the user's configuration folder.
+    static QString file();
+    /// Whatever is missing or damaged has its default.
+    static Preferences load();
+    void save() const;
+
+    void noteRecent(const QString& path);
+};
+
+} // namespace ui
