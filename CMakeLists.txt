@@ -18,6 +18,8 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(simdjson REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_library(csv_library csv REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 

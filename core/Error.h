@@ -50,4 +50,9 @@ private:
     Fault m_fault;
 };
 
+[[noreturn]] inline void refuse(const std::string& message)
+{
+    throw Error(Fault::BadInput, message);
+}
+
 } // namespace core

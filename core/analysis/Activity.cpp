@@ -30,8 +30,10 @@ public:
         const auto& [kernels, uploads, downloads, others, memsets] = m_busy;
         const SpanSet copies = coveredBy(1, {&uploads, &downloads, &others});
         std::set<std::pair<std::uint32_t, std::uint32_t>> streams;
-        for (const Index stream : m_streams)
-            streams.emplace(trace.streams[stream].key.process, trace.streams[stream].key.id);
+        for (const Index stream : m_streams) {
+            if (trace.streams[stream].kind != StreamKind::Migrations)
+                streams.emplace(trace.streams[stream].key.process, trace.streams[stream].key.id);
+        }
 
         m_activity.device = device;
         m_activity.streams = std::ssize(streams);

@@ -85,7 +85,18 @@ void describeGaps(const Trace& trace, const Comparison& with, Summary& summary)
     if (trace.loss == Loss() && trace.origin == Origin::Measured)
         summary.notes.emplace_back("No records were dropped or untimed.");
     if (trace.operations.empty())
-        summary.warnings.emplace_back("The trace holds no kernels, copies or memsets.");
+        summary.warnings.emplace_back(
+            "The trace holds no kernels, copies or memsets. Record with CUDA tracing on while the "
+            "program uses the GPU, as 'streamscope record' does.");
+    std::ranges::copy(trace.warnings, std::back_inserter(summary.warnings));
+    if (trace.resolution >= 10 && trace.operations.size() > 1) {
+        summary.warnings.push_back(
+            fmt::format("The file rounds its times to {0}. Work that ran back to back can seem to "
+                        "overlap by that much, so small overlaps may not be real.",
+                        formatDuration(trace.resolution)));
+    }
+    if (trace.calls.empty() && !trace.operations.empty())
+        summary.notes.emplace_back("The trace has no host calls, so queue delays are unknown.");
     for (const Attribute& variable : trace.environment) {
         if (variable.name == "CUDA_LAUNCH_BLOCKING" && variable.value == "1") {
             summary.warnings.emplace_back("CUDA_LAUNCH_BLOCKING=1 made the host wait for every "
@@ -116,7 +127,9 @@ Summary summarise(const Trace& trace, const std::vector<Activity>& activities,
 {
     const Comparison with = chosen.value_or(ownBaseline(trace));
     Summary summary;
-    summary.title = trace.run ? runTitle(*trace.run) : "GPU trace";
+    summary.title = trace.run             ? runTitle(*trace.run)
+                    : trace.title.empty() ? "GPU trace"
+                                          : trace.title;
     summary.origin = originLabels[trace.origin];
     summary.gpuTime = gpuSpan(trace).length();
     Nanos kernelTime = 0;

@@ -16,14 +16,39 @@ Span withMargin(Span span)
             std::max(span.end + span.length() / 50, span.start + Viewport::shortestRange)};
 }
 
+/// A program often does a trifle of GPU work as it starts, and then none for long. This is the
+/// operation after the last such pause.
+std::size_t firstAfterStartUp(const Trace& trace)
+{
+    const auto duration = [](const Operation& op) {
+        return static_cast<double>(op.end - op.start);
+    };
+    double trifle = 0;
+    for (const Operation& op : trace.operations)
+        trifle += duration(op) / 50;
+    const Nanos end = gpuSpan(trace).end;
+    std::size_t first = 0;
+    Nanos busyUntil = trace.operations.front().start;
+    for (std::size_t i = 0; i < trace.operations.size() && trifle > 0; ++i) {
+        const Operation& op = trace.operations[i];
+        if (op.start - busyUntil > (end - op.start) / 2)
+            first = i;
+        busyUntil = std::max(busyUntil, op.end);
+        trifle -= duration(op);
+    }
+    return first;
+}
+
 /// From the call that began the GPU's work to the end of that work.
 Span workOf(const Chart& chart)
 {
     const Trace& trace = *chart.trace;
     if (trace.operations.empty())
         return chart.extent;
-    Span work = gpuSpan(trace);
-    const Index call = trace.operations.front().call;
+    const Operation& first =
+        trace.operations[trace.run || chart.baseline.trace ? 0 : firstAfterStartUp(trace)];
+    Span work{first.start, gpuSpan(trace).end};
+    const Index call = first.call;
     if (call != none && work.start - trace.calls[call].start <= work.length())
         work.start = std::min(work.start, trace.calls[call].start);
     return work;

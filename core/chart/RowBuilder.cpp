@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 namespace core {
 namespace {
@@ -49,8 +48,8 @@ private:
         row.kind = kind;
         row.label = label;
         row.key = keyPrefix + slug(label);
-        for (int copy = 2; !m_keys.insert(row.key).second; ++copy)
-            row.key = fmt::format("{}{}-{}", keyPrefix, slug(label), copy);
+        if (const int copy = ++m_keys[row.key]; copy > 1)
+            row.key += fmt::format(".{}", copy);
         row.parent = parent;
         if (parent != none) {
             m_chart.rows[parent].hasChildren = true;
@@ -190,12 +189,16 @@ private:
     {
         std::map<std::uint32_t, std::map<std::tuple<bool, std::uint32_t, StreamKey>, Index>>
             processes;
+        const std::uint32_t anyProcess =
+            std::ranges::max(m_trace.streams, {}, [](const Stream& one) {
+                return one.key.process;
+            }).key.process;
         for (Index i = 0; i < streams.size(); ++i) {
             const Stream& stream = m_trace.streams[i];
             // A stream that a workload made and never used is worth seeing.
             if (stream.key.device == m_chart.activities[activity].device &&
                 (stream.number != 0 || !streams[i].lanes.empty()))
-                processes[stream.key.process]
+                processes[stream.kind == StreamKind::Migrations ? anyProcess : stream.key.process]
                          [{stream.kind != StreamKind::Default, stream.number, stream.key}] = i;
         }
         for (const auto& [process, order] : processes) {
@@ -242,7 +245,7 @@ private:
     Chart& m_chart;
     const Trace& m_trace;
     const Progress& m_progress;
-    std::set<std::string> m_keys;
+    std::map<std::string, int> m_keys;
     Index m_streamRows = 0;
     std::int64_t m_leftOut = 0;
 };

@@ -85,7 +85,8 @@ std::optional<Error> ReplyReader::take(std::string_view line)
                      printable(fields.text("message"), 1000));
     } else if (type != "hello") {
         throw Error(Fault::BadInput, "'" + printable(line, 60) + "' is not a message.");
-    } else if (fields.integer("protocol") != protocolVersion) {
+    } else if (fields.integer("protocol") != protocolVersion ||
+               fields.text("version") != STREAMSCOPE_VERSION) {
         return Error(Fault::NoWorker, "The GPU worker is from Streamscope " +
                                           printable(fields.text("version"), 20) +
                                           ", and this is " STREAMSCOPE_VERSION

@@ -8,11 +8,21 @@
 
 namespace core {
 
+/// How to reach another machine. It comes from the user alone, and is never sent or saved in a
+/// trace.
+struct Remote {
+    std::string command{}; ///< empty for this computer
+    std::string worker{};  ///< its path there; empty to look for it
+
+    bool operator==(const Remote&) const = default;
+};
+
 /// With no workload, it asks for the list of GPUs.
 struct Request {
     std::string workload{};
     Settings settings{};
     int device = 0;
+    Remote remote{};
     bool operator==(const Request&) const = default;
 };
 

@@ -7,8 +7,6 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include <filesystem>
-
 namespace core {
 namespace {
 
@@ -23,58 +21,16 @@ using GzFile = std::unique_ptr<gzFile_s, CloseGz>;
                 fmt::format("{}. {}", std::generic_category().message(errno), wayOut));
 }
 
-void checkSize(std::int64_t bytes)
-{
-    if (bytes > largestTraceFile) {
-        throw Error(Fault::BadInput, fmt::format("It holds more than the limit of {}. Record a "
-                                                 "shorter run.",
-                                                 formatBytes(largestTraceFile)));
-    }
-}
-
-Trace read(const std::string& path, const Progress& progress)
-{
-    constexpr const char* wayOut = "Check the file's name and permissions.";
-    const GzFile file(gzopen(path.c_str(), "rbe"));
-    if (!file)
-        throwSystemError(wayOut);
-    std::error_code noSize; // a pipe has none
-    const auto size = static_cast<std::int64_t>(std::filesystem::file_size(path, noSize));
-    checkSize(size);
-
-    TraceReader reader;
-    LineSplitter lines;
-    std::string piece(256 * KiB, '\0');
-    std::int64_t unpacked = 0;
-    while (const int count =
-               gzread(file.get(), piece.data(), static_cast<unsigned>(piece.size()))) {
-        if (count < 0) {
-            int code = 0;
-            gzerror(file.get(), &code);
-            if (code == Z_ERRNO)
-                throwSystemError(wayOut);
-            throw Error(Fault::BadInput, "Its gzip data is damaged. Copy the file again.");
-        }
-        checkSize(unpacked += count);
-        lines.feed({piece.data(), static_cast<std::size_t>(count)},
-                   [&](std::string_view line) { reader.feed(line); });
-        const auto done = static_cast<double>(gzoffset(file.get()));
-        progress.report(size > 0 ? done / static_cast<double>(size) : 0, "Reading");
-    }
-    reader.feedLast(lines.rest());
-    return std::move(reader).finish();
-}
-
 } // namespace
 
-Trace loadTrace(const std::string& path, const Progress& progress)
+Trace readTrace(InputFile& file)
 {
-    try {
-        return read(path, progress);
-    } catch (const Error& error) {
-        throw Error(error.fault(),
-                    fmt::format("Cannot open {}. {}", printable(path, 400), error.what()));
-    }
+    TraceReader reader;
+    LineSplitter lines;
+    for (std::string_view piece = file.next(); !piece.empty(); piece = file.next())
+        lines.feed(piece, [&](std::string_view line) { reader.feed(line); });
+    reader.feedLast(lines.rest());
+    return std::move(reader).finish();
 }
 
 void storeText(int descriptor, bool gzip, std::size_t pieces,

@@ -12,15 +12,9 @@
 namespace core {
 namespace {
 
-constexpr std::size_t longestName = 4096;
 constexpr std::size_t mostCodeLines = 1000;
 constexpr const char* notATrace = "It is not a Streamscope trace. Open an .sstrace file, saved by "
                                   "the window or by 'streamscope run -o FILE'.";
-
-[[noreturn]] void refuse(const std::string& message)
-{
-    throw Error(Fault::BadInput, message);
-}
 
 StreamKey streamKey(const Fields& fields)
 {
@@ -45,7 +39,9 @@ public:
         if (!origin)
             refuse("'origin' must be measured, predicted or imported");
         m_builder.trace().origin = *origin;
-        m_builder.trace().epoch = opening.integer("epoch_ns").value_or(0);
+        m_builder.trace().epoch = opening.integer("epoch_ns", -Fields::largest).value_or(0);
+        m_builder.trace().title = printable(opening.text("title"), 80);
+        m_builder.trace().resolution = opening.integer("resolution_ns", 1).value_or(1);
     }
 
     void add(std::string_view type, const Fields& fields)
@@ -78,10 +74,15 @@ public:
             m_builder.describe({streamKey(fields), fields.named("kind", streamKindNames),
                                 static_cast<int>(priority), fields.id("number")});
         } else if (type == "device") {
-            trace.devices.push_back(deviceFrom(fields));
+            m_builder.describe(deviceFrom(fields));
+        } else if (type == "warning") {
+            m_builder.warn(printable(fields.text("text"), 400));
         } else if (type == "environment") {
-            trace.environment.push_back(
-                {printable(fields.text("name")), printable(fields.text("value"))});
+            const Attribute variable{printable(fields.text("name")),
+                                     printable(fields.text("value"))};
+            if (trace.environment.size() < 100 &&
+                std::ranges::count(trace.environment, variable) == 0)
+                trace.environment.push_back(variable);
         } else if (type == "run") {
             trace.run = runFrom(fields);
         } else if (type == "code") {
@@ -109,8 +110,16 @@ private:
         Record record{.start = fields.required("start"), .end = fields.required("end")};
         record.correlation = fields.id("correlation");
         if (!std::is_same_v<Record, Operation> || fields.has("name"))
-            record.name = m_builder.name(printable(fields.text("name"), longestName));
+            record.name = nameOf(fields.text("name"));
         return record;
+    }
+
+    Index nameOf(std::string_view text)
+    {
+        auto known = m_names.find(text);
+        if (known == m_names.end())
+            known = m_names.emplace(text, m_builder.name(printable(text, longestName))).first;
+        return known->second;
     }
 
     void addOperation(OperationKind kind, const Fields& fields)
@@ -130,12 +139,11 @@ private:
     }
 
     TraceBuilder m_builder{TraceBuilder::Zero::IsATime};
+    std::map<std::string, Index, std::less<>> m_names; ///< as the file has them
 };
 
 void checkHeader(std::string_view line, const std::optional<Fields>& header)
 {
-    if (line.find('\0') <= 1 || line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))
-        refuse("It is UTF-16 or binary, and a trace is UTF-8 text. Save it again as UTF-8.");
     if (line.starts_with('{') && line.find_first_not_of("{ \r") == std::string_view::npos) {
         refuse("It is JSON spread over many lines, and a trace has one record on each line. If "
                "an editor reformatted a trace, 'jq -c .' restores it.");
@@ -161,12 +169,15 @@ struct TraceReader::State {
     std::string baselineName;
     std::int64_t line = 0;
     bool ended = false;
+    bool appended = false;
+    bool torn = false;
 
     void take(const Fields& fields)
     {
         const std::string_view type = fields.text("type");
         if (sections.empty()) {
             sections.emplace_back(fields);
+            appended = fields.flag("appended").value_or(false);
         } else if (type == "baseline" && sections.size() == 1) {
             sections.emplace_back(fields);
             baselineName = printable(fields.text("name"), 80);
@@ -180,16 +191,20 @@ struct TraceReader::State {
     }
 };
 
+void checkRecordCount(std::int64_t count)
+{
+    if (count > mostRecords)
+        refuse(fmt::format("It has more than the limit of {} records. Record a shorter run.",
+                           formatCount(mostRecords)));
+}
+
 TraceReader::TraceReader() : m_state(std::make_unique<State>()) {}
 TraceReader::~TraceReader() = default;
 
 void TraceReader::feed(std::string_view line)
 {
     State& state = *m_state;
-    if (++state.line > mostRecords) {
-        refuse(fmt::format("It has more than the limit of {} records. Record a shorter run.",
-                           formatCount(mostRecords)));
-    }
+    checkRecordCount(++state.line);
     if (state.line == 1 && line.starts_with("\xEF\xBB\xBF"))
         line.remove_prefix(3);
     if (line.find_first_not_of(" \t\r") == std::string_view::npos)
@@ -197,6 +212,11 @@ void TraceReader::feed(std::string_view line)
     const std::optional<Fields> fields = state.parser.parse(line);
     if (state.sections.empty())
         checkHeader(line, fields);
+    // Where several processes append to one file, one that is killed can leave half a line.
+    if (!fields && state.appended) {
+        state.torn = true;
+        return;
+    }
     try {
         if (!fields)
             refuse("it is not one JSON object in UTF-8");
@@ -224,7 +244,8 @@ Trace TraceReader::finish() &&
     if (state.sections.empty())
         refuse("It is empty. Record the trace again.");
     const bool hasBaseline = state.sections.size() > 1;
-    Trace trace = std::move(state.sections.front()).finish(!state.ended && !hasBaseline);
+    Trace trace =
+        std::move(state.sections.front()).finish(state.torn || (!state.ended && !hasBaseline));
     if (hasBaseline) {
         trace.baseline =
             std::make_shared<const Trace>(std::move(state.sections.back()).finish(!state.ended));

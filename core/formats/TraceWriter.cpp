@@ -31,7 +31,7 @@ public:
         for (const Overhead& overhead : m_trace.overheads) {
             begin("overhead", overhead);
             add(R"(,"name":{})", m_quoted[overhead.name]);
-            endLine();
+            closeLine();
         }
     }
 
@@ -55,7 +55,7 @@ private:
             key.context, key.id);
     }
 
-    void endLine()
+    void closeLine()
     {
         m_line += "}\n";
         m_sink(m_line);
@@ -68,6 +68,8 @@ private:
             m_sink(recordLine("device", toJson(device)));
         for (const auto& [name, value] : m_trace.environment)
             m_sink(recordLine("environment", {{"name", name}, {"value", value}}));
+        for (const std::string& warning : m_trace.warnings)
+            m_sink(recordLine("warning", {{"text", warning}}));
         if (m_trace.run)
             m_sink(recordLine("run", toJson(*m_trace.run)));
         if (!m_trace.code.empty())
@@ -78,11 +80,14 @@ private:
                                        {"cut_short", loss.cutShort}}));
         }
         for (const Stream& stream : m_trace.streams) {
+            // It would undo what an earlier batch said of the stream.
+            if (stream == Stream{stream.key})
+                continue;
             add(R"({{"type":"stream")");
             addKey(stream.key);
             add(R"(,"kind":"{}","priority":{},"number":{})", streamKindNames[stream.kind],
                 stream.priority, stream.number);
-            endLine();
+            closeLine();
         }
     }
 
@@ -94,7 +99,7 @@ private:
             m_quoted[call.name]);
         if (call.line != none)
             add(R"(,"line":{})", call.line);
-        endLine();
+        closeLine();
     }
 
     void write(const Operation& op)
@@ -115,7 +120,7 @@ private:
             add(R"(,"bytes":{},"source":"{}","target":"{}")", op.bytes, memoryNames[op.source],
                 memoryNames[op.target]);
         }
-        endLine();
+        closeLine();
     }
 
     void write(const Sync& sync)
@@ -126,7 +131,7 @@ private:
             addKey(m_trace.streams[sync.stream].key);
         else
             add(R"(,"process":{})", sync.process);
-        endLine();
+        closeLine();
     }
 
     const Trace& m_trace;
@@ -134,6 +139,19 @@ private:
     std::vector<std::string> m_quoted;
     std::string m_line;
 };
+
+Json headerOf(const Trace& trace)
+{
+    Json header{{"format", "sstrace"},
+                {"version", fmt::format("{}.{}", traceMajorVersion, traceMinorVersion)},
+                {"origin", originNames[trace.origin]},
+                {"epoch_ns", trace.epoch}};
+    if (!trace.title.empty())
+        header["title"] = trace.title;
+    if (trace.resolution > 1)
+        header["resolution_ns"] = trace.resolution;
+    return header;
+}
 
 } // namespace
 
@@ -144,11 +162,7 @@ void writeTrace(const Trace& trace, const Sink& sink)
 
 void writeTrace(const Trace& trace, const std::vector<Marker>& markers, const Sink& sink)
 {
-    sink(recordLine("header",
-                    {{"format", "sstrace"},
-                     {"version", fmt::format("{}.{}", traceMajorVersion, traceMinorVersion)},
-                     {"origin", originNames[trace.origin]},
-                     {"epoch_ns", trace.epoch}}));
+    sink(recordLine("header", headerOf(trace)));
     for (const Marker& marker : markers)
         sink(recordLine("marker", {{"time", marker.time}, {"note", marker.note}}));
     SectionWriter(trace, sink).write();
@@ -158,7 +172,24 @@ void writeTrace(const Trace& trace, const std::vector<Marker>& markers, const Si
                                      {"epoch_ns", trace.baseline->epoch}}));
         SectionWriter(*trace.baseline, sink).write();
     }
-    sink(recordLine("end", Json::object()));
+    sink(endLine());
+}
+
+std::string appendedHeader(const std::string& title)
+{
+    Json header = headerOf({.title = title});
+    header["appended"] = true;
+    return recordLine("header", header);
+}
+
+void writeRecords(const Trace& trace, const Sink& sink)
+{
+    SectionWriter(trace, sink).write();
+}
+
+std::string endLine()
+{
+    return recordLine("end", Json::object());
 }
 
 } // namespace core

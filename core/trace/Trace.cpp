@@ -16,6 +16,8 @@ std::string Trace::streamName(Index stream) const
     const Stream& named = streams[stream];
     if (named.kind == StreamKind::Default)
         return "Default stream";
+    if (named.kind == StreamKind::Migrations)
+        return "Unified memory";
     return "Stream " + std::to_string(named.number != 0 ? named.number : named.key.id);
 }
 

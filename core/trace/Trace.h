@@ -28,9 +28,10 @@ enum class MemoryKind : std::uint8_t { Unknown, Pageable, Pinned, Device, Array,
 inline constexpr EnumNames<MemoryKind, 6> memoryNames{
     {"unknown", "pageable", "pinned", "device", "array", "managed"}};
 
-enum class StreamKind { Unknown, Blocking, NonBlocking, Default };
-inline constexpr EnumNames<StreamKind, 4> streamKindNames{
-    {"unknown", "blocking", "non-blocking", "default"}};
+/// Unified memory moves on no stream; `Migrations` stands in for one.
+enum class StreamKind { Unknown, Blocking, NonBlocking, Default, Migrations };
+inline constexpr EnumNames<StreamKind, 5> streamKindNames{
+    {"unknown", "blocking", "non-blocking", "default", "migrations"}};
 
 enum class SyncKind { Unknown, EventRecord, EventSync, StreamWait, StreamSync, DeviceSync };
 inline constexpr EnumNames<SyncKind, 6> syncNames{
@@ -131,7 +132,10 @@ struct Loss {
 
 struct Trace {
     Origin origin = Origin::Measured;
-    Nanos epoch = 0; ///< the source's clock at time 0, which is the earliest record
+    Nanos epoch = 0;      ///< the source's clock at time 0, which is the earliest record
+    std::string title{};  ///< the program, or the kind of file; empty for a workload
+    Nanos resolution = 1; ///< what the source rounded its times to
+    std::vector<std::string> warnings{}; ///< how the way it was recorded may mislead
     std::vector<Device> devices{};
     std::vector<Attribute> environment{}; ///< the CUDA_* variables that change scheduling
     std::vector<std::string> names{};

@@ -20,7 +20,8 @@ void sortByStart(std::vector<Record>& records, Nanos& earliest)
     const auto outerFirst = [](const Record& one) { return std::pair(one.start, -one.end); };
     if (!std::ranges::is_sorted(records, {}, &Record::start))
         std::ranges::sort(records, {}, outerFirst);
-    records.shrink_to_fit();
+    if (records.capacity() - records.size() > records.size() / 8)
+        records.shrink_to_fit();
     if (!records.empty())
         earliest = std::min(earliest, records.front().start);
 }
@@ -63,9 +64,30 @@ Index TraceBuilder::describe(const Stream& stream)
     return index;
 }
 
+void TraceBuilder::describe(Device device)
+{
+    // Past any real number of GPUs, the reader refuses the trace; the search must not stall it
+    // first.
+    auto& all = m_trace.devices;
+    const auto same =
+        all.size() > 1000 ? all.end() : std::ranges::find(all, device.index, &Device::index);
+    (same != all.end() ? *same : all.emplace_back()) = std::move(device);
+}
+
+void TraceBuilder::warn(const std::string& warning)
+{
+    constexpr std::size_t mostWarnings = 20;
+    if (m_trace.warnings.size() < mostWarnings &&
+        std::ranges::count(m_trace.warnings, warning) == 0)
+        m_trace.warnings.push_back(warning);
+}
+
 bool TraceBuilder::isTimed(Nanos start, Nanos end)
 {
-    const bool timed = end >= start && (start != 0 || end != 0 || m_zero == Zero::IsATime);
+    // Within these bounds no difference of two times can overflow.
+    const bool possible = start >= -(Nanos{1} << 60) && end < Nanos{1} << 62;
+    const bool timed =
+        possible && end >= start && (start != 0 || end != 0 || m_zero == Zero::IsATime);
     m_trace.loss.untimed += timed ? 0 : 1;
     return timed;
 }
@@ -111,11 +133,19 @@ void TraceBuilder::join()
             entries.emplace_back(keyOf(m_trace.threads[call.thread].process, call.correlation), i);
     }
     // A runtime call and the driver call inside it share an id; the earlier, outer one sorts first.
-    std::ranges::sort(entries);
+    if (!std::ranges::is_sorted(entries))
+        std::ranges::sort(entries);
+    // Work runs in nearly the order of its calls, so a search starts near the last answer.
+    constexpr std::ptrdiff_t nearby = 64;
+    auto last = entries.begin();
     const auto callOf = [&](std::uint32_t process, std::uint32_t correlation) {
         const std::uint64_t key = keyOf(process, correlation);
-        const auto found = std::ranges::lower_bound(entries, key, {}, &Entry::first);
-        return found != entries.end() && found->first == key ? found->second : none;
+        const auto from = last - std::min(nearby, last - entries.begin());
+        const auto to = last + std::min(nearby, entries.end() - last);
+        const bool near = from != to && from->first < key && key <= (to - 1)->first;
+        last = std::ranges::lower_bound(near ? from : entries.begin(), near ? to : entries.end(),
+                                        key, {}, &Entry::first);
+        return last != entries.end() && last->first == key ? last->second : none;
     };
     for (Operation& op : m_trace.operations)
         op.call = callOf(m_trace.streams[op.stream].key.process, op.correlation);
@@ -143,6 +173,25 @@ Trace TraceBuilder::finish() &&
     std::ranges::sort(m_trace.markers, {}, &Marker::time);
     join();
     return std::move(m_trace);
+}
+
+void RangePairs::add(TraceBuilder& builder, std::uint64_t id, std::uint32_t flags, Nanos time,
+                     std::string_view name, Thread thread)
+{
+    Half start{time, printable(name, longestName), thread};
+    Nanos end = time;
+    if ((flags & 1U) == 0) {
+        const auto other = m_open.extract(id);
+        if (!other) {
+            m_open.emplace(id, std::move(start));
+            return;
+        }
+        if ((flags & 2U) != 0)
+            end = other.mapped().time;
+        else
+            start = other.mapped();
+    }
+    builder.addRange({start.time, end, builder.name(start.name), builder.thread(start.thread)});
 }
 
 Trace excerpt(const Trace& whole, Nanos from, Nanos to,

@@ -6,6 +6,14 @@
 
 namespace core {
 
+inline constexpr std::size_t longestName = 4096; ///< bytes
+
+/// A size from a file; 0, which is unknown, for one that cannot be.
+constexpr std::int64_t byteCount(std::int64_t stored)
+{
+    return stored > 0 && stored < std::int64_t{1} << 60 ? stored : 0;
+}
+
 /// Takes records in any order, as CUPTI delivers them, and makes a Trace of them.
 class TraceBuilder {
 public:
@@ -21,6 +29,9 @@ public:
     Index thread(const Thread& thread);
     Index stream(const StreamKey& key);
     Index describe(const Stream& stream);
+    /// Replaces any device with the same index.
+    void describe(Device device);
+    void warn(const std::string& warning);
 
     /// A record with no usable times is counted as untimed and left out.
     void add(const Operation& operation);
@@ -42,6 +53,22 @@ private:
     std::map<LaunchShape, Index> m_shapes;
     std::map<Thread, Index> m_threads;
     std::map<StreamKey, Index> m_streams;
+};
+
+/// Joins the halves of NVTX ranges, which CUPTI gives as two markers with one id, in either order.
+class RangePairs {
+public:
+    /// `flags` are CUPTI's: 1 an instant, 2 a start, 4 an end.
+    void add(TraceBuilder& builder, std::uint64_t id, std::uint32_t flags, Nanos time,
+             std::string_view name, Thread thread);
+
+private:
+    struct Half {
+        Nanos time;
+        std::string name;
+        Thread thread;
+    };
+    std::map<std::uint64_t, Half> m_open;
 };
 
 /// The calls that start in [from, to) on the source's clock, with all that they submitted.

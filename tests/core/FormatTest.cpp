@@ -3,6 +3,7 @@
 #include "core/formats/Protocol.h"
 #include "core/formats/TraceFile.h"
 #include "core/formats/TraceWriter.h"
+#include "core/import/Open.h"
 #include "tests/support/Samples.h"
 
 #include <fcntl.h>
@@ -36,7 +37,7 @@ protected:
     Trace load(const std::string& content) const
     {
         std::ofstream(path, std::ios::binary) << content;
-        return loadTrace(path);
+        return openTrace(path);
     }
 
     auto loading(const std::string& content) const
@@ -107,7 +108,7 @@ TEST_F(TraceFile, ReadsGzipByContent)
     storeText(descriptor, true, 1, [&](const Sink& sink) { sink(clean); });
     close(descriptor);
     EXPECT_LT(std::filesystem::file_size(path), clean.size() / 2);
-    EXPECT_EQ(textOf(loadTrace(path)), clean);
+    EXPECT_EQ(textOf(openTrace(path)), clean);
 }
 
 TEST_F(TraceFile, OpensWhenCutAnywhereAndSaysItIsIncomplete)
@@ -124,26 +125,26 @@ TEST_F(TraceFile, NamesWhatIsWrong)
 {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"", "empty"},
-        {"name,start\n", "not a Streamscope trace"},
+        {"name,start\n", "not a trace"},
         {"\xFF\xFE{", "UTF-16"},
-        {"{\n  \"type\": \"header\"\n}\n", "many lines"},
+        {"{\n  \"format\": \"sstrace\"\n}\n", "many lines"},
         {replaced(clean, "\"1.0\"", "\"2.0\""), "format version 2.0"},
         {replaced(clean, R"("type":"device")", "oops"), "Line 2 is damaged"},
         {replaced(clean, "\"start\":0", "\"start\":-5"), "'start' must be from 0"},
         {replaced(clean, "\"start\":0", R"("start":"x")"), "'start' must be a whole number"},
         {clean + clean, "second trace"},
-        {std::string(longestLine + 1, 'x'), "limit of 1 MiB"}};
+        {clean + std::string(longestLine + 1, 'x'), "limit of 1 MiB"}};
     for (const auto& [content, words] : cases)
         EXPECT_THAT(loading(content), fails(Fault::BadInput, words)) << words;
-    EXPECT_THAT([] { loadTrace("/no/such/file"); }, fails(Fault::BadInput, "No such file"));
-    EXPECT_THAT([] { loadTrace("/"); }, fails(Fault::BadInput, "directory"));
+    EXPECT_THAT([] { openTrace("/no/such/file"); }, fails(Fault::BadInput, "No such file"));
+    EXPECT_THAT([] { openTrace("/"); }, fails(Fault::BadInput, "directory"));
 }
 
 TEST_F(TraceFile, RefusesAHugeFileWithoutReadingIt)
 {
     load(clean);
     std::filesystem::resize_file(path, largestTraceFile + 1);
-    EXPECT_THAT([&] { loadTrace(path); }, fails(Fault::BadInput, "limit of 8 GiB"));
+    EXPECT_THAT([&] { openTrace(path); }, fails(Fault::BadInput, "limit of 8 GiB"));
 }
 
 TEST_F(TraceFile, StopsWhenCancelled)
@@ -151,12 +152,12 @@ TEST_F(TraceFile, StopsWhenCancelled)
     load(clean);
     const std::stop_source cancel;
     cancel.request_stop();
-    EXPECT_THAT([&] { loadTrace(path, {{}, cancel.get_token()}); }, fails(Fault::Cancelled, ""));
+    EXPECT_THAT([&] { openTrace(path, {{}, cancel.get_token()}); }, fails(Fault::Cancelled, ""));
 }
 
 TEST(Format, Version1Point0OpensWhole)
 {
-    const Trace trace = loadTrace(TEST_DATA "/format-1.0.sstrace.gz");
+    const Trace trace = openTrace(TEST_DATA "/format-1.0.sstrace.gz");
     EXPECT_EQ(trace.operations.size(), 6U);
     EXPECT_EQ(trace.calls.size(), 20U);
     EXPECT_EQ(std::ranges::count(trace.syncs, SyncKind::StreamWait, &Sync::kind), 8);

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/Progress.h"
+#include "core/Units.h"
+
+#include <memory>
+
+struct gzFile_s;
+
+namespace core {
+
+inline constexpr std::int64_t largestTraceFile = 8 * GiB; ///< packed or unpacked
+/// For the formats that are parsed in memory: JSON and CSV.
+inline constexpr std::int64_t largestWholeText = 2 * GiB;
+
+/// A file read once from start to end, unpacked if it is gzipped. It may be a pipe.
+/// Errors give the cause, and leave naming the file to the caller.
+class InputFile {
+public:
+    InputFile(const std::string& path, const Progress& progress);
+
+    /// The first bytes. Looking at them does not use them up.
+    std::string_view head() const { return m_head; }
+    bool isPacked() const;
+    /// The next bytes, valid until the next call; none at the end.
+    std::string_view next();
+    /// All the text, without any byte-order mark, and with `padding` spare bytes of capacity.
+    std::string wholeText(std::size_t padding = 0);
+
+private:
+    std::string_view read(std::string& into);
+
+    std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> m_file;
+    const Progress& m_progress;
+    std::int64_t m_size = 0;
+    std::int64_t m_unpacked = 0;
+    std::string m_head;
+    std::string m_piece;
+    bool m_headTaken = false;
+};
+
+} // namespace core

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/Progress.h"
+
+#include <memory>
+#include <set>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace core {
+
+/// A profiler's SQLite file, opened read-only. Tables and columns come and go between versions, so
+/// a missing table reads as empty and a missing column as null.
+class Database {
+public:
+    class Row {
+    public:
+        explicit Row(sqlite3_stmt* statement) : m_statement(statement) {}
+        /// 0 for null.
+        std::int64_t operator[](int column) const;
+        bool isNull(int column) const;
+        /// Text or a blob, valid until the next row.
+        std::string_view bytes(int column) const;
+
+    private:
+        sqlite3_stmt* m_statement;
+    };
+
+    Database(const std::string& path, const Progress& progress);
+
+    bool has(const std::string& table) const { return m_tables.contains(table); }
+    /// `columns` are names with spaces between them.
+    void forEach(const std::string& table, const std::string& columns,
+                 const std::function<void(const Row&)>& visit);
+    /// About how many rows the table has, found without reading them.
+    std::size_t size(const std::string& table);
+
+private:
+    void query(const std::string& sql, const std::function<void(const Row&)>& visit);
+
+    std::unique_ptr<sqlite3, int (*)(sqlite3*)> m_database;
+    const Progress& m_progress;
+    std::set<std::string> m_tables;
+    std::int64_t m_rowsRead = 0;
+    std::int64_t m_fileBytes = 0;
+};
+
+} // namespace core

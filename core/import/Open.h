@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/Progress.h"
+#include "core/trace/Trace.h"
+
+namespace core {
+
+inline constexpr Nanos longestTrace = 100LL * 24 * 3600 * 1'000'000'000;
+inline constexpr std::size_t mostDevices = 256;
+inline constexpr std::size_t mostStreams = 8192; ///< and as many threads
+
+/// Makes an SQLite file of a Nsight Systems report and returns its path, or throws.
+using ReportConverter = std::function<std::string(const std::string& path)>;
+
+/// Opens a trace of any known format, told by its content, and never writes to it.
+/// Throws an Error that names the file, what it is and how to get a usable one.
+Trace openTrace(const std::string& path, const Progress& progress = {},
+                const ReportConverter& convert = {});
+
+} // namespace core

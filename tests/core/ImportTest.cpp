@@ -1,0 +1,244 @@
+#include "core/analysis/Summary.h"
+#include "core/chart/Chart.h"
+#include "core/formats/Interchange.h"
+#include "core/import/Common.h"
+#include "core/import/Open.h"
+#include "tests/support/Samples.h"
+
+#include <nlohmann/json.hpp>
+#include <sqlite3.h>
+
+#include <filesystem>
+#include <fstream>
+#include <regex>
+
+namespace {
+
+using namespace core;
+using test::fails;
+using testing::Contains;
+using testing::HasSubstr;
+
+using Figures = std::map<std::string, std::int64_t>;
+
+std::vector<Figures> figuresOf(const Trace& trace)
+{
+    using enum OperationKind;
+    std::vector<Figures> all;
+    for (const Activity& gpu : analyse(trace)) {
+        all.push_back({{"kernels", gpu.count(Kernel)},
+                       {"h2d_copies", gpu.count(Upload)},
+                       {"d2h_copies", gpu.count(Download)},
+                       {"other_copies", gpu.count(OtherCopy)},
+                       {"memsets", gpu.count(Memset)},
+                       {"streams", gpu.streams},
+                       {"span_ns", gpu.span.length()},
+                       {"kernel_busy_ns", gpu.kernelBusy},
+                       {"copy_busy_ns", gpu.copyBusy},
+                       {"copy_kernel_overlap_ns", gpu.copyAndKernel.total()},
+                       {"h2d_d2h_overlap_ns", gpu.bothDirections},
+                       {"multi_kernel_ns", gpu.multiKernel}});
+    }
+    std::ranges::sort(all, {}, [](const Figures& figures) { return figures.at("span_ns"); });
+    return all;
+}
+
+std::vector<std::string> warningsOf(const Trace& trace)
+{
+    return summarise(trace, analyse(trace)).warnings;
+}
+
+std::string replaced(const std::string& text, const char* pattern, const char* with)
+{
+    return std::regex_replace(text, std::regex(pattern), with);
+}
+
+class Import : public testing::Test {
+protected:
+    void TearDown() override { std::filesystem::remove(path); }
+
+    Trace open(const std::string& content) const
+    {
+        std::ofstream(path, std::ios::binary) << content;
+        return openTrace(path);
+    }
+
+    Trace openDatabase(const char* sql) const
+    {
+        std::filesystem::remove(path);
+        sqlite3* database = nullptr;
+        sqlite3_open(path.c_str(), &database);
+        EXPECT_EQ(sqlite3_exec(database, sql, nullptr, nullptr, nullptr), SQLITE_OK)
+            << sqlite3_errmsg(database);
+        sqlite3_close(database);
+        return openTrace(path);
+    }
+
+    const std::string path = testing::TempDir() + "odd name?#%" + std::to_string(getpid());
+    const std::string nvprofCsv = R"csv(==7== Profiling result:
+"Start","Duration","Grid X","Grid Y","Grid Z","Size","SrcMemType","Device","Context","Stream","Name"
+ms,us,,,,KB,,,,,
+806.383704,16.704000,,,,1.500000,"Pinned","Some GPU (1)","1","13","[CUDA memcpy HtoD]"
+806.390001,120.500000,4,1,1,,,"Some GPU (1)","1","14","add(int, int) [12]"
+806.400000,,,,,,,,,,"[Unified Memory CPU page faults]"
+)csv";
+};
+
+TEST(RealTraces, GiveExactlyTheExpectedFigures)
+{
+    std::ifstream list(REAL_TRACES "/expected.json");
+    if (!list)
+        GTEST_SKIP() << "no real traces at " REAL_TRACES;
+    const auto expected = nlohmann::json::parse(list);
+    for (const auto& [name, facts] : expected.items()) {
+        const Trace trace = openTrace(REAL_TRACES "/" + name);
+        EXPECT_EQ(trace.origin, Origin::Imported);
+        EXPECT_EQ(figuresOf(trace), facts["devices"].get<std::vector<Figures>>()) << name;
+    }
+}
+
+TEST(Decimal, IsExactWhereADoubleIsNot)
+{
+    const auto value = [](const char* text, int power) {
+        return parseDecimal(text, power).value_or(Decimal{-7}).value;
+    };
+    EXPECT_EQ(value("1712195495505582.988", 3), 1'712'195'495'505'582'988);
+    EXPECT_EQ(value("9.92E-04", 6), 992);
+    EXPECT_EQ(value("-0.0016", 3), -2);
+    EXPECT_EQ(value("12", 9), 12'000'000'000);
+    for (const char* bad : {"", ".", "1.2.3", "1e", "1e999", "9999999999999999999", "x"})
+        EXPECT_EQ(value(bad, 0), -7) << bad;
+}
+
+TEST_F(Import, ReadsNvprofCsvTheSameAfterASpreadsheet)
+{
+    const Trace clean = open(nvprofCsv);
+    EXPECT_EQ(figuresOf(clean).at(0).at("copy_kernel_overlap_ns"), 10'407);
+    EXPECT_EQ(clean.operations.at(0).bytes, 1536);
+    EXPECT_EQ(clean.operations.at(0).source, MemoryKind::Pinned);
+    EXPECT_EQ(clean.names.at(0), "add(int, int)");
+    EXPECT_EQ(clean.device(1).name, "Some GPU");
+    EXPECT_TRUE(warningsOf(clean).empty());
+
+    const std::string european =
+        replaced(replaced(nvprofCsv, ",(?! )", ";"), R"((\d)\.(\d))", "$1,$2");
+    for (const std::string& variant :
+         {"\xEF\xBB\xBF" + nvprofCsv, replaced(nvprofCsv, "\n", "\r\n"), european,
+          replaced(european, R"((,\d+?)0+;)", "$1;"), "My \"run;;\n;;\n" + european + ";;;;\n",
+          replaced(nvprofCsv, ",(?! )", "\t"),
+          replaced(nvprofCsv, R"((\d+)\.(\d+))", R"("$1,$2")")}) {
+        const Trace trace = open(variant);
+        EXPECT_EQ(trace.operations, clean.operations) << variant;
+        EXPECT_TRUE(warningsOf(trace).empty()) << variant;
+    }
+}
+
+TEST_F(Import, SaysWhenCsvIsSpoiltRoundedOrCut)
+{
+    EXPECT_THAT([&] { open(replaced(nvprofCsv, "806.383704", "806.383.704")); },
+                fails(Fault::BadInput, "regional settings"));
+    EXPECT_THAT([&] { open(replaced(nvprofCsv, "ms,us.*\n", "")); },
+                fails(Fault::BadInput, "no known unit"));
+    EXPECT_THAT([&] { open(replaced(nvprofCsv, "806.390001", "#####")); },
+                fails(Fault::BadInput, "row 3"));
+    EXPECT_THAT(warningsOf(open(replaced(nvprofCsv, "\nms", "\ns"))),
+                Contains(HasSubstr("rounds its times to 1.00 µs")));
+    EXPECT_THAT(warningsOf(open(nvprofCsv.substr(0, nvprofCsv.find("int)")))),
+                Contains(HasSubstr("incomplete")));
+    EXPECT_THAT(warningsOf(open(nvprofCsv.substr(0, nvprofCsv.find("4,1,1")))),
+                Contains(HasSubstr("incomplete")));
+
+    const std::string nsys =
+        "Start (ns),Duration (ns),Bytes (MB),Strm,Name\n\"1,000,001\",5,0.500,7,[CUDA memcpy "
+        "Device-to-Host]\n1000009,5,None,7,k\n";
+    EXPECT_EQ(figuresOf(open(nsys)).at(0).at("span_ns"), 13);
+    EXPECT_EQ(open(nsys).operations.at(0).bytes, 500'000);
+    EXPECT_THAT(warningsOf(open(replaced(nsys, "1000009", "1.00001E+09"))),
+                Contains(HasSubstr("rounds its times")));
+}
+
+TEST_F(Import, ReadsNvprofWithItsCallsDefaultStreamAndRanges)
+{
+    const Trace trace = openDatabase(R"(
+        CREATE TABLE StringTable AS SELECT 1 _id_, '_Z3addPf' value UNION SELECT 2, 'Some GPU' UNION SELECT 3, 'phase';
+        CREATE TABLE CUPTI_ACTIVITY_KIND_DEVICE AS SELECT 0 id, 2 name, 2 numMemcpyEngines;
+        CREATE TABLE CUPTI_ACTIVITY_KIND_CONTEXT AS SELECT 1 contextId, 0 deviceId, 7 nullStreamId;
+        CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME AS SELECT 41 cbid, 10 start, 20 [end], 5 processId, -3 threadId, 9 correlationId;
+        CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY AS SELECT 15 start, 30 [end], 1 contextId, 7 streamId, 9 correlationId, 1 copyKind, 1 srcKind;
+        CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL AS SELECT 40 start, 50 [end], 1 name UNION SELECT 0, 0, 1;
+        CREATE TABLE CUPTI_ACTIVITY_KIND_MARKER AS SELECT 1 id, 4 flags, 60 timestamp, 0 name UNION ALL SELECT 1, 2, 12, 3;)");
+    const Operation& copy = trace.operations.at(0);
+    EXPECT_EQ(copy.source, MemoryKind::Pageable);
+    EXPECT_EQ(trace.streamName(copy.stream), "Default stream");
+    EXPECT_EQ(trace.names[trace.calls.at(copy.call).name], "cudaMemcpyAsync");
+    EXPECT_EQ(trace.names[trace.operations.at(1).name], "add(float*)");
+    EXPECT_EQ(trace.device(0).copyEngines, 2);
+    EXPECT_EQ(trace.loss.untimed, 1);
+    EXPECT_EQ(trace.ranges.at(0).end - trace.ranges.at(0).start, 48);
+    EXPECT_THAT(warningsOf(trace), Contains(HasSubstr("one at a time")));
+}
+
+TEST_F(Import, ReadsNsysByRealGpuAndLeavesPrivateStringsAndTheFileAlone)
+{
+    const Trace trace = openDatabase(R"(PRAGMA journal_mode = WAL;
+        CREATE TABLE StringIds AS SELECT 1 id, 'cudaMemcpyAsync_ptsz_v7000' value UNION SELECT 2, 'SECRET=1';
+        CREATE TABLE TARGET_INFO_CUDA_DEVICE AS SELECT 1 pid, 0 cudaId, 2 gpuId UNION SELECT 2, 0, 3;
+        CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME AS SELECT -5 start, 1 [end], 1 nameId, (1 << 24) + 4 globalTid, 9 correlationId;
+        CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY AS SELECT 1 start, 9 [end], 1 << 24 globalPid, 0 deviceId, 9 correlationId, 1 copyKind, 1 srcKind
+            UNION SELECT 2, 8, 2 << 24, 0, 9, 11, 7;)");
+    ASSERT_EQ(analyse(trace).size(), 2U);
+    EXPECT_EQ(analyse(trace)[1].streams, 0) << "a migration is on no stream";
+    EXPECT_EQ(trace.operations[0].source, MemoryKind::Pinned);
+    EXPECT_THAT(trace.names, testing::ElementsAre("cudaMemcpyAsync"));
+    EXPECT_EQ(trace.operations[1].call, none);
+    EXPECT_FALSE(std::filesystem::exists(path + "-shm"));
+
+    std::filesystem::resize_file(path, 5000);
+    EXPECT_THAT([&] { openTrace(path); }, fails(Fault::BadInput, "cut off or damaged"));
+}
+
+TEST_F(Import, ReadsItsOwnChromeExportBackExactly)
+{
+    Trace exported = test::pipelineTrace();
+    exported.origin = Origin::Predicted;
+    exported.operations.back().end += 1;
+    std::string text;
+    writeChromeTrace(exported, {}, [&](std::string_view piece) { text += piece; });
+    const Trace trace = open("\xEF\xBB\xBF" + text);
+    EXPECT_EQ(figuresOf(trace), figuresOf(exported));
+    EXPECT_EQ(trace.origin, Origin::Predicted);
+    EXPECT_EQ(std::ranges::count(trace.operations, none, &Operation::call), 0);
+    for (std::size_t size = 1; size + 2 < text.size(); size += 13)
+        ASSERT_THAT([&] { open(text.substr(0, size)); }, fails(Fault::BadInput, "cut off")) << size;
+}
+
+TEST_F(Import, SaysWhatAnUnusableFileIs)
+{
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"# CUDA_PROFILE_LOG_VERSION 2.0\nmethod,gputime\n", "old command-line profiler"},
+        {"==1== NVPROF is profiling\n   Start  Duration  Stream  Name\n",
+         "--print-gpu-trace --csv"},
+        {R"csv("Type","Time(%)","Time","Calls","Name")csv", "summary"},
+        {"NVIDIA Tegra Profiler Report 2025@3", "nsys export -t sqlite '"},
+        {"PK\3\4", "save the sheet as CSV"},
+        {R"({"a": 1})", "no trace events"},
+        {R"({"traceEvents": [{"args": {"x":)" + std::string(99, '[') + std::string(99, ']') +
+             "}}]}",
+         "limit of 64"},
+        {R"([{"ph":"X","cat":"kernel","ts":1,"dur":1},{"ph":"X","cat":"kernel","ts":1e15,"dur":1}])",
+         "100 days"}};
+    for (const auto& [content, words] : cases)
+        EXPECT_THAT([&] { open(content); }, fails(Fault::BadInput, words));
+    EXPECT_THAT([&] { openDatabase("CREATE VIEW StringIds AS SELECT 1"); },
+                fails(Fault::BadInput, "no profiler wrote"));
+}
+
+TEST(StartUp, IsLeftOutOfTheFirstView)
+{
+    using enum OperationKind;
+    const auto chart = makeChart(std::make_shared<Trace>(
+        test::traceOf({{Memset, 10, 20}, {Kernel, 900'000, 950'000}, {Kernel, 990'000, 999'000}})));
+    EXPECT_EQ(chart->work.start, 900'000);
+}
+
+} // namespace
