@@ -21,10 +21,27 @@ add_custom_command(OUTPUT ${cold_image}
 set_source_files_properties(ColdKernel.cpp PROPERTIES
     OBJECT_DEPENDS ${cold_image} COMPILE_DEFINITIONS COLD_IMAGE="${cold_image}")
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp tracer/*.cpp)
 add_library(kernels STATIC ${sources} KernelTable.cu)
 set_target_properties(kernels PROPERTIES
     CUDA_ARCHITECTURES "${architectures};${newest}" CUDA_STANDARD 17)
 target_compile_options(kernels PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Wno-deprecated-gpu-targets>")
 target_link_libraries(kernels PUBLIC core CUDA::cudart_static CUDA::cupti ${CMAKE_DL_LIBS})
+
+# The tracer goes into other people's programs, which may bring a C++ runtime of their own. So it
+# is built from its own copy of the sources that it shares, and needs no library but CUPTI.
+file(GLOB shared_sources CONFIGURE_DEPENDS tracer/*.cpp ../core/trace/*.cpp)
+add_library(tracer-parts OBJECT ${shared_sources}
+    ../core/Units.cpp ../core/formats/Json.cpp ../core/formats/TraceWriter.cpp)
+target_link_libraries(tracer-parts
+    PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json CUDA::cupti)
+set_target_properties(tracer-parts PROPERTIES POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden EXPORT_COMPILE_COMMANDS OFF)
+
+add_library(streamscope-tracer MODULE injection/Injection.cpp injection/SharedFiles.cpp)
+target_link_libraries(streamscope-tracer PRIVATE tracer-parts ${CMAKE_DL_LIBS})
+target_link_options(streamscope-tracer PRIVATE -static-libstdc++ -static-libgcc -Wl,-z,defs,-z,nodelete
+    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/injection/exports.map)
+set_target_properties(streamscope-tracer PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -94,6 +94,7 @@ core::Trace Runner::run(const core::Workload& workload, const core::Settings& re
     m_check.inspect(chosen.runChecked());
     takeTurns(0.6, "Tracing", &Measurement::repeatTraced);
 
+    CUDA_CHECK(cudaDeviceSynchronize());
     core::Trace whole = tracer.collect();
     whole.devices = {m_device};
     core::Trace trace =

@@ -15,6 +15,8 @@ using PeerCopyRecord = CUpti_ActivityMemcpyPtoP4;
 using MemsetRecord = CUpti_ActivityMemset4;
 using CallRecord = CUpti_ActivityAPI;
 using StreamRecord = CUpti_ActivityStream;
+using DeviceRecord = CUpti_ActivityDevice4;
+using MarkerRecord = CUpti_ActivityMarker2;
 using ContextRecord = CUpti_ActivityContext;
 
 #if CUPTI_API_VERSION >= 26 // CUDA 12.8
@@ -34,6 +36,7 @@ using OverheadRecord = CUpti_ActivityOverhead;
 #if CUPTI_API_VERSION >= 130000
 static_assert(offsetof(KernelRecord, name) == offsetof(CUpti_ActivityKernel10, name));
 static_assert(offsetof(KernelRecord, channelID) == offsetof(CUpti_ActivityKernel10, channelID));
+static_assert(offsetof(DeviceRecord, name) == offsetof(CUpti_ActivityDevice5, name));
 static_assert(offsetof(CopyRecord, channelID) == offsetof(CUpti_ActivityMemcpy6, channelID));
 static_assert(offsetof(ContextRecord, nullStreamId) ==
               offsetof(CUpti_ActivityContext3, nullStreamId));

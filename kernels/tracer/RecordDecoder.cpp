@@ -1,15 +1,15 @@
 #include "kernels/tracer/RecordDecoder.h"
 
-#include <cxxabi.h>
+#include "core/trace/Cupti.h"
 
-#include <regex>
+#include <fmt/format.h>
+
 #include <unordered_set>
 
 namespace kernels {
 namespace {
 
 using core::Index;
-using core::MemoryKind;
 using core::OperationKind;
 
 template <typename Record>
@@ -18,82 +18,18 @@ const Record& as(const CUpti_Activity* record)
     return *reinterpret_cast<const Record*>(record);
 }
 
-std::string demangled(const char* name)
-{
-    const std::unique_ptr<char, void (*)(void*)> text(
-        abi::__cxa_demangle(name, nullptr, nullptr, nullptr), std::free);
-    return text ? text.get() : name;
-}
-
-/// "cudaMemcpyAsync" for cudaMemcpyAsync_ptsz_v7000.
 std::string callName(CUpti_CallbackDomain domain, CUpti_CallbackId id)
 {
-    static const std::regex decoration("^__|(_v[0-9]+|_ptsz|_ptds)+$");
     const char* name = nullptr;
     if (cuptiGetCallbackName(domain, id, &name) != CUPTI_SUCCESS)
         return "CUDA call " + std::to_string(id);
-    return std::regex_replace(name, decoration, "");
-}
-
-/// By number, since older headers lack some of the names.
-const char* overheadName(std::uint32_t kind)
-{
-    constexpr std::array<const char*, 8> names{
-        "Driver compiles a kernel", "Tracer flushes records", "Tracer instruments a kernel",
-        "Tracer allocates",         "Driver loads a module",  "Driver loads a kernel",
-        "Command buffer full",      "Tracer takes a buffer"};
-    return kind != 0 && kind >> 16U < names.size() ? names[kind >> 16U] : "Other overhead";
-}
-
-OperationKind copyKind(std::uint8_t kind)
-{
-    if (kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA)
-        return OperationKind::Upload;
-    if (kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH || kind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH)
-        return OperationKind::Download;
-    return OperationKind::OtherCopy;
-}
-
-MemoryKind memoryKind(unsigned kind)
-{
-    switch (kind) {
-    case CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE: return MemoryKind::Pageable;
-    case CUPTI_ACTIVITY_MEMORY_KIND_PINNED: return MemoryKind::Pinned;
-    case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE:
-    case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE_STATIC: return MemoryKind::Device;
-    case CUPTI_ACTIVITY_MEMORY_KIND_ARRAY: return MemoryKind::Array;
-    case CUPTI_ACTIVITY_MEMORY_KIND_MANAGED:
-    case CUPTI_ACTIVITY_MEMORY_KIND_MANAGED_STATIC: return MemoryKind::Managed;
-    default: return MemoryKind::Unknown;
-    }
-}
-
-core::SyncKind syncKind(CUpti_ActivitySynchronizationType type)
-{
-    using enum core::SyncKind;
-    switch (type) {
-    case CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_EVENT_SYNCHRONIZE: return EventSync;
-    case CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_WAIT_EVENT: return StreamWait;
-    case CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_SYNCHRONIZE: return StreamSync;
-    case CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_CONTEXT_SYNCHRONIZE: return DeviceSync;
-    default: return Unknown;
-    }
-}
-
-core::StreamKind streamKind(unsigned flag)
-{
-    switch (flag & CUPTI_ACTIVITY_STREAM_CREATE_MASK) {
-    case CUPTI_ACTIVITY_STREAM_CREATE_FLAG_DEFAULT: return core::StreamKind::Blocking;
-    case CUPTI_ACTIVITY_STREAM_CREATE_FLAG_NON_BLOCKING: return core::StreamKind::NonBlocking;
-    case CUPTI_ACTIVITY_STREAM_CREATE_FLAG_NULL: return core::StreamKind::Default;
-    default: return core::StreamKind::Unknown;
-    }
+    return std::string(core::plainCallName(name));
 }
 
 class Decoder {
 public:
-    Decoder(std::uint32_t process, core::TraceBuilder& builder)
-        : m_process(process), m_builder(builder)
+    Decoder(DecoderMemory& memory, core::TraceBuilder& builder)
+        : m_memory(memory), m_builder(builder)
     {
     }
 
@@ -102,9 +38,11 @@ public:
     {
         if (record->kind == CUPTI_ACTIVITY_KIND_RUNTIME) {
             m_runtimeCalls.insert(as<CallRecord>(record).correlationId);
+        } else if (record->kind == CUPTI_ACTIVITY_KIND_DEVICE) {
+            addDevice(as<DeviceRecord>(record));
         } else if (record->kind == CUPTI_ACTIVITY_KIND_CONTEXT) {
             const auto& context = as<ContextRecord>(record);
-            m_devices[context.contextId] = context.deviceId;
+            m_memory.contexts[context.contextId] = gpu(context.deviceId);
             m_builder.describe(
                 {key(context.contextId, context.nullStreamId), core::StreamKind::Default});
         }
@@ -126,21 +64,54 @@ public:
                 addCall(as<CallRecord>(record), CUPTI_CB_DOMAIN_DRIVER_API);
             break;
         case CUPTI_ACTIVITY_KIND_SYNCHRONIZATION:
-            addSync(as<SyncRecord>(record), syncKind(as<SyncRecord>(record).type));
+            addSync(as<SyncRecord>(record), core::cuptiSyncKind(as<SyncRecord>(record).type));
             break;
         case CUPTI_ACTIVITY_KIND_CUDA_EVENT:
             addSync(as<EventRecord>(record), core::SyncKind::EventRecord);
             break;
         case CUPTI_ACTIVITY_KIND_STREAM: addStream(as<StreamRecord>(record)); break;
         case CUPTI_ACTIVITY_KIND_OVERHEAD: addOverhead(as<OverheadRecord>(record)); break;
+        case CUPTI_ACTIVITY_KIND_MARKER: addMarker(as<MarkerRecord>(record)); break;
         default: break;
         }
     }
 
 private:
+    std::uint32_t gpu(std::uint32_t index)
+    {
+        return m_memory.gpus.try_emplace(index, index).first->second;
+    }
+
+    void addDevice(const DeviceRecord& device)
+    {
+        const auto identity = std::as_bytes(std::span(device.uuid.bytes));
+        if (m_memory.numbering)
+            m_memory.gpus[device.id] =
+                m_memory.numbering(fmt::format("{:02x}", fmt::join(identity, "")), device.id);
+        m_builder.describe(core::Device{
+            .index = static_cast<int>(gpu(device.id)),
+            .name = device.name != nullptr ? device.name : "GPU",
+            .computeCapability =
+                fmt::format("{}.{}", device.computeCapabilityMajor, device.computeCapabilityMinor),
+            .multiprocessors = device.numMultiprocessors,
+            .threadsPerMultiprocessor = device.maxWarpsPerMultiprocessor * device.numThreadsPerWarp,
+            .copyEngines = device.numMemcpyEngines,
+            .memoryBytes = static_cast<std::int64_t>(device.globalMemorySize),
+            .concurrentKernels =
+                (device.flags & CUPTI_ACTIVITY_FLAG_DEVICE_CONCURRENT_KERNELS) != 0});
+    }
+
+    void addMarker(const MarkerRecord& marker)
+    {
+        m_memory.ranges.add(m_builder, marker.id, marker.flags,
+                            static_cast<core::Nanos>(marker.timestamp),
+                            marker.name != nullptr ? marker.name : "",
+                            {m_memory.process, marker.objectId.pt.threadId});
+    }
+
     core::StreamKey key(std::uint32_t context, std::uint32_t stream)
     {
-        return {m_process, m_devices[context], context, stream};
+        return {m_memory.process, m_memory.contexts[context], context, stream};
     }
 
     template <typename Result, typename Record>
@@ -158,8 +129,8 @@ private:
     {
         auto op = timed<core::Operation>(record);
         op.kind = kind;
-        op.stream =
-            m_builder.stream({m_process, record.deviceId, record.contextId, record.streamId});
+        op.stream = m_builder.stream(
+            {m_memory.process, gpu(record.deviceId), record.contextId, record.streamId});
         op.channel = record.channelID;
         return op;
     }
@@ -171,7 +142,8 @@ private:
         const char* name = kernel.name != nullptr ? kernel.name : "kernel";
         const auto [known, isNew] = m_kernelNames.try_emplace(name);
         if (isNew)
-            known->second = m_builder.name(demangled(name));
+            known->second =
+                m_builder.name(core::printable(core::demangled(name), core::longestName));
         op.name = known->second;
         op.shape = m_builder.shape({{size(kernel.gridX), size(kernel.gridY), size(kernel.gridZ)},
                                     {size(kernel.blockX), size(kernel.blockY), size(kernel.blockZ)},
@@ -183,10 +155,10 @@ private:
     template <typename Record>
     void addCopy(const Record& copy)
     {
-        core::Operation op = operation(copy, copyKind(copy.copyKind));
+        core::Operation op = operation(copy, core::cuptiCopyKind(copy.copyKind));
         op.bytes = static_cast<std::int64_t>(copy.bytes);
-        op.source = memoryKind(copy.srcKind);
-        op.target = memoryKind(copy.dstKind);
+        op.source = core::cuptiMemoryKind(copy.srcKind);
+        op.target = core::cuptiMemoryKind(copy.dstKind);
         if constexpr (requires { copy.runtimeCorrelationId; }) {
             if (m_runtimeCalls.contains(copy.runtimeCorrelationId))
                 op.correlation = copy.runtimeCorrelationId;
@@ -198,7 +170,7 @@ private:
     {
         core::Operation op = operation(memset, OperationKind::Memset);
         op.bytes = static_cast<std::int64_t>(memset.bytes);
-        op.target = memoryKind(memset.memoryKind);
+        op.target = core::cuptiMemoryKind(memset.memoryKind);
         m_builder.add(op);
     }
 
@@ -209,14 +181,15 @@ private:
         if (isNew)
             known->second = m_builder.name(callName(domain, record.cbid));
         call.name = known->second;
-        call.thread = m_builder.thread({m_process, record.threadId});
+        call.thread = m_builder.thread({m_memory.process, record.threadId});
         m_builder.add(call);
     }
 
     template <typename Record>
     void addSync(const Record& record, core::SyncKind kind)
     {
-        core::Sync sync{.kind = kind, .process = m_process, .correlation = record.correlationId};
+        core::Sync sync{
+            .kind = kind, .process = m_memory.process, .correlation = record.correlationId};
         if (record.streamId != core::none)
             sync.stream = m_builder.stream(key(record.contextId, record.streamId));
         if constexpr (requires { record.cudaEventSyncId; }) {
@@ -228,20 +201,19 @@ private:
 
     void addStream(const StreamRecord& stream)
     {
-        m_builder.describe({key(stream.contextId, stream.streamId), streamKind(stream.flag),
-                            static_cast<int>(stream.priority)});
+        m_builder.describe({key(stream.contextId, stream.streamId),
+                            core::cuptiStreamKind(stream.flag), static_cast<int>(stream.priority)});
     }
 
     void addOverhead(const OverheadRecord& record)
     {
         auto overhead = timed<core::Overhead>(record);
-        overhead.name = m_builder.name(overheadName(record.overheadKind));
+        overhead.name = m_builder.name(core::cuptiOverheadName(record.overheadKind));
         m_builder.add(overhead);
     }
 
-    std::uint32_t m_process;
+    DecoderMemory& m_memory;
     core::TraceBuilder& m_builder;
-    std::map<std::uint32_t, std::uint32_t> m_devices; ///< by context
     std::unordered_set<std::uint32_t> m_runtimeCalls;
     std::map<const char*, Index> m_kernelNames; ///< CUPTI shares one string per kernel
     std::map<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>, Index> m_callNames;
@@ -249,10 +221,10 @@ private:
 
 } // namespace
 
-void decodeRecords(std::span<const CUpti_Activity* const> records, std::uint32_t process,
+void decodeRecords(std::span<const CUpti_Activity* const> records, DecoderMemory& memory,
                    core::TraceBuilder& builder)
 {
-    Decoder decoder(process, builder);
+    Decoder decoder(memory, builder);
     for (const CUpti_Activity* record : records)
         decoder.survey(record);
     for (const CUpti_Activity* record : records)

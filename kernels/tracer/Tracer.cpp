@@ -1,12 +1,10 @@
 #include "kernels/tracer/Tracer.h"
 
-#include "kernels/Cuda.h"
-#include "kernels/tracer/RecordDecoder.h"
+#include "kernels/tracer/Buffers.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <mutex>
 #include <utility>
 
 namespace kernels {
@@ -24,7 +22,19 @@ constexpr std::array schedulingVariables{"CUDA_DEVICE_MAX_CONNECTIONS",
                                          "CUDA_DEVICE_MAX_COPY_CONNECTIONS", "CUDA_LAUNCH_BLOCKING",
                                          "CUDA_MODULE_LOADING"};
 
-constexpr std::size_t bufferBytes = 4 * core::MiB;
+/// Calls that only read a value. Frameworks make several for every launch, and each would cost
+/// a record.
+constexpr std::array ignoredRuntimeCalls{CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020,
+                                         CUPTI_RUNTIME_TRACE_CBID_cudaGetLastError_v3020,
+                                         CUPTI_RUNTIME_TRACE_CBID_cudaPeekAtLastError_v3020};
+constexpr std::array ignoredDriverCalls{CUPTI_DRIVER_TRACE_CBID_cuCtxGetCurrent,
+                                        CUPTI_DRIVER_TRACE_CBID_cuCtxGetDevice,
+                                        CUPTI_DRIVER_TRACE_CBID_cuDeviceGetAttribute,
+                                        CUPTI_DRIVER_TRACE_CBID_cuGetProcAddress,
+                                        CUPTI_DRIVER_TRACE_CBID_cuGetProcAddress_v2,
+                                        CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxGetState};
+
+constexpr std::size_t batchBytes = 4 * core::MiB;
 
 void checkCupti(CUptiResult status, const char* call)
 {
@@ -32,58 +42,6 @@ void checkCupti(CUptiResult status, const char* call)
         throw explain(status, call);
 }
 #define CUPTI_CHECK(call) checkCupti((call), #call)
-
-/// CUPTI calls in from its own threads, so the callbacks only move buffers between lists.
-/// Buffers are reused, which keeps page faults out of the calls being timed.
-struct Buffers {
-    std::mutex mutex;
-    std::vector<std::uint8_t*> spare;
-    std::vector<std::span<std::uint8_t>> filled;
-};
-
-/// Never destroyed, since CUPTI may call back while the process exits.
-Buffers& buffers()
-{
-    static auto* const all = new Buffers;
-    return *all;
-}
-
-void CUPTIAPI lendBuffer(std::uint8_t** buffer, std::size_t* size, std::size_t* mostRecords)
-{
-    const std::lock_guard lock(buffers().mutex);
-    auto& spare = buffers().spare;
-    if (spare.empty())
-        spare.push_back(static_cast<std::uint8_t*>(std::malloc(bufferBytes)));
-    *buffer = spare.back();
-    spare.pop_back();
-    *size = *buffer != nullptr ? bufferBytes : 0;
-    *mostRecords = 0;
-}
-
-void CUPTIAPI takeBuffer(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t,
-                         std::size_t validBytes)
-{
-    const std::lock_guard lock(buffers().mutex);
-    buffers().filled.emplace_back(buffer, validBytes);
-}
-
-/// Passes every pending record to `use`, then frees their buffers for reuse.
-void drain(const std::function<void(std::span<const CUpti_Activity* const>)>& use)
-{
-    std::unique_lock lock(buffers().mutex);
-    const auto filled = std::exchange(buffers().filled, {});
-    lock.unlock();
-    std::vector<const CUpti_Activity*> records;
-    for (const auto buffer : filled) {
-        CUpti_Activity* record = nullptr;
-        while (cuptiActivityGetNextRecord(buffer.data(), buffer.size(), &record) == CUPTI_SUCCESS)
-            records.push_back(record);
-    }
-    use(records);
-    lock.lock();
-    for (const auto buffer : filled)
-        buffers().spare.push_back(buffer.data());
-}
 
 /// Subscribing is how a second profiler in the process is found out.
 void attach()
@@ -132,12 +90,26 @@ bool canTrace(int device)
     return supported != 0;
 }
 
-Tracer::Tracer()
+Tracer::Tracer(Subject subject, GpuNumbering numbering)
+    : m_memory{static_cast<std::uint32_t>(getpid()), std::move(numbering)}
 {
     attach();
-    CUPTI_CHECK(cuptiActivityEnableAndDump(CUPTI_ACTIVITY_KIND_CONTEXT));
+    if (subject == Subject::Workload) {
+        CUPTI_CHECK(cuptiActivityEnableAndDump(CUPTI_ACTIVITY_KIND_CONTEXT));
+    } else {
+        sizeBuffersByDemand();
+        for (const auto kind :
+             {CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT, CUPTI_ACTIVITY_KIND_MARKER})
+            CUPTI_CHECK(cuptiActivityEnable(kind));
+    }
     for (const CUpti_ActivityKind kind : tracedKinds)
         CUPTI_CHECK(cuptiActivityEnable(kind));
+#if CUPTI_API_VERSION >= 24 // CUDA 12.6
+    for (const auto call : ignoredRuntimeCalls)
+        cuptiActivityEnableRuntimeApi(call, 0);
+    for (const auto call : ignoredDriverCalls)
+        cuptiActivityEnableDriverApi(call, 0);
+#endif
 }
 
 Tracer::~Tracer()
@@ -146,26 +118,46 @@ Tracer::~Tracer()
     for (const CUpti_ActivityKind kind : tracedKinds)
         cuptiActivityDisable(kind);
     cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    drain([](auto) {});
+    discard();
+}
+
+bool Tracer::decode(std::size_t mostBytes, core::TraceBuilder& builder)
+{
+    const bool more =
+        drainBuffers(mostBytes, [&](auto records) { decodeRecords(records, m_memory, builder); });
+    std::size_t dropped = 0;
+    CUPTI_CHECK(cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped));
+    builder.trace().loss.dropped = static_cast<std::int64_t>(dropped);
+    if (!std::exchange(m_notedEnvironment, true)) {
+        for (const char* name : schedulingVariables) {
+            if (const char* value = std::getenv(name))
+                builder.trace().environment.push_back({name, value});
+        }
+    }
+    return more;
 }
 
 core::Trace Tracer::collect()
 {
-    // A flush does not wait for the GPU, and unless forced it withholds part-filled buffers.
-    CUDA_CHECK(cudaDeviceSynchronize());
     CUPTI_CHECK(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
     core::TraceBuilder builder;
-    drain([&](auto records) {
-        decodeRecords(records, static_cast<std::uint32_t>(getpid()), builder);
-    });
-    std::size_t dropped = 0;
-    CUPTI_CHECK(cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped));
-    builder.trace().loss.dropped = static_cast<std::int64_t>(dropped);
-    for (const char* name : schedulingVariables) {
-        if (const char* value = std::getenv(name))
-            builder.trace().environment.push_back({name, value});
-    }
+    decode(SIZE_MAX, builder);
     return std::move(builder).finish();
+}
+
+void Tracer::take(bool last, const std::function<void(core::Trace&)>& use)
+{
+    CUPTI_CHECK(cuptiActivityFlushAll(last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0));
+    for (bool more = true; more;) {
+        core::TraceBuilder builder;
+        more = decode(batchBytes, builder);
+        use(builder.trace());
+    }
+}
+
+void Tracer::discard()
+{
+    drainBuffers(SIZE_MAX, [](auto) {});
 }
 
 core::Nanos Tracer::now()

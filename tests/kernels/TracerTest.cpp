@@ -30,7 +30,9 @@ template <typename... Records>
 core::Trace decode(const Records&... records)
 {
     core::TraceBuilder builder;
-    decodeRecords(std::array{reinterpret_cast<const CUpti_Activity*>(&records)...}, 42, builder);
+    DecoderMemory memory{42};
+    decodeRecords(std::array{reinterpret_cast<const CUpti_Activity*>(&records)...}, memory,
+                  builder);
     return std::move(builder).finish();
 }
 

@@ -1,0 +1,134 @@
+#include "core/import/Open.h"
+#include "tests/gpu/OnGpu.h"
+#include "tests/support/Command.h"
+#include "tests/support/Torch.h"
+
+#include <QTemporaryDir>
+
+namespace {
+
+using namespace core;
+using testing::HasSubstr;
+
+class Record : public test::OnGpu {
+protected:
+    test::Outcome record(const QStringList& command)
+    {
+        return test::streamscope(QStringList{"record", "-o", file, "--"} + command);
+    }
+
+    /// Expects a whole trace with this many kernels, each joined to its call.
+    Trace traced(const QString& mode, std::int64_t kernels)
+    {
+        const test::Outcome outcome = record({subject, mode});
+        EXPECT_EQ(outcome.code, 0);
+        Trace trace = openTrace(file.toStdString());
+        EXPECT_EQ(trace.loss, Loss()) << outcome.err;
+        EXPECT_EQ(analyse(trace).at(0).count(OperationKind::Kernel), kernels);
+        EXPECT_EQ(std::ranges::count(trace.operations, none, &Operation::call), 0);
+        return trace;
+    }
+
+    static std::set<std::string> namesOf(const Trace& trace, const std::vector<HostCall>& calls)
+    {
+        std::set<std::string> names;
+        for (const HostCall& call : calls)
+            names.insert(trace.names[call.name]);
+        return names;
+    }
+
+    QTemporaryDir folder;
+    QString file = folder.filePath("trace");
+    QString subject = QCoreApplication::applicationDirPath() + "/streamscope-test-subject";
+};
+
+TEST_F(Record, APlainProgramWithItsDeviceAndDefaultStream)
+{
+    const Trace trace = traced("plain", 3);
+    EXPECT_EQ(trace.operations.size(), 6U);
+    EXPECT_EQ(trace.device(0).name, device.name);
+    EXPECT_EQ(trace.device(0).copyEngines, device.copyEngines);
+    EXPECT_EQ(trace.streamName(trace.operations.at(0).stream), "Default stream");
+    EXPECT_EQ(trace.operations.at(0).source, MemoryKind::Pinned);
+    EXPECT_THAT(namesOf(trace, trace.calls),
+                testing::IsSupersetOf({"cudaLaunchKernel", "cudaMalloc"}));
+}
+
+TEST_F(Record, ThreadsWithTheirOwnDefaultStreams)
+{
+    const Trace trace = traced("threads", 12);
+    EXPECT_GE(trace.threads.size(), 4U);
+    EXPECT_EQ(analyse(trace).at(0).streams, 4);
+}
+
+TEST_F(Record, ChildrenThatExecOrOnlyFork)
+{
+    const Trace trace = traced("children", 6);
+    EXPECT_NE(trace.streams[trace.operations.front().stream].key.process,
+              trace.streams[trace.operations.back().stream].key.process);
+    EXPECT_EQ(trace.devices.size(), 1U);
+}
+
+TEST_F(Record, GraphsNodeByNodeTheDriverApiAndAReset)
+{
+    traced("graph", 10);
+    traced("reset", 6);
+    const Trace driver = traced("driver", 0);
+    EXPECT_EQ(driver.names[driver.calls.at(driver.operations.at(0).call).name], "cuMemcpyHtoD");
+}
+
+TEST_F(Record, NvtxRangesEvenFromBeforeCudaStarts)
+{
+    const Trace trace = traced("ranges", 3);
+    EXPECT_THAT(namesOf(trace, trace.ranges), testing::ElementsAre("before CUDA starts", "work"));
+    EXPECT_EQ(trace.ranges.at(0).thread, trace.calls.at(trace.operations.at(0).call).thread);
+}
+
+TEST_F(Record, AKillLosesLessThanASecond)
+{
+    const test::Outcome outcome = record({subject, "crash"});
+    EXPECT_EQ(outcome.code, 128 + 9);
+    const Trace trace = openTrace(file.toStdString());
+    EXPECT_TRUE(trace.loss.cutShort);
+    const Operation& last = trace.operations.at(trace.operations.size() - 1);
+    const Nanos lost =
+        (std::stoll(outcome.out) - std::ssize(trace.operations)) * (last.end - last.start);
+    std::cout << "lost " << formatDuration(lost) << '\n';
+    EXPECT_LT(lost, 1'000'000'000);
+}
+
+TEST_F(Record, SaysWhenTheProgramUsesCuptiOrNoCuda)
+{
+    for (const char* mode : {"cupti-early", "cupti-late"}) {
+        const test::Outcome outcome = record({subject, mode});
+        EXPECT_EQ(outcome.code, 0);
+        EXPECT_THAT(outcome.err, HasSubstr("uses CUPTI itself")) << mode;
+    }
+    EXPECT_THAT(record({subject}).err, HasSubstr("never used CUDA"));
+}
+
+TEST_F(Record, PyTorchWithAndWithoutItsOwnProfiler)
+{
+    const test::Outcome outcome = record({"python3", "-c", test::torchScript});
+    if (outcome.code == 2 || outcome.err.find("No module named") != std::string::npos)
+        GTEST_SKIP() << "PyTorch is not installed";
+    const Trace trace = openTrace(file.toStdString());
+    EXPECT_EQ(trace.loss, Loss()) << outcome.err;
+    EXPECT_EQ(analyse(trace).at(0).count(OperationKind::Upload), 10);
+    EXPECT_THAT(namesOf(trace, trace.ranges), testing::Contains("rounds"));
+
+    const test::Outcome profiled = record(
+        {"python3", "-c",
+         "import torch\nwith torch.profiler.profile():\n    torch.ones(9).cuda().sum().item()"});
+    EXPECT_THAT(profiled.err, HasSubstr("uses CUPTI itself"));
+}
+
+TEST_F(Record, AWorkloadRunsBehindACommandToo)
+{
+    const test::Outcome outcome =
+        test::streamscope({"run", "concurrent-kernels", "--set", "connections=2", "--set",
+                           "blocks=4", "--via", "nice -n 1", "--json"});
+    EXPECT_EQ(outcome.json()["run"]["verified"], true) << outcome.err;
+}
+
+} // namespace
