@@ -1,4 +1,4 @@
-add_library(client STATIC WorkerClient.cpp)
+add_library(client STATIC Connection.cpp Recording.cpp Services.cpp WorkerClient.cpp)
 target_link_libraries(client PUBLIC core Qt6::Core)
 
 add_executable(streamscope Main.cpp Commands.cpp PictureArguments.cpp)
@@ -8,7 +8,7 @@ add_custom_target(programs DEPENDS streamscope)
 if(TARGET kernels)
     add_executable(streamscope-worker WorkerMain.cpp)
     target_link_libraries(streamscope-worker PRIVATE kernels)
-    add_dependencies(programs streamscope-worker)
+    add_dependencies(programs streamscope-worker streamscope-tracer)
 endif()
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/streamscope)

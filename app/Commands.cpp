@@ -1,6 +1,8 @@
 #include "app/Commands.h"
 
 #include "app/PictureArguments.h"
+#include "app/Recording.h"
+#include "app/Services.h"
 #include "app/WorkerThread.h"
 #include "core/analysis/Capabilities.h"
 #include "core/formats/Report.h"
@@ -58,8 +60,18 @@ core::Comparison baselineFor(const core::Trace& trace, const Arguments& argument
     if (arguments.baseline.empty())
         return ownBaseline(trace);
     return chosenBaseline(trace,
-                          std::make_shared<const core::Trace>(core::loadTrace(arguments.baseline)),
+                          std::make_shared<const core::Trace>(openAnyTrace(arguments.baseline)),
                           QFileInfo(qtPath(arguments.baseline)).baseName().toStdString());
+}
+
+/// A log gets only the waits for another machine, which can be long.
+core::Progress stagesOnStandardError()
+{
+    return {[last = std::string()](double, const std::string& stage) mutable {
+        if ((isatty(STDERR_FILENO) != 0 || stage.starts_with("Waiting")) &&
+            std::exchange(last, stage) != stage)
+            fmt::print(stderr, "{}…\n", stage);
+    }};
 }
 
 /// Prints the report, and on standard error each check that failed.
@@ -108,7 +120,8 @@ ExitCode listWorkloads(const Arguments& arguments)
 ExitCode listDevices(const Arguments& arguments)
 {
     const auto qt = startQt<QCoreApplication>();
-    const std::vector<core::Device> devices = WorkerClient().ask({}).devices;
+    const std::vector<core::Device> devices =
+        WorkerClient().ask({.remote = arguments.remote}, stagesOnStandardError()).devices;
     if (arguments.json) {
         fmt::print("{}", core::devicesJson(devices));
     } else {
@@ -122,15 +135,11 @@ ExitCode runWorkload(const Arguments& arguments)
 {
     const auto qt = startQt<QCoreApplication>();
     const core::Workload& workload = core::workload(arguments.workload);
-    const core::Request request{workload.id, settingsFrom(workload, arguments), arguments.device};
+    const core::Request request{workload.id, settingsFrom(workload, arguments), arguments.device,
+                                arguments.remote};
     if (!arguments.output.empty())
         ui::checkWritable(qtPath(arguments.output));
-    std::string lastStage;
-    const core::Progress progress{[&](double, const std::string& stage) {
-        if (isatty(STDERR_FILENO) != 0 && std::exchange(lastStage, stage) != stage)
-            fmt::print(stderr, "{}…\n", stage);
-    }};
-    const auto trace = WorkerClient().ask(request, progress).trace;
+    const auto trace = WorkerClient().ask(request, stagesOnStandardError()).trace;
     const ExitCode verdict = judge(*trace, arguments);
     if (!arguments.output.empty())
         ui::saveTrace(*trace, qtPath(arguments.output));
@@ -146,9 +155,10 @@ ExitCode recordExamples(const Arguments& arguments)
             const std::string name = workload.recordingName(example);
             const QString path = qtPath(arguments.output + '/' + name);
             ui::checkWritable(path);
-            const auto trace =
-                worker.ask({workload.id, workload.validated(example.settings), arguments.device})
-                    .trace;
+            const auto trace = worker
+                                   .ask({workload.id, workload.validated(example.settings),
+                                         arguments.device, arguments.remote})
+                                   .trace;
             ui::saveTrace(*trace, path);
             fmt::print("{}", name);
             for (const core::Figure& figure :
@@ -160,16 +170,33 @@ ExitCode recordExamples(const Arguments& arguments)
     return Done;
 }
 
+ExitCode record(const Arguments& arguments)
+{
+    const auto qt = startQt<QCoreApplication>();
+    const QString path = qtPath(arguments.output.empty() ? "trace.sstrace" : arguments.output);
+    ui::checkWritable(path);
+    const RecordingOutcome outcome = recordProgram({arguments.program}, path);
+    for (const std::string& problem : outcome.problems)
+        fmt::print(stderr, "streamscope: {}\n", problem);
+    if (outcome.saved) {
+        if (path.endsWith(".gz"))
+            ui::packInPlace(path);
+        fmt::print(stderr, "streamscope: Saved {}.\n", core::printable(path.toStdString(), 400));
+    }
+    return static_cast<ExitCode>(outcome.exitCode);
+}
+
 ExitCode report(const Arguments& arguments)
 {
-    return judge(core::loadTrace(arguments.file), arguments);
+    const auto qt = startQt<QCoreApplication>();
+    return judge(openAnyTrace(arguments.file), arguments);
 }
 
 ExitCode exportFile(const Arguments& arguments)
 {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const auto qt = startQt<QGuiApplication>();
-    const auto trace = std::make_shared<const core::Trace>(core::loadTrace(arguments.file));
+    const auto trace = std::make_shared<const core::Trace>(openAnyTrace(arguments.file));
     const auto chart = core::makeChart(trace, {}, baselineFor(*trace, arguments));
     ui::exportChart(*chart, pictureOptions(*chart, arguments), qtPath(arguments.output));
     return Done;
@@ -186,7 +213,8 @@ ExitCode showWindow(const Arguments& arguments)
     const auto qt = startQt<QApplication>();
     ui::applyTheme(ui::startedDark() ? ui::Theme::dark() : ui::Theme::light());
     WorkerThread worker;
-    ui::MainWindow window(std::ref(worker), recordingsFolder(), qtPath(arguments.file));
+    ui::MainWindow window(windowServices(std::ref(worker)), recordingsFolder(),
+                          qtPath(arguments.file));
     window.resize(window.size().boundedTo(window.screen()->availableSize()));
     window.show();
     QApplication::exec();

@@ -2,13 +2,13 @@
 
 // The commands, once their arguments are parsed. Each returns its exit code or throws an Error.
 
-#include "core/Error.h"
+#include "core/formats/Protocol.h"
 
 #include <vector>
 
 namespace app {
 
-enum ExitCode { Done = 0, CheckFailed = 1, BadInput = 2, NoGpu = 3, RunFailed = 4 };
+enum ExitCode : int { Done = 0, CheckFailed = 1, BadInput = 2, NoGpu = 3, RunFailed = 4 };
 
 struct Arguments {
     std::string file;
@@ -19,6 +19,8 @@ struct Arguments {
     std::string streams;
     std::vector<std::string> assignments;
     int device = 0;
+    core::Remote remote;
+    std::vector<std::string> program;
     std::optional<double> leastOverlap; ///< percent
     std::optional<double> leastSpeedUp;
 
@@ -37,6 +39,8 @@ ExitCode listWorkloads(const Arguments& arguments);
 ExitCode listDevices(const Arguments& arguments);
 ExitCode runWorkload(const Arguments& arguments);
 ExitCode recordExamples(const Arguments& arguments);
+/// Returns the program's own exit code.
+ExitCode record(const Arguments& arguments);
 ExitCode report(const Arguments& arguments);
 ExitCode exportFile(const Arguments& arguments);
 ExitCode showWindow(const Arguments& arguments);

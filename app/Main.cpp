@@ -4,12 +4,16 @@
 
 #include <CLI/CLI.hpp>
 
+#include <span>
+
 namespace {
 
+using namespace std::string_view_literals;
 using Command = app::ExitCode (*)(const app::Arguments&);
 
-constexpr const char* exitCodes = "Exit codes: 0 done; 1 a result check or threshold failed; 2 bad "
-                                  "arguments or input;\n3 no usable GPU; 4 the run failed.";
+constexpr const char* exitCodes =
+    "Exit codes: 0 done; 1 a result check or threshold failed; 2 bad "
+    "arguments or input;\n3 no usable GPU; 4 the run failed. record exits as its program did.";
 
 /// CLI11's own range check lets "nan" through, and every comparison with that would pass.
 CLI::Validator between(double least, double most, const std::string& range)
@@ -31,13 +35,29 @@ void declare(CLI::App& program, app::Arguments& arguments, Command& chosen)
     const auto addJson = [&](CLI::App* command) {
         command->add_flag("--json", arguments.json, "Print JSON");
     };
+    const auto addRemote = [&](CLI::App* command) {
+        CLI::Option* via = command
+                               ->add_option("--via", arguments.remote.command,
+                                            "Use the GPU behind a command, such as \"ssh gpu-box\"")
+                               ->type_name("COMMAND");
+        command
+            ->add_option("--worker", arguments.remote.worker,
+                         "The path of streamscope-worker there")
+            ->type_name("PATH")
+            ->needs(via);
+        return command;
+    };
     const auto addDevice = [&](CLI::App* command) {
+        addRemote(command);
         command->add_option("--device", arguments.device, "The GPU to use, from 0")
             ->type_name("I")
             ->check(between(0, 1024, "from 0"));
     };
     const auto addTraces = [&](CLI::App* command) {
-        command->add_option("FILE", arguments.file, "An .sstrace file")->required();
+        command
+            ->add_option("FILE", arguments.file,
+                         "A trace from Streamscope, nsys, nvprof or PyTorch")
+            ->required();
         command->add_option("--baseline", arguments.baseline, "A trace to compare with")
             ->type_name("FILE");
     };
@@ -47,7 +67,7 @@ void declare(CLI::App& program, app::Arguments& arguments, Command& chosen)
     program.require_subcommand(0, 1);
     program.footer(exitCodes);
     addJson(add("workloads", "List the workloads and their parameters", app::listWorkloads));
-    addJson(add("device", "Say what this computer's GPUs can do", app::listDevices));
+    addJson(addRemote(add("device", "Say what the GPUs can do", app::listDevices)));
 
     CLI::App* run = add("run", "Run a workload on the GPU and report on it", app::runWorkload);
     run->add_option("WORKLOAD", arguments.workload, "An id from 'streamscope workloads'")
@@ -66,6 +86,14 @@ void declare(CLI::App& program, app::Arguments& arguments, Command& chosen)
         ->type_name("FOLDER")
         ->required();
     addDevice(examples);
+
+    CLI::App* record =
+        add("record", "Trace any CUDA program: record [-o FILE] -- PROGRAM [ARG]...", app::record);
+    record
+        ->add_option("-o,--output", arguments.output,
+                     "The trace to write; trace.sstrace unless given")
+        ->type_name("FILE");
+    record->add_option("PROGRAM", arguments.program, "The program and its arguments, after --");
 
     CLI::App* report = add("report", "Print a trace's figures", app::report);
     addTraces(report);
@@ -119,11 +147,17 @@ try {
     app::Arguments arguments;
     Command chosen = app::showWindow;
     declare(program, arguments, chosen);
+    // The program's arguments must reach it untouched, and CLI11 would split "[a,b]" in two.
+    const std::span words(argv, static_cast<std::size_t>(argc));
+    const auto dashes =
+        argc > 1 && argv[1] == "record"sv ? std::ranges::find(words, "--"sv) : words.end();
     try {
-        program.parse(argc, argv);
+        program.parse(static_cast<int>(dashes - words.begin()), argv);
     } catch (const CLI::ParseError& error) {
         return program.exit(error) == 0 ? app::Done : app::BadInput;
     }
+    if (dashes != words.end())
+        arguments.program.insert(arguments.program.end(), dashes + 1, words.end());
     const app::ExitCode code = chosen(arguments);
     if (std::fflush(stdout) != 0)
         return fail("The output could not be written. Check that its disk has room.",

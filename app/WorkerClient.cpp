@@ -1,5 +1,6 @@
 #include "app/WorkerClient.h"
 
+#include "app/Connection.h"
 #include "core/formats/Lines.h"
 
 #include <QDeadlineTimer>
@@ -14,15 +15,18 @@ namespace app {
 using core::Error;
 using core::Fault;
 
-void WorkerClient::start()
+void WorkerClient::start(const core::Progress& progress)
 {
-    if (!QFile::exists(m_options.program)) {
-        throw Error(Fault::NoWorker,
-                    "This copy of Streamscope was built without CUDA. To add GPU runs, install the "
-                    "CUDA toolkit (12 or 13, with CUPTI), put nvcc on the PATH and build again.");
-    }
     m_killed = false;
     m_complaints.clear();
+    if (!m_remote.command.empty()) {
+        Connection connection = connectTo(m_remote, m_options.program, progress);
+        m_process = std::move(connection.process);
+        m_received = connection.received;
+        return;
+    }
+    if (!QFile::exists(m_options.program))
+        throw Error(Fault::NoWorker, builtWithoutCuda);
     m_process = std::make_unique<QProcess>();
     m_process->start(m_options.program, m_options.arguments);
     if (!m_process->waitForStarted()) {
@@ -36,6 +40,8 @@ void WorkerClient::stop()
 {
     if (!m_process)
         return;
+    if (!m_remote.command.empty())
+        disconnect(*m_process);
     // A running kernel cannot be interrupted, so the process has to go.
     m_process->kill();
     m_process->waitForFinished();
@@ -44,9 +50,15 @@ void WorkerClient::stop()
 
 Error WorkerClient::deathNotice()
 {
-    const QByteArray lastWords = m_complaints.trimmed().split('\n').last();
+    const std::string lastWords = lastLine(m_complaints);
     const std::string said =
-        lastWords.isEmpty() ? "" : " It said: " + core::printable(lastWords.toStdString()) + '.';
+        lastWords.empty() ? "" : " It said: " + lastWords + (lastWords.ends_with('.') ? "" : ".");
+    if (!m_remote.command.empty()) {
+        return {Fault::WorkerCrashed,
+                fmt::format("The connection through '{}' was lost, or the worker there ended.{} "
+                            "Run again to connect anew.",
+                            core::printable(m_remote.command, 60), said)};
+    }
     const int code = m_process->exitCode();
     constexpr int loaderFailed = 127;
     if (m_process->exitStatus() == QProcess::NormalExit && code == loaderFailed) {
@@ -76,7 +88,7 @@ core::Reply WorkerClient::await(const core::Progress& progress)
         if (m_process->bytesAvailable() == 0)
             m_process->waitForReadyRead(cancelCheckMs);
         m_complaints = (m_complaints + m_process->readAllStandardError()).right(keptComplaints);
-        const QByteArray bytes = m_process->readAllStandardOutput();
+        const QByteArray bytes = std::exchange(m_received, {}) + m_process->readAllStandardOutput();
         bool inReader = false;
         try {
             lines.feed({bytes.begin(), bytes.end()}, [&](std::string_view line) {
@@ -110,12 +122,13 @@ core::Reply WorkerClient::await(const core::Progress& progress)
 core::Reply WorkerClient::ask(const core::Request& request, const core::Progress& progress)
 {
     // A worker that died while idle is no fault of this request.
-    if (m_process &&
-        (m_killed || m_process->waitForFinished(0) || m_process->state() == QProcess::NotRunning))
+    if (m_process && (m_killed || m_remote != request.remote || m_process->waitForFinished(0) ||
+                      m_process->state() == QProcess::NotRunning))
         stop();
+    m_remote = request.remote;
     try {
         if (!m_process)
-            start();
+            start(progress);
         m_process->write(QByteArray::fromStdString(core::requestLine(request)));
         core::Reply reply = await(progress);
         if (request.workload.empty() ? reply.devices.empty() : !reply.trace) {
@@ -126,9 +139,13 @@ core::Reply WorkerClient::ask(const core::Request& request, const core::Progress
     } catch (const Error& error) {
         // After a CUDA error the context is beyond use, so only a refusal leaves the worker alive.
         // The driver can take seconds to let a process go, so waiting is left to the next request.
-        m_killed = error.fault() != Fault::BadInput && m_process;
-        if (m_killed)
+        constexpr std::array refusals{Fault::BadInput, Fault::GpuMemory, Fault::HostMemory,
+                                      Fault::MissingLibrary};
+        m_killed = std::ranges::count(refusals, error.fault()) == 0 && m_process;
+        if (m_killed && m_remote.command.empty())
             m_process->kill();
+        else if (m_killed)
+            disconnect(*m_process);
         throw;
     }
 }

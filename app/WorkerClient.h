@@ -29,13 +29,15 @@ public:
     core::Reply ask(const core::Request& request, const core::Progress& progress = {});
 
 private:
-    void start();
+    void start(const core::Progress& progress);
     void stop();
     core::Reply await(const core::Progress& progress);
     core::Error deathNotice();
 
     WorkerOptions m_options;
     std::unique_ptr<QProcess> m_process;
+    core::Remote m_remote; ///< where the process is
+    QByteArray m_received; ///< read while connecting, and not yet understood
     bool m_killed = false;
     QByteArray m_complaints; ///< the end of its standard error
 };

@@ -17,10 +17,24 @@ function(add_test_program name)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
 endfunction()
 
-add_test_program(core-tests SOURCES core/*.cpp LIBRARIES core GTest::gmock_main)
+set(REAL_TRACES ${PROJECT_SOURCE_DIR}/../shared/traces CACHE PATH
+    "Other tools' traces with their expected.json; the test that reads them skips without")
+add_test_program(core-tests SOURCES core/*.cpp LIBRARIES core SQLite::SQLite3 GTest::gmock_main)
+set_source_files_properties(core/ImportTest.cpp PROPERTIES
+    COMPILE_DEFINITIONS REAL_TRACES="${REAL_TRACES}")
 add_test_program(app-tests SOURCES app/*.cpp ui/*.cpp LIBRARIES qt-test-main)
 add_executable(chart-benchmark benchmarks/ChartBenchmark.cpp)
 target_link_libraries(chart-benchmark PRIVATE ui)
+add_executable(import-benchmark benchmarks/ImportBenchmark.cpp)
+target_link_libraries(import-benchmark PRIVATE core SQLite::SQLite3 simdjson::simdjson)
+
+# Every build compiles and lints it; `packaging/dev fuzz` links it with libFuzzer.
+add_library(fuzz-target OBJECT fuzz/OpenFuzzer.cpp)
+target_link_libraries(fuzz-target PUBLIC core)
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+    add_executable(open-fuzzer)
+    target_link_libraries(open-fuzzer PRIVATE fuzz-target -fsanitize=fuzzer)
+endif()
 
 if(TARGET kernels)
     add_test_program(kernels-tests SOURCES kernels/*.cpp LIBRARIES kernels GTest::gmock_main)
@@ -28,6 +42,14 @@ if(TARGET kernels)
     target_compile_definitions(kernels-tests PRIVATE NVCC="${CMAKE_CUDA_COMPILER}"
         CUDA_INCLUDE="${cuda_include}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     add_test_program(streamscope-gpu-tests SOURCES gpu/*.cpp LIBRARIES qt-test-main kernels)
+    add_executable(streamscope-test-subject gpu/programs/Subject.cu)
+    target_link_libraries(streamscope-test-subject PRIVATE CUDA::cupti ${CMAKE_DL_LIBS})
+    get_target_property(architectures kernels CUDA_ARCHITECTURES)
+    set_target_properties(streamscope-test-subject PROPERTIES
+        CUDA_ARCHITECTURES "${architectures}" CUDA_STANDARD 17)
+    add_dependencies(streamscope-gpu-tests streamscope-test-subject)
+    add_executable(streamscope-record-benchmark benchmarks/RecordBenchmark.cpp)
+    target_link_libraries(streamscope-record-benchmark PRIVATE client)
     add_executable(streamscope-benchmark benchmarks/PipelineBenchmark.cpp)
     target_link_libraries(streamscope-benchmark PRIVATE client ui kernels Qt6::Test)
 endif()

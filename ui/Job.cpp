@@ -6,7 +6,16 @@ namespace ui {
 
 Job::Job()
 {
-    connect(this, &Job::posted, this, [](const Finish& action) { action(); }, Qt::QueuedConnection);
+    connect(
+        this, &Job::posted, this,
+        [this](const std::stop_token& stop, const Finish& action, bool isLast) {
+            if (stop.stop_requested())
+                return;
+            if (isLast)
+                setBusy(false);
+            action();
+        },
+        Qt::QueuedConnection);
 }
 
 Job::~Job()
@@ -36,12 +45,7 @@ void Job::start(Work work)
         return thread.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     });
     const auto run = [this, work = std::move(work), stop = m_stop.get_token()] {
-        const auto post = [&](const Finish& action) {
-            emit posted([action, stop] {
-                if (!stop.stop_requested())
-                    action();
-            });
-        };
+        const auto post = [&](const Finish& action) { emit posted(stop, action, false); };
         const auto listener = [&](double fraction, const std::string& stage) {
             post([this, fraction, text = qt(stage)] { emit progressed(fraction, text); });
         };
@@ -58,10 +62,7 @@ void Job::start(Work work)
         } catch (const std::exception& error) {
             finish = failure(core::Fault::BadInput, qt(error.what()));
         }
-        post([this, finish] {
-            setBusy(false);
-            finish();
-        });
+        emit posted(stop, finish, true);
     };
     m_threads.push_back(std::async(std::launch::async, run));
 }

@@ -30,8 +30,9 @@ signals:
     void busyChanged(bool busy);
     void progressed(double fraction, const QString& stage);
     void failed(core::Fault fault, const QString& message);
-    /// Carries an action from the work's thread to this object's.
-    void posted(const std::function<void()>& action);
+    /// Carries an action from the work's thread to this object's, unless it is cancelled on the
+    /// way.
+    void posted(const std::stop_token& stop, const std::function<void()>& action, bool isLast);
 
 private:
     void setBusy(bool busy);

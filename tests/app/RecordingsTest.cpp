@@ -1,5 +1,6 @@
 #include "app/Installation.h"
 #include "core/formats/TraceFile.h"
+#include "core/import/Open.h"
 #include "core/workload/Workload.h"
 
 #include <QDir>
@@ -17,7 +18,7 @@ TEST(Recordings, AreRealWholeRunsOfExactlyTheExamples)
             SCOPED_TRACE(name);
             expected << QString::fromStdString(name);
             const core::Trace trace =
-                core::loadTrace(app::recordingsFolder().toStdString() + '/' + name);
+                core::openTrace(app::recordingsFolder().toStdString() + '/' + name);
             const core::RunInfo run = trace.run.value_or(core::RunInfo());
             EXPECT_EQ(trace.origin, core::Origin::Measured);
             EXPECT_THAT(trace.devices.at(0).name, testing::HasSubstr("NVIDIA"));

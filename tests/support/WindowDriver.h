@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/Services.h"
 #include "ui/panels/Banner.h"
 #include "ui/timeline/TimelineView.h"
 #include "ui/window/MainWindow.h"
@@ -13,9 +14,18 @@ namespace test {
 /// Uses a MainWindow as a person does, by mouse and key events.
 class WindowDriver {
 public:
+    /// Its "tracer" is a file that is never loaded, so traced programs must write their own
+    /// records.
     explicit WindowDriver(ui::Backend backend, const QString& recordings = {},
                           const QString& file = {})
-        : window(std::move(backend), recordings, file)
+        : WindowDriver(
+              app::windowServices(std::move(backend), QCoreApplication::applicationFilePath()),
+              recordings, file)
+    {
+    }
+
+    WindowDriver(ui::Services services, const QString& recordings, const QString& file)
+        : window(std::move(services), recordings, file)
     {
         window.show();
         std::ignore = QTest::qWaitForWindowActive(&window);

@@ -61,14 +61,15 @@ protected:
         reactivate();
     }
 
-    static void whenDialogOpens(QTimer& timer, const Use& use)
+    void whenDialogOpens(QTimer& timer, const Use& use)
     {
-        QObject::connect(&timer, &QTimer::timeout, &timer, [&timer, use] {
-            if (QWidget* dialog = QApplication::activeModalWidget()) {
-                timer.stop();
-                use(*dialog);
-            }
-        });
+        QObject::connect(&timer, &QTimer::timeout, &timer,
+                         [&timer, kept = &dialogUses.emplace_back(use)] {
+                             if (QWidget* dialog = QApplication::activeModalWidget()) {
+                                 timer.stop();
+                                 (*kept)(*dialog);
+                             }
+                         });
         timer.start(5);
     }
 
@@ -104,6 +105,7 @@ protected:
         ASSERT_TRUE(QTest::qWaitForWindowActive(&ui.window));
     }
 
+    std::list<Use> dialogUses;
     QTemporaryDir folder;
     std::vector<core::Request> asked;
     std::function<void(const core::Progress&)> once;

@@ -85,6 +85,16 @@ void saveTrace(const core::Trace& trace, const std::vector<core::Marker>& marker
              [&](const core::Sink& sink) { writeTrace(trace, markers, sink); });
 }
 
+void packInPlace(const QString& path)
+{
+    const core::Progress progress;
+    core::InputFile plain(QFile::encodeName(path).toStdString(), progress);
+    saveText(path, 1, progress, [&](const core::Sink& sink) {
+        for (std::string_view piece = plain.next(); !piece.empty(); piece = plain.next())
+            sink(piece);
+    });
+}
+
 void checkWritable(const QString& path)
 {
     QSaveFile file(path);

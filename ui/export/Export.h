@@ -16,6 +16,9 @@ void saveTrace(const core::Trace& trace, const QString& path, const core::Progre
 void saveTrace(const core::Trace& trace, const std::vector<core::Marker>& markers,
                const QString& path, const core::Progress& progress = {});
 
+/// Gzips a file whose name ends in .gz already.
+void packInPlace(const QString& path);
+
 /// Throws now what saving would throw later for want of a folder or a permission.
 void checkWritable(const QString& path);
 

@@ -66,9 +66,11 @@ DevicePanel::DevicePanel(QWidget* parent)
     listSources(0);
 }
 
-void DevicePanel::setLocalDevices(std::vector<core::Device> devices, std::size_t shown)
+void DevicePanel::setLocalDevices(std::vector<core::Device> devices, std::size_t shown,
+                                  const QString& place)
 {
     m_local = std::move(devices);
+    m_place = place;
     listSources(shown);
 }
 
@@ -82,7 +84,7 @@ void DevicePanel::listSources(std::size_t shown)
 {
     m_sources->clear();
     for (const core::Device& local : m_local)
-        m_sources->addItem(QString("GPU %1 of this computer").arg(local.index));
+        m_sources->addItem(QString("GPU %1 of ").arg(local.index) + m_place);
     for (const core::Device& traced : m_traced)
         m_sources->addItem(QString("GPU %1 of the trace").arg(traced.index));
     m_sources->setCurrentIndex(std::min(static_cast<int>(shown), m_sources->count() - 1));

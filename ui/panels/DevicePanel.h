@@ -20,7 +20,8 @@ public:
     explicit DevicePanel(QWidget* parent = nullptr);
 
     /// Lists the devices and shows the one at `shown`, if there is one.
-    void setLocalDevices(std::vector<core::Device> devices, std::size_t shown);
+    void setLocalDevices(std::vector<core::Device> devices, std::size_t shown,
+                         const QString& place);
     /// Shows the first of them; with none, the local one at `local`.
     void setTraceDevices(std::vector<core::Device> devices, std::size_t local);
 
@@ -34,6 +35,7 @@ private:
 
     std::vector<core::Device> m_local;
     std::vector<core::Device> m_traced;
+    QString m_place;
     QComboBox* m_sources;
     QLabel* m_name;
     QLabel* m_outline;

@@ -92,7 +92,8 @@ QMenu* addColourMenu(TimelineView& view, QMenu& parent)
             look.colourBy = by;
             view.setLook(look);
         });
-        group->addAction(action)->setCheckable(true);
+        action->setActionGroup(group);
+        action->setCheckable(true);
         QObject::connect(menu, &QMenu::aboutToShow, action, [&view, action, by = choice] {
             action->setChecked(view.look().colourBy == by);
         });

@@ -1,7 +1,7 @@
 #include "ui/window/Documents.h"
 
-#include "core/formats/TraceFile.h"
 #include "core/workload/Workload.h"
+#include "ui/Services.h"
 #include "ui/Widgets.h"
 #include "ui/export/Export.h"
 #include "ui/export/ExportDialog.h"
@@ -24,18 +24,23 @@ QString nameOf(const QString& path)
 
 } // namespace
 
-Documents::Documents(QWidget& window, Job& job, RunList& runs, TimelineView& timeline,
-                     Preferences& preferences)
-    : m_window(window), m_job(job), m_runs(runs), m_timeline(timeline), m_preferences(preferences)
+Documents::Documents(QWidget& window, const Services& services, Job& job, RunList& runs,
+                     TimelineView& timeline, Preferences& preferences)
+    : m_window(window),
+      m_services(services),
+      m_job(job),
+      m_runs(runs),
+      m_timeline(timeline),
+      m_preferences(preferences)
 {
 }
 
 void Documents::load(const QString& path, const QString& source,
                      const std::function<void(RunList::Entry)>& take)
 {
-    m_job.start([=](const core::Progress& progress) -> Job::Finish {
+    m_job.start([=, this](const core::Progress& progress) -> Job::Finish {
         auto trace = std::make_shared<const core::Trace>(
-            core::loadTrace(QFile::encodeName(path).toStdString(), progress));
+            m_services.open(QFile::encodeName(path).toStdString(), progress));
         return [=, chart = core::makeChart(std::move(trace), progress)] { take({chart, source}); };
     });
 }
@@ -62,7 +67,8 @@ QString Documents::askForTrace(const QString& title)
                                ? ""
                                : QFileInfo(m_preferences.recentFiles.first()).path();
     return QFileDialog::getOpenFileName(&m_window, title, folder,
-                                        traceFilter + QString(";;All files (*)"));
+                                        "Traces (*.sstrace *.gz *.sqlite *.nsys-rep *.qdrep *.nvvp "
+                                        "*.nvprof *.prof *.json *.csv);;All files (*)");
 }
 
 void Documents::askToOpen()

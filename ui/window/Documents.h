@@ -8,14 +8,15 @@ namespace ui {
 class TimelineView;
 struct PictureOptions;
 struct Preferences;
+struct Services;
 
 /// Opening, saving and exporting, with their dialogs. The work goes through the window's job.
 class Documents : public QObject {
     Q_OBJECT
 
 public:
-    Documents(QWidget& window, Job& job, RunList& runs, TimelineView& timeline,
-              Preferences& preferences);
+    Documents(QWidget& window, const Services& services, Job& job, RunList& runs,
+              TimelineView& timeline, Preferences& preferences);
 
     /// Adds each file to the runs and shows the last.
     void open(const QStringList& paths);
@@ -40,6 +41,7 @@ private:
     void copy(const PictureOptions& options);
 
     QWidget& m_window;
+    const Services& m_services;
     Job& m_job;
     RunList& m_runs;
     TimelineView& m_timeline;

@@ -19,6 +19,10 @@ Lab::Lab(Backend backend, ExperimentForm& form, Job& job)
 {
     m_soon.setSingleShot(true);
     connect(&m_soon, &QTimer::timeout, this, &Lab::start);
+    connect(&m_search, &Job::progressed, this, [this](double, const QString& stage) {
+        m_obstacle = stage + "…";
+        emit devicesChanged();
+    });
     connect(&m_search, &Job::failed, this, [this](core::Fault, const QString& message) {
         m_obstacle = message;
         emit devicesChanged();
@@ -29,8 +33,8 @@ void Lab::findDevices()
 {
     m_devices.clear();
     m_obstacle = "Looking for a GPU…";
-    m_search.start([this](const core::Progress& progress) -> Job::Finish {
-        return [this, devices = m_backend({}, progress).devices] {
+    m_search.start([this, remote = m_remote](const core::Progress& progress) -> Job::Finish {
+        return [this, devices = m_backend({.remote = remote}, progress).devices] {
             m_devices = devices;
             const auto usable = std::ranges::find(devices, "", &core::Device::unusable);
             chooseDevice(
@@ -38,6 +42,17 @@ void Lab::findDevices()
         };
     });
     emit devicesChanged();
+}
+
+void Lab::useMachine(core::Remote remote)
+{
+    m_remote = std::move(remote);
+    findDevices();
+}
+
+QString Lab::place() const
+{
+    return m_remote.command.empty() ? "this computer" : qt(core::printable(m_remote.command, 32));
 }
 
 void Lab::chooseDevice(std::size_t index)
@@ -49,7 +64,7 @@ void Lab::chooseDevice(std::size_t index)
 
 core::Request Lab::request() const
 {
-    return {m_form.workload().id, m_form.settings(), static_cast<int>(m_chosen)};
+    return {m_form.workload().id, m_form.settings(), static_cast<int>(m_chosen), m_remote};
 }
 
 void Lab::run()
@@ -62,6 +77,11 @@ void Lab::cancel()
 {
     m_soon.stop();
     m_job.cancel();
+    if (isConnecting()) {
+        m_search.cancel();
+        m_obstacle = "Connecting was cancelled. Choose a machine under Run on.";
+        emit devicesChanged();
+    }
 }
 
 void Lab::runSoon()

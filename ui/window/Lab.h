@@ -1,17 +1,14 @@
 #pragma once
 
 #include "core/chart/Chart.h"
-#include "core/formats/Protocol.h"
 #include "ui/Job.h"
+#include "ui/Services.h"
 
 #include <QTimer>
 
 namespace ui {
 
 class ExperimentForm;
-
-/// Answers a request from the GPU. It is called off the UI thread, and may block or throw.
-using Backend = std::function<core::Reply(const core::Request&, const core::Progress&)>;
 
 /// Finds the GPUs, and runs the form's experiment on the chosen one.
 class Lab : public QObject {
@@ -22,6 +19,12 @@ public:
     Lab(Backend backend, ExperimentForm& form, Job& job);
 
     void findDevices();
+    /// Looks for GPUs there. An empty command is this computer.
+    void useMachine(core::Remote remote);
+    const core::Remote& remote() const { return m_remote; }
+    /// "this computer", "ssh gpu-box".
+    QString place() const;
+    bool isConnecting() const { return isSearching() && !m_remote.command.empty(); }
     bool isSearching() const { return m_search.isBusy(); }
     const std::vector<core::Device>& devices() const { return m_devices; }
     std::size_t chosenDevice() const { return m_chosen; }
@@ -47,6 +50,7 @@ private:
     ExperimentForm& m_form;
     Job& m_job;
     std::vector<core::Device> m_devices;
+    core::Remote m_remote;
     std::size_t m_chosen = 0;
     QString m_obstacle;
     QTimer m_soon;

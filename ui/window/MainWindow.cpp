@@ -6,6 +6,7 @@
 #include "ui/panels/DevicePanel.h"
 #include "ui/panels/ExperimentForm.h"
 #include "ui/timeline/TimelineView.h"
+#include "ui/window/ProgramDialog.h"
 #include "ui/window/ResultView.h"
 
 #include <QCheckBox>
@@ -35,20 +36,21 @@ QStringList filesIn(const QMimeData& data)
 
 } // namespace
 
-MainWindow::MainWindow(Backend backend, QString recordings, const QString& file)
-    : m_recordings(std::move(recordings)),
+MainWindow::MainWindow(Services services, QString recordings, const QString& file)
+    : m_services(std::move(services)),
+      m_recordings(std::move(recordings)),
       m_form(new ExperimentForm),
       m_runs(new RunList),
       m_result(new ResultView),
       m_devicePanel(new DevicePanel),
       m_columns(new QSplitter),
-      m_runOn(new QComboBox),
+
       m_runButton(new QPushButton),
       m_runOnChange(new QCheckBox("Run on change")),
       m_progress(new QProgressBar),
       m_status(makeLabel({}, "small")),
-      m_lab(std::move(backend), *m_form, m_job),
-      m_documents(*this, m_job, *m_runs, m_result->timeline(), m_preferences)
+      m_lab(m_services.ask, *m_form, m_job),
+      m_documents(*this, m_services, m_job, *m_runs, m_result->timeline(), m_preferences)
 {
     setWindowTitle("Streamscope");
     setAcceptDrops(true);
@@ -77,6 +79,11 @@ MainWindow::MainWindow(Backend backend, QString recordings, const QString& file)
         m_documents.open({file});
     else if (!m_recordings.isEmpty())
         openExample(m_form->workload(), m_form->workload().examples.front());
+}
+
+MainWindow::~MainWindow()
+{
+    delete m_programDialog; // its thread uses our services
 }
 
 QWidget* MainWindow::makeSidebar()
@@ -126,7 +133,7 @@ void MainWindow::connectParts()
         m_shown->markersUnsaved = true;
     });
     connect(m_runButton, &QPushButton::clicked, this,
-            [this] { (m_job.isBusy() ? m_cancelAction : m_runAction)->trigger(); });
+            [this] { (m_cancelAction->isEnabled() ? m_cancelAction : m_runAction)->trigger(); });
     connect(&m_lab, &Lab::devicesChanged, this, &MainWindow::showDevices);
     connect(&m_lab, &Lab::ran, this, [this](const auto& chart) {
         m_runs->add({chart, QString("Run %1").arg(++m_runCount), true});
@@ -151,7 +158,7 @@ void MainWindow::connectParts()
 bool MainWindow::isBusy() const
 {
     return m_job.isBusy() || m_comparing.isBusy() || m_lab.isSearching() || m_lab.hasRunWaiting() ||
-           m_result->isBusy();
+           m_result->isBusy() || (m_programDialog != nullptr && m_programDialog->isBusy());
 }
 
 const core::Chart* MainWindow::chart() const
@@ -223,7 +230,11 @@ void MainWindow::showCurrent(bool isNewRun)
     // After a run the form may already hold the next settings.
     if (trace.run && !isNewRun)
         m_form->restore(*trace.run);
-    m_devicePanel->setTraceDevices(entry->ranHere ? std::vector<core::Device>() : trace.devices,
+    const bool onCurrentGpu =
+        entry->ranHere && std::ranges::all_of(trace.devices, [&](const core::Device& used) {
+            return std::ranges::count(m_lab.devices(), used) > 0;
+        });
+    m_devicePanel->setTraceDevices(onCurrentGpu ? std::vector<core::Device>() : trace.devices,
                                    m_lab.chosenDevice());
     compare();
 }
@@ -252,13 +263,21 @@ void MainWindow::compare()
     });
 }
 
+void MainWindow::traceProgram()
+{
+    if (m_programDialog == nullptr) {
+        m_programDialog = new ProgramDialog(m_services, m_preferences, this);
+        connect(m_programDialog, &ProgramDialog::traced, this, [this](const auto& chart) {
+            m_runs->add({chart, QString("Run %1").arg(++m_runCount) + ", traced program"});
+        });
+    }
+    m_programDialog->show();
+    m_programDialog->activateWindow();
+}
+
 void MainWindow::showDevices()
 {
-    m_runOn->clear();
-    for (const core::Device& device : m_lab.devices())
-        m_runOn->addItem(QString("Run on GPU %1: ").arg(device.index) + qt(device.name));
-    m_runOn->setCurrentIndex(static_cast<int>(m_lab.chosenDevice()));
-    m_devicePanel->setLocalDevices(m_lab.devices(), m_lab.chosenDevice());
+    m_devicePanel->setLocalDevices(m_lab.devices(), m_lab.chosenDevice(), m_lab.place());
     const bool worthSaying = !m_lab.obstacle().isEmpty() && !m_lab.isSearching();
     m_result->notices().setText(worthSaying ? "Run is unavailable. " + m_lab.obstacle() : "");
     updateControls();
@@ -266,7 +285,7 @@ void MainWindow::showDevices()
 
 void MainWindow::updateControls()
 {
-    const bool busy = m_job.isBusy();
+    const bool busy = m_job.isBusy() || m_lab.isConnecting();
     const bool canRun = m_lab.obstacle().isEmpty();
     m_runAction->setEnabled(canRun && !busy);
     m_cancelAction->setEnabled(busy);
@@ -278,10 +297,10 @@ void MainWindow::updateControls()
     m_runButton->setEnabled(busy || canRun);
     m_runButton->setToolTip(canRun ? QString() : plainTip(m_lab.obstacle()));
     m_runOnChange->setVisible(canRun);
-    m_runOn->setVisible(!m_lab.devices().empty());
+
     m_runOn->setEnabled(!busy);
     m_progress->setVisible(busy);
-    if (!busy)
+    if (!m_job.isBusy())
         m_status->setText(m_lab.isSearching() ? m_lab.obstacle()
                           : canRun            ? ""
                                               : "No GPU to run on.");

@@ -18,6 +18,7 @@ class QSplitter;
 namespace ui {
 
 class DevicePanel;
+class ProgramDialog;
 class ResultView;
 
 /// Puts the panels together and keeps them in step. Its menus are in Menus.cpp.
@@ -26,7 +27,9 @@ class MainWindow : public QMainWindow {
 
 public:
     /// Opens on `file`, or with none on a recording from the folder `recordings`.
-    MainWindow(Backend backend, QString recordings, const QString& file = {});
+    MainWindow(Services services, QString recordings, const QString& file = {});
+
+    ~MainWindow() override;
 
     bool isBusy() const;
     /// Null until there is one.
@@ -50,9 +53,11 @@ private:
     void openExample(const core::Workload& workload, const core::Example& example);
     void showCurrent(bool isNewRun);
     void compare();
+    void traceProgram();
     void showDevices();
     void updateControls();
 
+    Services m_services;
     QString m_recordings;
     Preferences m_preferences = Preferences::load();
     DesktopTheme m_desktop;
@@ -64,7 +69,8 @@ private:
     ResultView* m_result;
     DevicePanel* m_devicePanel;
     QSplitter* m_columns;
-    QComboBox* m_runOn;
+    QComboBox* m_runOn = nullptr;
+    ProgramDialog* m_programDialog = nullptr;
     QPushButton* m_runButton;
     QCheckBox* m_runOnChange;
     QProgressBar* m_progress;

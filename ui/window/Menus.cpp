@@ -2,9 +2,9 @@
 #include "ui/timeline/TimelineActions.h"
 #include "ui/window/MainWindow.h"
 #include "ui/window/ResultView.h"
+#include "ui/window/RunOnMenu.h"
 
 #include <QActionGroup>
-#include <QComboBox>
 #include <QHBoxLayout>
 #include <QMenuBar>
 #include <QMessageBox>
@@ -71,6 +71,7 @@ void MainWindow::makeExperimentMenus()
         m_lab.cancel();
         m_status->setText("Cancelled.");
     });
+    menu->addAction("&Trace a program…", Qt::CTRL | Qt::Key_T, this, &MainWindow::traceProgram);
     m_chartActions << menu->addAction("Set or clear the &baseline", Qt::CTRL | Qt::Key_B, m_runs,
                                       &RunList::toggleBaseline);
     m_idleActions << menu->addAction("&Look for GPUs again", &m_lab, &Lab::findDevices);
@@ -83,11 +84,7 @@ void MainWindow::makeExperimentMenus()
                                                    [&] { openExample(workload, example); });
     }
 
-    m_runOn->setObjectName("run-on");
-    m_runOn->setAccessibleName("GPU to run on");
-    m_runOn->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    connect(m_runOn, &QComboBox::activated, this,
-            [this](int index) { m_lab.chooseDevice(static_cast<std::size_t>(index)); });
+    m_runOn = new RunOnMenu(m_lab, m_preferences);
     // QMenuBar's own corner does not follow a widget that changes its width.
     auto* corner = new QHBoxLayout(menuBar());
     corner->setContentsMargins(0, 0, 16, 0);
@@ -109,7 +106,8 @@ void MainWindow::makeViewMenus()
             m_preferences.theme = chosen;
             applyLook();
         });
-        group->addAction(action)->setCheckable(true);
+        action->setActionGroup(group);
+        action->setCheckable(true);
         action->setChecked(m_preferences.theme == choice);
     }
 

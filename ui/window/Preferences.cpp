@@ -32,6 +32,8 @@ Preferences Preferences::load()
             .runOnChange = word("run_on_change") == "true",
             .colourBy = core::colourByNames.find(word("colour_by")).value_or(core::ColourBy::Kind),
             .recentFiles = saved.value("recent_files").toStringList().mid(0, mostRecentFiles),
+            .remote = saved.value("remote").toStringList(),
+            .program = saved.value("program").toStringList(),
             .geometry = saved.value("geometry").toByteArray(),
             .columns = saved.value("columns").toByteArray(),
             .rows = saved.value("rows").toByteArray()};
@@ -48,6 +50,8 @@ void Preferences::save() const
     saved.setValue("run_on_change", runOnChange);
     saved.setValue("colour_by", qt(core::colourByNames[colourBy]));
     saved.setValue("recent_files", recentFiles);
+    saved.setValue("remote", remote);
+    saved.setValue("program", program);
     saved.setValue("geometry", geometry);
     saved.setValue("columns", columns);
     saved.setValue("rows", rows);

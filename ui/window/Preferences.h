@@ -17,6 +17,10 @@ struct Preferences {
     bool runOnChange = false;
     core::ColourBy colourBy = core::ColourBy::Kind;
     QStringList recentFiles{};
+    QStringList
+        remote{}; ///< the command and the worker's path, offered again and never run unasked
+    QStringList
+        program{}; ///< with its arguments and folder; not its environment, which may hold secrets
     QByteArray geometry{};
     QByteArray columns{};
     QByteArray rows{};

@@ -1,0 +1,246 @@
+#include "app/Recording.h"
+
+#include "app/Installation.h"
+#include "core/formats/Injection.h"
+#include "core/formats/TraceWriter.h"
+
+#include <QDeadlineTimer>
+#include <QDir>
+#include <QProcess>
+#include <QTemporaryDir>
+#include <fmt/format.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstring>
+
+namespace app {
+namespace {
+
+namespace status = core::injection;
+
+constexpr int pollMs = 20;
+constexpr int graceMs = 2000;
+constexpr std::array forwardedSignals{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
+
+std::atomic<pid_t> running = 0;
+
+/// While it lives, signals sent to us go to the program, and we stay to finish the file.
+class SignalForwarding {
+public:
+    explicit SignalForwarding(pid_t program)
+    {
+        running = program;
+        struct sigaction action{};
+        action.sa_flags = SA_SIGINFO | SA_RESTART;
+        action.sa_sigaction = [](int signal, siginfo_t* info, void*) {
+            // The terminal's own signals have reached the program already.
+            if (info->si_code != SI_KERNEL)
+                kill(running, signal);
+        };
+        for (std::size_t i = 0; i < forwardedSignals.size(); ++i)
+            sigaction(forwardedSignals[i], &action, &m_usual[i]);
+    }
+
+    ~SignalForwarding()
+    {
+        for (std::size_t i = 0; i < forwardedSignals.size(); ++i)
+            sigaction(forwardedSignals[i], &m_usual[i], nullptr);
+    }
+
+    SignalForwarding(const SignalForwarding&) = delete;
+    SignalForwarding& operator=(const SignalForwarding&) = delete;
+
+private:
+    std::array<struct sigaction, forwardedSignals.size()> m_usual{};
+};
+
+/// The files of one recording, in a private folder beside the result.
+class RecordingFiles {
+public:
+    RecordingFiles(const QString& path, const std::string& title)
+        : m_result(QFileInfo(path).absoluteFilePath()),
+          m_folder(QFileInfo(m_result).path() + "/.streamscope-XXXXXX")
+    {
+        const std::string header = core::appendedHeader(title);
+        if (!m_folder.isValid() || !append(trace(), header) || !append(state(), ""))
+            core::refuse("Cannot save " + core::printable(path.toStdString(), 400) +
+                         ". Choose a folder that you can write to and that has room.");
+        m_headerBytes = std::ssize(header);
+    }
+
+    QString trace() const { return m_folder.filePath("trace"); }
+    QString state() const { return m_folder.filePath("status"); }
+    bool hasRecords() const { return QFileInfo(trace()).size() > m_headerBytes; }
+    bool markEnd() const { return append(trace(), core::endLine()); }
+
+    /// Gives the growing file its final name too, so that it is there even if we are killed.
+    void publishEarly()
+    {
+        if (m_published || !hasRecords())
+            return;
+        const QByteArray second = QFile::encodeName(m_folder.filePath("link"));
+        m_published = link(QFile::encodeName(trace()), second) == 0 &&
+                      std::rename(second, QFile::encodeName(m_result)) == 0;
+    }
+
+    void publish() const
+    {
+        if (!m_published &&
+            std::rename(QFile::encodeName(trace()), QFile::encodeName(m_result)) != 0)
+            core::refuse(fmt::format("Cannot save {}. {}.",
+                                     core::printable(m_result.toStdString(), 400),
+                                     std::generic_category().message(errno)));
+    }
+
+private:
+    static bool append(const QString& path, const std::string& text)
+    {
+        QFile file(path);
+        return file.open(QFile::Append | QFile::Unbuffered) &&
+               file.write(QByteArray::fromStdString(text)) == std::ssize(text);
+    }
+
+    QString m_result;
+    QTemporaryDir m_folder;
+    qint64 m_headerBytes = 0;
+    bool m_published = false;
+};
+
+QString decoded(const std::string& text)
+{
+    return QFile::decodeName(text.c_str());
+}
+
+void start(QProcess& process, const core::ProgramSpec& spec, const RecordingFiles& files,
+           const QString& tracer)
+{
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    for (const std::string& assignment : spec.environment) {
+        const std::size_t equals = assignment.find('=');
+        if (equals == 0 || equals == std::string::npos)
+            core::refuse(fmt::format("'{}' sets no variable. Write NAME=VALUE.",
+                                     core::printable(assignment, 60)));
+        environment.insert(decoded(assignment.substr(0, equals)),
+                           decoded(assignment.substr(equals + 1)));
+    }
+    environment.insert("CUDA_INJECTION64_PATH", tracer);
+    environment.insert("NVTX_INJECTION64_PATH", tracer);
+    environment.insert(status::traceVariable, files.trace());
+    environment.insert(status::statusVariable, files.state());
+    process.setProcessEnvironment(environment);
+    process.setWorkingDirectory(decoded(spec.folder));
+
+    QStringList words(std::ssize(spec.command));
+    std::ranges::transform(spec.command, words.begin(), decoded);
+    QString program = words.takeFirst();
+    if (program.contains('/') && !spec.folder.empty())
+        program = QDir(decoded(spec.folder)).absoluteFilePath(program);
+    process.start(program, words);
+    if (!process.waitForStarted()) {
+        core::refuse(
+            fmt::format("Cannot start {}: {}. Check its name, its folder and that it may be run.",
+                        core::printable(spec.command.front()),
+                        process.errorString().section(": ", -1).toStdString()));
+    }
+}
+
+void await(QProcess& process, RecordingFiles& files, const ui::ProgramWatch* watch)
+{
+    const auto group = static_cast<pid_t>(process.processId());
+    std::optional<QDeadlineTimer> grace;
+    while (process.state() != QProcess::NotRunning) {
+        process.waitForFinished(pollMs);
+        files.publishEarly();
+        if (watch == nullptr)
+            continue;
+        if (const QByteArray bytes = process.readAll(); !bytes.isEmpty())
+            watch->output(bytes);
+        if (!grace && watch->stop.stop_requested()) {
+            kill(-group, SIGTERM);
+            grace.emplace(graceMs);
+        } else if (grace && (grace->hasExpired() || process.state() == QProcess::NotRunning)) {
+            kill(-group, SIGKILL);
+        }
+    }
+}
+
+void conclude(RecordingOutcome& outcome, const RecordingFiles& files)
+{
+    QFile file(files.state());
+    const QList<QByteArray> lines =
+        file.open(QFile::ReadOnly) ? file.readAll().split('\n') : QList<QByteArray>();
+    for (const QByteArray& line : lines) {
+        const std::string sentence =
+            core::printable(line.mid(line.indexOf(' ') + 1).toStdString(), 400);
+        if (line.startsWith(status::failed) && std::ranges::count(outcome.problems, sentence) == 0)
+            outcome.problems.push_back(sentence);
+    }
+    const bool usedCuda = lines.contains(status::usedCuda);
+    if (!usedCuda) {
+        outcome.problems = {"The program never used CUDA, so there is no trace. Check that it runs "
+                            "on the GPU, and that nothing in "
+                            "between clears the environment, as sudo and containers do."};
+        return;
+    }
+    outcome.saved = files.hasRecords();
+    if (!outcome.saved && outcome.problems.empty())
+        outcome.problems.emplace_back(
+            "The program ended before any of its CUDA work was recorded, so there is no trace.");
+    if (!outcome.saved)
+        return;
+    outcome.complete =
+        lines.count(status::started) == lines.count(status::ended) && files.markEnd();
+    if (!outcome.complete && outcome.problems.empty())
+        outcome.problems.emplace_back("A process crashed, was killed or is still running, so the "
+                                      "trace is marked incomplete.");
+    files.publish();
+}
+
+} // namespace
+
+RecordingOutcome recordProgram(const core::ProgramSpec& spec, const QString& path,
+                               const ui::ProgramWatch* watch, const QString& tracer)
+{
+    const QString library = tracer.isEmpty() ? tracerLibrary() : tracer;
+    if (!QFile::exists(library))
+        throw core::Error(core::Fault::NoWorker, builtWithoutCuda);
+    if (spec.command.empty() || spec.command.front().empty())
+        core::refuse("Name the program to trace.");
+    RecordingFiles files(
+        path,
+        core::printable(QFileInfo(decoded(spec.command.front())).fileName().toStdString(), 80));
+
+    QProcess process;
+    process.setProcessChannelMode(watch != nullptr ? QProcess::MergedChannels
+                                                   : QProcess::ForwardedChannels);
+    if (watch == nullptr) {
+        process.setInputChannelMode(QProcess::ForwardedInputChannel);
+    } else {
+        process.setStandardInputFile(QProcess::nullDevice());
+        process.setChildProcessModifier([] {
+            setsid();
+            prctl(PR_SET_PDEATHSIG, SIGTERM);
+        });
+    }
+    start(process, spec, files, library);
+    std::optional<SignalForwarding> forwarding;
+    if (watch == nullptr)
+        forwarding.emplace(static_cast<pid_t>(process.processId()));
+    await(process, files, watch);
+    forwarding.reset();
+
+    const bool signalled = process.exitStatus() == QProcess::CrashExit;
+    RecordingOutcome outcome;
+    outcome.exitCode = process.exitCode() + (signalled ? 128 : 0);
+    outcome.ending =
+        signalled
+            ? fmt::format("The program was ended by a signal ({}).", strsignal(process.exitCode()))
+            : fmt::format("The program ended with exit code {}.", outcome.exitCode);
+    conclude(outcome, files);
+    return outcome;
+}
+
+} // namespace app

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/ProgramSpec.h"
+#include "ui/Services.h"
+
+namespace app {
+
+struct RecordingOutcome {
+    int exitCode = 0;   ///< as a shell gives it: 128 plus the number of a fatal signal
+    std::string ending; ///< "The program ended with exit code 0."
+    bool saved = false;
+    bool complete = false;
+    std::vector<std::string> problems;
+};
+
+/// Runs the program with the tracer in it, and leaves the trace at `path` if it used CUDA. An
+/// earlier file there is replaced only once there are records.
+///
+/// With no `watch`, the program has our input, output and terminal, and gets the signals sent to
+/// us. With one, its output goes there, and it is stopped, with its children, when that asks.
+RecordingOutcome recordProgram(const core::ProgramSpec& spec, const QString& path,
+                               const ui::ProgramWatch* watch = nullptr, const QString& tracer = {});
+
+} // namespace app

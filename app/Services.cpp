@@ -1,0 +1,71 @@
+#include "app/Services.h"
+
+#include "app/Recording.h"
+
+#include <QFileInfo>
+#include <QProcess>
+#include <QStandardPaths>
+#include <QTemporaryDir>
+#include <fmt/format.h>
+
+namespace app {
+namespace {
+
+/// Empty if nsys is not installed.
+std::string convertReport(const std::string& report, const QString& output,
+                          const core::Progress& progress)
+{
+    const QString nsys = QStandardPaths::findExecutable("nsys");
+    if (nsys.isEmpty())
+        return {};
+    QProcess process;
+    process.setProcessChannelMode(QProcess::MergedChannels);
+    // Absolute, so that no name can be taken for an option.
+    process.start(nsys, {"export", "--type", "sqlite", "--output", output,
+                         QFileInfo(QFile::decodeName(report.c_str())).absoluteFilePath()});
+    while (!process.waitForFinished(50) && process.state() != QProcess::NotRunning) {
+        if (progress.stop.stop_requested())
+            process.kill();
+        else
+            progress.report(0, "Converting with nsys");
+    }
+    progress.throwIfCancelled();
+    if (process.exitStatus() != QProcess::NormalExit || process.exitCode() != 0 ||
+        !QFile::exists(output)) {
+        core::refuse(fmt::format(
+            "It is a Nsight Systems report that this nsys could not export. It said: {} A report "
+            "needs an nsys at "
+            "least as new as the one that recorded it.",
+            core::printable(process.readAll().trimmed().split('\n').last().toStdString())));
+    }
+    return QFile::encodeName(output).toStdString();
+}
+
+} // namespace
+
+core::Trace openAnyTrace(const std::string& path, const core::Progress& progress)
+{
+    std::optional<QTemporaryDir> scratch;
+    return core::openTrace(path, progress, [&](const std::string& report) {
+        return convertReport(report, scratch.emplace().filePath("report.sqlite"), progress);
+    });
+}
+
+ui::Services windowServices(ui::Backend ask, const QString& tracer)
+{
+    const auto trace = [tracer](const core::ProgramSpec& spec, const ui::ProgramWatch& watch,
+                                const core::Progress& progress) {
+        const QTemporaryDir scratch;
+        const QString path = scratch.filePath("program.sstrace");
+        const RecordingOutcome outcome = recordProgram(spec, path, &watch, tracer);
+        ui::TracedProgram traced{
+            nullptr, fmt::format("{} {}", outcome.ending, fmt::join(outcome.problems, " "))};
+        if (outcome.saved)
+            traced.trace = std::make_shared<const core::Trace>(
+                core::openTrace(QFile::encodeName(path).toStdString(), progress));
+        return traced;
+    };
+    return {std::move(ask), openAnyTrace, trace};
+}
+
+} // namespace app

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QComboBox>
+
+namespace ui {
+
+class Lab;
+struct Preferences;
+
+/// Where workloads run: a GPU of this computer, or of one that a command reaches.
+class RunOnMenu : public QComboBox {
+public:
+    RunOnMenu(Lab& lab, Preferences& preferences, QWidget* parent = nullptr);
+
+private:
+    void refill();
+    void choose(int index);
+    void askForMachine();
+
+    Lab& m_lab;
+    Preferences& m_preferences;
+};
+
+} // namespace ui
