@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -17,7 +18,7 @@ using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
 constexpr std::size_t smallestBuffer = 4 * core::KiB;
-constexpr std::size_t largestBuffer = 4 * core::MiB;
+constexpr std::size_t largestBuffer = core::MiB;
 
 struct Filled {
     std::uint8_t* data;
@@ -64,7 +65,7 @@ void CUPTIAPI lendBuffer(std::uint8_t** buffer, std::size_t* size, std::size_t* 
     }
     std::vector<std::uint8_t*>& spare = all.spare[all.size];
     if (spare.empty())
-        spare.push_back(static_cast<std::uint8_t*>(std::malloc(all.size)));
+        spare.push_back(static_cast<std::uint8_t*>(std::calloc(all.size, 1)));
     *buffer = spare.back();
     spare.pop_back();
     *size = *buffer != nullptr ? all.size : 0;
@@ -96,6 +97,9 @@ bool drainBuffers(std::size_t mostBytes,
             records.push_back(record);
     }
     use(records);
+    // Zeroed here, or CUPTI would do it on a thread that is being timed.
+    for (const Filled& buffer : taken)
+        std::memset(buffer.data, 0, buffer.size);
 
     lock.lock();
     for (const Filled& buffer : taken)

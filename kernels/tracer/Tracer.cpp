@@ -1,10 +1,12 @@
 #include "kernels/tracer/Tracer.h"
 
+#include "core/trace/Cupti.h"
 #include "kernels/tracer/Buffers.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace kernels {
@@ -24,15 +26,23 @@ constexpr std::array schedulingVariables{"CUDA_DEVICE_MAX_CONNECTIONS",
 
 /// Calls that only read a value. Frameworks make several for every launch, and each would cost
 /// a record.
-constexpr std::array ignoredRuntimeCalls{CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020,
-                                         CUPTI_RUNTIME_TRACE_CBID_cudaGetLastError_v3020,
-                                         CUPTI_RUNTIME_TRACE_CBID_cudaPeekAtLastError_v3020};
-constexpr std::array ignoredDriverCalls{CUPTI_DRIVER_TRACE_CBID_cuCtxGetCurrent,
-                                        CUPTI_DRIVER_TRACE_CBID_cuCtxGetDevice,
-                                        CUPTI_DRIVER_TRACE_CBID_cuDeviceGetAttribute,
-                                        CUPTI_DRIVER_TRACE_CBID_cuGetProcAddress,
-                                        CUPTI_DRIVER_TRACE_CBID_cuGetProcAddress_v2,
-                                        CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxGetState};
+constexpr std::array ignoredCalls{"cudaGetDevice",
+                                  "cudaGetLastError",
+                                  "cudaPeekAtLastError",
+                                  "cudaDeviceGetAttribute",
+                                  "cudaStreamIsCapturing",
+                                  "cudaGetKernel",
+                                  "cudaPushCallConfiguration",
+                                  "cudaPopCallConfiguration",
+                                  "cuCtxGetCurrent",
+                                  "cuCtxGetDevice",
+                                  "cuDeviceGetAttribute",
+                                  "cuDevicePrimaryCtxGetState",
+                                  "cuGetProcAddress",
+                                  "cuKernelGetName",
+                                  "cuKernelGetAttribute",
+                                  "cuFuncGetName",
+                                  "cuPointerGetAttribute"};
 
 constexpr std::size_t batchBytes = 4 * core::MiB;
 
@@ -43,6 +53,17 @@ void checkCupti(CUptiResult status, const char* call)
 }
 #define CUPTI_CHECK(call) checkCupti((call), #call)
 
+[[maybe_unused]] void ignoreCalls(CUpti_CallbackDomain domain, CUpti_CallbackId count,
+                                  CUptiResult (*enable)(CUpti_CallbackId, std::uint8_t))
+{
+    for (CUpti_CallbackId id = 1; id < count; ++id) {
+        const char* name = nullptr;
+        if (cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS &&
+            std::ranges::count(ignoredCalls, core::plainCallName(name)) > 0)
+            enable(id, 0);
+    }
+}
+
 /// Subscribing is how a second profiler in the process is found out.
 void attach()
 {
@@ -51,6 +72,10 @@ void attach()
         return;
     CUPTI_CHECK(cuptiSubscribe(&subscriber, nullptr, nullptr));
     CUPTI_CHECK(cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM));
+    std::uint8_t zeroed = 1;
+    std::size_t size = sizeof zeroed;
+    CUPTI_CHECK(
+        cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed));
     CUPTI_CHECK(cuptiActivityRegisterCallbacks(lendBuffer, takeBuffer));
 }
 
@@ -105,10 +130,10 @@ Tracer::Tracer(Subject subject, GpuNumbering numbering)
     for (const CUpti_ActivityKind kind : tracedKinds)
         CUPTI_CHECK(cuptiActivityEnable(kind));
 #if CUPTI_API_VERSION >= 24 // CUDA 12.6
-    for (const auto call : ignoredRuntimeCalls)
-        cuptiActivityEnableRuntimeApi(call, 0);
-    for (const auto call : ignoredDriverCalls)
-        cuptiActivityEnableDriverApi(call, 0);
+    ignoreCalls(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE,
+                cuptiActivityEnableRuntimeApi);
+    ignoreCalls(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE,
+                cuptiActivityEnableDriverApi);
 #endif
 }
 

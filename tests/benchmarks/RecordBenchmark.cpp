@@ -84,7 +84,7 @@ try {
     const QCoreApplication application(argc, argv);
     const QString subject = QCoreApplication::applicationDirPath() + "/streamscope-test-subject";
     compare("A short program", {subject, "threads"}, 5, true);
-    compare("100,000 launches", {subject, "launches", "100000"}, 3, false);
+    compare("100,000 launches", {subject, "launches", "100000"}, 5, false);
     if (argc > 1 && std::string_view(argv[1]) == "--quick")
         return 0;
     compare("PyTorch", {"python3", "-c", test::torchScript}, 1, true);

@@ -99,7 +99,7 @@ TEST_F(Record, AKillLosesLessThanASecond)
 
 TEST_F(Record, SaysWhenTheProgramUsesCuptiOrNoCuda)
 {
-    for (const char* mode : {"cupti-early", "cupti-late"}) {
+    for (const char* mode : {"cupti-early", "cupti-late", "cupti-careful"}) {
         const test::Outcome outcome = record({subject, mode});
         EXPECT_EQ(outcome.code, 0);
         EXPECT_THAT(outcome.err, HasSubstr("uses CUPTI itself")) << mode;

@@ -121,10 +121,12 @@ void crash()
     std::raise(SIGKILL);
 }
 
-void profileItself()
+/// A careful profiler gives up if it cannot subscribe.
+void profileItself(bool careful)
 {
     CUpti_SubscriberHandle subscriber = nullptr;
-    cuptiSubscribe(&subscriber, nullptr, nullptr);
+    if (cuptiSubscribe(&subscriber, nullptr, nullptr) != CUPTI_SUCCESS && careful)
+        return;
     cuptiActivityRegisterCallbacks(
         [](uint8_t** buffer, size_t* size, size_t* records) {
             *buffer = static_cast<uint8_t*>(std::malloc(*size = 1 << 20));
@@ -150,14 +152,14 @@ void launches(long count)
 int main(int argc, char** argv)
 {
     const std::string mode = argc > 1 ? argv[1] : "";
-    if (mode == "plain" || mode == "reset" || mode == "cupti-late")
+    if (mode == "plain" || mode == "reset" || mode == "cupti-late" || mode == "cupti-careful")
         work(nullptr);
     if (mode == "reset") {
         cudaDeviceReset();
         work(nullptr);
     }
-    if (mode == "cupti-early" || mode == "cupti-late")
-        profileItself();
+    if (mode.rfind("cupti-", 0) == 0)
+        profileItself(mode == "cupti-careful");
     if (mode == "threads")
         threads();
     if (mode == "children")
