@@ -31,10 +31,11 @@ void light(Layer& layer, const Layout& layout, Record record)
     const std::optional<Rect> from = outline(layer, layout, call);
     const std::optional<Rect> to = outline(layer, layout, work);
     if (from && to) {
-        // Down from the call and along the stream, so that the level part is the wait.
-        const Point corner{from->x + 1, to->y + to->height / 2};
+        // Down from the call and along under the stream's bars, so that the level part is the wait.
+        const Point corner{from->x + 1, to->bottom() + 2};
         layer.lines.push_back({{corner.x, from->bottom()}, corner});
         layer.lines.push_back({corner, {to->x, corner.y}});
+        layer.lines.push_back({{to->x, corner.y}, {to->x, corner.y - 6}});
     }
 }
 

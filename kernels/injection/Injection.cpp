@@ -68,9 +68,6 @@ public:
         }
         m_wake.notify_all();
         m_thread.join();
-        // The program's own profiler was turned away, since the tracer came first.
-        if (cuptiGetLastError() == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
-            m_files.note(status::failed, takenOver);
         guarded([&] {
             probe();
             flush(true);

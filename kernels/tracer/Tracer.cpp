@@ -13,12 +13,14 @@ namespace kernels {
 namespace {
 
 // CUPTI_ACTIVITY_KIND_KERNEL must never join these: it makes kernels run one at a time.
-constexpr std::array tracedKinds{
-    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-    CUPTI_ACTIVITY_KIND_MEMCPY2,           CUPTI_ACTIVITY_KIND_MEMSET,
-    CUPTI_ACTIVITY_KIND_RUNTIME,           CUPTI_ACTIVITY_KIND_DRIVER,
-    CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,   CUPTI_ACTIVITY_KIND_CUDA_EVENT,
-    CUPTI_ACTIVITY_KIND_OVERHEAD,          CUPTI_ACTIVITY_KIND_STREAM};
+constexpr std::array tracedKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                 CUPTI_ACTIVITY_KIND_MEMCPY,
+                                 CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                 CUPTI_ACTIVITY_KIND_MEMSET,
+                                 CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
+                                 CUPTI_ACTIVITY_KIND_OVERHEAD,
+                                 CUPTI_ACTIVITY_KIND_STREAM};
+constexpr std::array callKinds{CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER};
 
 constexpr std::array schedulingVariables{"CUDA_DEVICE_MAX_CONNECTIONS",
                                          "CUDA_DEVICE_MAX_COPY_CONNECTIONS", "CUDA_LAUNCH_BLOCKING",
@@ -53,24 +55,46 @@ void checkCupti(CUptiResult status, const char* call)
 }
 #define CUPTI_CHECK(call) checkCupti((call), #call)
 
-[[maybe_unused]] void ignoreCalls(CUpti_CallbackDomain domain, CUpti_CallbackId count,
-                                  CUptiResult (*enable)(CUpti_CallbackId, std::uint8_t))
+void enable(std::span<const CUpti_ActivityKind> kinds)
 {
-    for (CUpti_CallbackId id = 1; id < count; ++id) {
-        const char* name = nullptr;
-        if (cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS &&
-            std::ranges::count(ignoredCalls, core::plainCallName(name)) > 0)
-            enable(id, 0);
-    }
+    for (const CUpti_ActivityKind kind : kinds)
+        CUPTI_CHECK(cuptiActivityEnable(kind));
+}
+
+/// Enabling calls one by one makes the ignored ones cheaper still, but cannot be undone at a
+/// stroke.
+void traceCalls([[maybe_unused]] bool oneByOne)
+{
+#if CUPTI_API_VERSION >= 24 // CUDA 12.6
+    const auto choose = [&](CUpti_CallbackDomain domain, CUpti_CallbackId count, auto set) {
+        for (CUpti_CallbackId id = 1; id < count; ++id) {
+            const char* name = nullptr;
+            const bool ignored = cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS &&
+                                 std::ranges::count(ignoredCalls, core::plainCallName(name)) > 0;
+            if (ignored != oneByOne)
+                set(id, oneByOne ? 1 : 0);
+        }
+    };
+    if (!oneByOne)
+        enable(callKinds);
+    choose(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE,
+           cuptiActivityEnableRuntimeApi);
+    choose(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE, cuptiActivityEnableDriverApi);
+#else
+    enable(callKinds);
+#endif
 }
 
 /// Subscribing is how a second profiler in the process is found out.
-void attach()
+void attach(Tracer::Subject subject)
 {
     static CUpti_SubscriberHandle subscriber = nullptr;
     if (subscriber != nullptr)
         return;
     CUPTI_CHECK(cuptiSubscribe(&subscriber, nullptr, nullptr));
+    // A program's own profiler must still be able to start, as it would without us.
+    if (subject == Tracer::Subject::Program)
+        CUPTI_CHECK(cuptiUnsubscribe(subscriber));
     CUPTI_CHECK(cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM));
     std::uint8_t zeroed = 1;
     std::size_t size = sizeof zeroed;
@@ -118,30 +142,27 @@ bool canTrace(int device)
 Tracer::Tracer(Subject subject, GpuNumbering numbering)
     : m_memory{static_cast<std::uint32_t>(getpid()), std::move(numbering)}
 {
-    attach();
+    attach(subject);
     if (subject == Subject::Workload) {
         CUPTI_CHECK(cuptiActivityEnableAndDump(CUPTI_ACTIVITY_KIND_CONTEXT));
+        // A program goes without these records, which slow every launch even where it uses no
+        // event.
+        enable(std::array{CUPTI_ACTIVITY_KIND_CUDA_EVENT});
     } else {
         sizeBuffersByDemand();
-        for (const auto kind :
-             {CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT, CUPTI_ACTIVITY_KIND_MARKER})
-            CUPTI_CHECK(cuptiActivityEnable(kind));
+        enable(std::array{CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT,
+                          CUPTI_ACTIVITY_KIND_MARKER});
     }
-    for (const CUpti_ActivityKind kind : tracedKinds)
-        CUPTI_CHECK(cuptiActivityEnable(kind));
-#if CUPTI_API_VERSION >= 24 // CUDA 12.6
-    ignoreCalls(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE,
-                cuptiActivityEnableRuntimeApi);
-    ignoreCalls(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE,
-                cuptiActivityEnableDriverApi);
-#endif
+    enable(tracedKinds);
+    traceCalls(subject == Subject::Program);
 }
 
 Tracer::~Tracer()
 {
-    cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONTEXT);
-    for (const CUpti_ActivityKind kind : tracedKinds)
-        cuptiActivityDisable(kind);
+    std::ranges::for_each(std::array{CUPTI_ACTIVITY_KIND_CONTEXT, CUPTI_ACTIVITY_KIND_CUDA_EVENT},
+                          cuptiActivityDisable);
+    std::ranges::for_each(tracedKinds, cuptiActivityDisable);
+    std::ranges::for_each(callKinds, cuptiActivityDisable);
     cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     discard();
 }

@@ -12,6 +12,8 @@
 #include <QTemporaryDir>
 #include <fmt/format.h>
 
+#include <thread>
+
 namespace {
 
 constexpr std::int64_t bytes = 256 * core::MiB;
@@ -126,6 +128,24 @@ void timeTheWindow(app::WorkerThread& worker)
                median(waits), std::ranges::max(waits));
 }
 
+void timeCancelling(app::WorkerThread& worker)
+{
+    const std::stop_source cancel;
+    QElapsedTimer timer;
+    const std::jthread user([&] {
+        std::this_thread::sleep_for(std::chrono::seconds(1));
+        timer.start();
+        cancel.request_stop();
+    });
+    try {
+        worker({"pipeline", {{{"work", 1'000'000}}}}, {{}, cancel.get_token()});
+    } catch (const core::Error& error) {
+        if (error.fault() != core::Fault::Cancelled)
+            throw;
+        fmt::print("Cancel in mid-kernel: {} ms (target 1,000)\n", timer.elapsed());
+    }
+}
+
 void timeTheDefaults(app::WorkerThread& worker)
 {
     fmt::print(
@@ -153,6 +173,7 @@ try {
     fmt::print("{}\n", worker({}, {}).devices.front().name);
     timeTheWindow(worker);
     timeTheDefaults(worker);
+    timeCancelling(worker);
     if (argc < 2 || std::string_view(argv[1]) != "--quick")
         compareWithPlainCuda(worker);
 } catch (const std::exception& error) {

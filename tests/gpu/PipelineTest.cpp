@@ -116,7 +116,10 @@ TEST_F(Pipeline, RunsFromTheWindowAfterACancel)
 
     const auto& operations = chart.trace->operations;
     const Operation& last = operations.back();
-    ui.hover(ui.at(chart.trace->streamName(last.stream), (last.start + last.end) / 2));
+    const QPoint bar = ui.at("Copy to host", (last.start + last.end) / 2);
+    QTest::mouseClick(ui.timeline().viewport(), Qt::LeftButton, {}, bar);
+    ui.hover(bar);
+    ui.settle();
     EXPECT_THAT(ui.timeline().tooltip().value_or(Tooltip()).title,
                 testing::StartsWith("Download · 64 MiB pinned"));
     if (const QString picture = qEnvironmentVariable("STREAMSCOPE_SCREENSHOT");

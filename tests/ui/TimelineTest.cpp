@@ -152,9 +152,18 @@ TEST_F(Timeline, DescribesWhatIsUnderThePointer)
 
 TEST_F(Timeline, HoveringDrawsALineFromTheCallToTheOperation)
 {
-    const QColor before = colourAt("Stream 4", ms / 2);
+    const auto darkestBelowTheLane = [&] {
+        const QImage image = view.viewport()->grab().toImage();
+        int darkest = 255;
+        for (int below = 0; below < 18; ++below)
+            darkest = std::min(
+                darkest,
+                image.pixelColor(ui.at("Stream 4", ms / 4) + QPoint(0, below)).lightness());
+        return darkest;
+    };
+    EXPECT_GT(darkestBelowTheLane(), 200);
     ui.hover(ui.at("Compute", 9 * ms / 2));
-    EXPECT_LT(colourAt("Stream 4", ms / 2).lightness(), before.lightness() - 30);
+    EXPECT_LT(darkestBelowTheLane(), 150);
 }
 
 TEST_F(Timeline, StepsBetweenOperationsByArrowKeys)

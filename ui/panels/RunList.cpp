@@ -14,8 +14,9 @@ namespace {
 QString labelOf(const RunList::Entry& entry)
 {
     const auto& run = entry.chart->trace->run;
-    return entry.ranHere && run ? entry.source.section(' ', -1) + ". " + qt(core::runLabel(*run))
-                                : entry.shortName();
+    return entry.ranHere && run
+               ? "#" + entry.source.section(' ', -1) + " · " + qt(core::runLabel(*run))
+               : entry.shortName();
 }
 
 } // namespace

@@ -116,8 +116,8 @@ QWidget* MainWindow::makeSidebar()
     column->setSpacing(0);
     QScrollArea* form = makeScrollArea(m_form);
     form->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    column->addWidget(form, 7);
-    column->addLayout(below, 3);
+    column->addWidget(form, 3);
+    column->addLayout(below, 1);
     return sidebar;
 }
 
