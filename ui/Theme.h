@@ -7,6 +7,8 @@
 
 namespace ui {
 
+inline constexpr int smallText = 12; ///< pixels
+
 /// The colours of the window and of pictures. Those of the bars are Okabe and Ito's, which stay
 /// distinct under the common kinds of colour blindness.
 struct Theme {

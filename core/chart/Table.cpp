@@ -10,10 +10,10 @@
 namespace core {
 namespace {
 
-using Quantity = std::function<std::optional<double>(Index row)>;
+using NumberOfRow = std::function<std::optional<double>(Index row)>;
 
 /// Cells without a value are empty, and sort first.
-TableColumn numbers(std::string title, const Quantity& value,
+TableColumn numbers(std::string title, const NumberOfRow& value,
                     const std::function<std::string(double)>& format)
 {
     return {std::move(title), false,
@@ -24,7 +24,7 @@ TableColumn numbers(std::string title, const Quantity& value,
             [=](Index row) { return value(row).value_or(-1); }};
 }
 
-TableColumn durations(std::string title, const Quantity& value)
+TableColumn durations(std::string title, const NumberOfRow& value)
 {
     return numbers(std::move(title), value,
                    [](double time) { return formatDuration(std::llround(std::min(time, 9e18))); });

@@ -7,7 +7,7 @@
 namespace core {
 namespace {
 
-std::string times(Span span)
+std::string fromTo(Span span)
 {
     const Nanos step = span.length() < 100'000 ? 1 : 1000;
     return fmt::format("From {} to {}", formatInstant(span.start, step, span.end),
@@ -29,7 +29,7 @@ Tooltip describe(const Trace& trace, const Operation& op, Span span)
         const LaunchShape& shape = trace.shapes[op.shape];
         lines.push_back(shapeText(shape.grid, "block") + " of " + shapeText(shape.block, "thread"));
     }
-    lines.push_back(trace.streamName(op.stream) + " · " + times(span));
+    lines.push_back(trace.streamName(op.stream) + " · " + fromTo(span));
     if (const auto delay = queueDelay(trace, op))
         lines.push_back(fmt::format("Started {} after {} was called", formatDuration(*delay),
                                     trace.names[trace.calls[op.call].name]));
@@ -70,7 +70,7 @@ Tooltip tooltipFor(const Chart& chart, const Hit& hit)
                            ? "The program gave this time its name."
                            : "Host time taken by the driver or the tracer.";
     return {fmt::format("{} · {}", chart.nameOf(record), formatDuration(span.length())),
-            {what, times(span)}};
+            {what, fromTo(span)}};
 }
 
 } // namespace core

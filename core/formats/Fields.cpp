@@ -7,7 +7,7 @@
 namespace core {
 namespace {
 
-[[noreturn]] void refuse(std::string_view key, std::string_view expected)
+[[noreturn]] void refuseField(std::string_view key, std::string_view expected)
 {
     throw Error(Fault::BadInput, fmt::format("'{}' must be {}", printable(key, 40), expected));
 }
@@ -16,7 +16,7 @@ std::int64_t inRange(std::string_view key, std::int64_t value, std::int64_t leas
                      std::int64_t most)
 {
     if (value < least || value > most)
-        refuse(key, fmt::format("from {} to {}", least, most));
+        refuseField(key, fmt::format("from {} to {}", least, most));
     return value;
 }
 
@@ -38,7 +38,7 @@ std::optional<Type> Fields::get(std::string_view key, const char* expected) cons
         return std::nullopt;
     Type value{};
     if (element->get(value) != simdjson::SUCCESS)
-        refuse(key, expected);
+        refuseField(key, expected);
     return value;
 }
 
@@ -50,7 +50,7 @@ std::vector<Item> Fields::list(std::string_view key, const char* expected) const
         for (const simdjson::dom::element element : *array) {
             Type value{};
             if (element.get(value) != simdjson::SUCCESS)
-                refuse(key, expected);
+                refuseField(key, expected);
             items.emplace_back(value);
         }
     }
@@ -89,7 +89,7 @@ std::int64_t Fields::required(std::string_view key) const
 {
     const auto value = integer(key);
     if (!value)
-        refuse(key, "present");
+        refuseField(key, "present");
     return *value;
 }
 

@@ -9,7 +9,7 @@
 namespace ui {
 namespace {
 
-[[noreturn]] void refuse(const QString& path, const std::string& reason)
+[[noreturn]] void cannotSave(const QString& path, const std::string& reason)
 {
     throw core::Error(core::Fault::BadInput,
                       "Cannot save " + core::printable(path.toStdString(), 400) + ". " + reason);
@@ -18,8 +18,9 @@ namespace {
 void require(bool succeeded, const QSaveFile& file)
 {
     if (!succeeded)
-        refuse(file.fileName(), file.errorString().toStdString() +
-                                    ". Choose a folder that you can write to and that has room.");
+        cannotSave(file.fileName(),
+                   file.errorString().toStdString() +
+                       ". Choose a folder that you can write to and that has room.");
 }
 
 void save(const QString& path, const core::Progress& progress,
@@ -31,7 +32,7 @@ void save(const QString& path, const core::Progress& progress,
         write(file);
     } catch (const core::Error& error) {
         progress.throwIfCancelled();
-        refuse(path, error.what());
+        cannotSave(path, error.what());
     }
     progress.throwIfCancelled();
     require(file.commit(), file);
@@ -69,7 +70,7 @@ void exportChart(const core::Chart& chart, const PictureOptions& options, const 
     } else if (format == "pdf") {
         save(path, progress, [&](QSaveFile& file) { Picture(chart, options).writePdf(file); });
     } else {
-        refuse(path, "The name's ending chooses the format: .png, .svg, .pdf, .json or .csv.");
+        cannotSave(path, "The name's ending chooses the format: .png, .svg, .pdf, .json or .csv.");
     }
 }
 

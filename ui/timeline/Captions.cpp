@@ -9,8 +9,6 @@
 namespace ui {
 namespace {
 
-constexpr int smallText = 12;
-
 /// Returns the badge's width.
 double paintOrigin(QPainter& painter, const QRectF& area, const core::Chart& chart,
                    const Theme& theme)

@@ -11,7 +11,6 @@ namespace {
 
 using core::TextStyle;
 
-constexpr int smallText = 12;
 constexpr std::size_t mostRememberedTexts = 4000;
 
 } // namespace
