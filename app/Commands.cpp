@@ -84,8 +84,10 @@ ExitCode judge(const core::Trace& trace, const Arguments& arguments)
         throw Error(Fault::BadInput, "--min-speedup needs something to compare with, and this "
                                      "trace has no baseline. Add --baseline FILE.");
     }
-    fmt::print("{}", arguments.json ? core::reportJson(trace, activities, summary, baseline)
-                                    : core::reportText(trace, activities, summary));
+    const core::Diagnosis diagnosis = core::diagnose(trace);
+    fmt::print("{}", arguments.json
+                         ? core::reportJson(trace, activities, summary, diagnosis, baseline)
+                         : core::reportText(trace, activities, summary, diagnosis));
     std::vector<std::string> failures;
     if (summary.wrongResult)
         failures.emplace_back("The result check failed.");

@@ -16,11 +16,11 @@ using core::Fault;
 
 constexpr const char* bareWorker = "streamscope-worker";
 constexpr qsizetype longestBanner = core::MiB;
-constexpr qsizetype keptComplaints = 4000;
+constexpr qsizetype longestComplaint = 4000;
 
 bool says(const QByteArray& output, const char* pattern)
 {
-    return QString::fromUtf8(output.right(keptComplaints))
+    return QString::fromUtf8(output.right(longestComplaint))
         .contains(QRegularExpression(pattern, QRegularExpression::CaseInsensitiveOption));
 }
 
@@ -68,7 +68,8 @@ public:
             const bool ended = m_process->state() == QProcess::NotRunning;
             m_process->waitForReadyRead(20);
             m_banner += m_process->readAllStandardOutput();
-            m_complaints = (m_complaints + m_process->readAllStandardError()).right(keptComplaints);
+            m_complaints =
+                (m_complaints + m_process->readAllStandardError()).right(longestComplaint);
             if (const qsizetype greeting = m_banner.indexOf(R"({"type":"hello")"); greeting >= 0)
                 return Connection{std::move(m_process), m_banner.mid(greeting)};
             if (ended)

@@ -113,7 +113,7 @@ void declare(CLI::App& program, app::Arguments& arguments, Command& chosen)
         add("export", "Write a trace as a picture, or for other programs", app::exportFile);
     addTraces(picture);
     picture->add_option("-o,--output", arguments.output, "The file to write")
-        ->type_name("OUT.{png,svg,pdf,json,csv}")
+        ->type_name("OUT.{png,svg,pdf,html,json,csv}")
         ->required();
     picture->add_option("--size", arguments.size, "In pixels; without a height, the rows set it")
         ->type_name("WIDTH[xHEIGHT]");

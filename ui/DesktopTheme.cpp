@@ -10,7 +10,7 @@ namespace {
 
 constexpr const char* portal = "org.freedesktop.portal.Desktop";
 constexpr const char* portalPath = "/org/freedesktop/portal/desktop";
-constexpr const char* settings = "org.freedesktop.portal.Settings";
+constexpr const char* portalSettings = "org.freedesktop.portal.Settings";
 constexpr const char* appearance = "org.freedesktop.appearance";
 constexpr const char* scheme = "color-scheme";
 constexpr uint prefersDark = 1;
@@ -21,9 +21,10 @@ constexpr uint prefersLight = 2;
 DesktopTheme::DesktopTheme(QDBusConnection bus) : m_dark(startedDark())
 {
     qRegisterMetaType<QDBusVariant>(); // the slot's types are looked up by name
-    bus.connect({}, portalPath, settings, "SettingChanged", this,
+    bus.connect({}, portalPath, portalSettings, "SettingChanged", this,
                 SLOT(takeChange(QString, QString, QDBusVariant)));
-    QDBusMessage question = QDBusMessage::createMethodCall(portal, portalPath, settings, "Read");
+    QDBusMessage question =
+        QDBusMessage::createMethodCall(portal, portalPath, portalSettings, "Read");
     question << appearance << scheme;
     auto* call = new QDBusPendingCallWatcher(bus.asyncCall(question), this);
     connect(call, &QDBusPendingCallWatcher::finished, this, [this, call] {

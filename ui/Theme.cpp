@@ -116,8 +116,9 @@ QColor Theme::colour(core::Ink ink) const
         int grey;
     };
     // From Ink::Marker on, in the order of the inks.
-    constexpr std::array<Shades, 13 + core::seriesCount> shades{
+    constexpr std::array<Shades, 14 + core::seriesCount> shades{
         {{0x7A3EAA, 0xC9A2F2, 0x30}, // marker
+         {0xC62828, 0xFF8A80, 0x00}, // blocker
          {0x00875F, 0x1DB588, 0x78}, // kernel
          {0x0072B2, 0x56B4E9, 0x28}, // upload
          {0xCC79A7, 0xCC79A7, 0xBC}, // download

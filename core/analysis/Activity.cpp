@@ -80,6 +80,29 @@ std::vector<Activity> analyse(const Trace& trace)
     return activities;
 }
 
+Index firstAfterStartUp(const Trace& trace)
+{
+    if (trace.run)
+        return 0;
+    const auto duration = [](const Operation& op) {
+        return static_cast<double>(op.end - op.start);
+    };
+    double trifle = 0;
+    for (const Operation& op : trace.operations)
+        trifle += duration(op) / 50;
+    const Nanos end = gpuSpan(trace).end;
+    Index first = 0;
+    Nanos busyUntil = trace.operations.front().start;
+    for (Index i = 0; i < trace.operations.size() && trifle > 0; ++i) {
+        const Operation& op = trace.operations[i];
+        if (op.start - busyUntil > (end - op.start) / 2)
+            first = i;
+        busyUntil = std::max(busyUntil, op.end);
+        trifle -= duration(op);
+    }
+    return first;
+}
+
 Span gpuSpan(const Trace& trace)
 {
     if (trace.operations.empty())

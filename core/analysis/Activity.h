@@ -33,4 +33,8 @@ std::vector<Activity> analyse(const Trace& trace);
 /// First start to last end of all GPU operations.
 Span gpuSpan(const Trace& trace);
 
+/// A program often does a trifle of GPU work as it starts, and then none for long. This is the
+/// operation after the last such pause. The trace must have operations.
+Index firstAfterStartUp(const Trace& trace);
+
 } // namespace core

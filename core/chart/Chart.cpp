@@ -16,37 +16,13 @@ Span withMargin(Span span)
             std::max(span.end + span.length() / 50, span.start + Viewport::shortestRange)};
 }
 
-/// A program often does a trifle of GPU work as it starts, and then none for long. This is the
-/// operation after the last such pause.
-std::size_t firstAfterStartUp(const Trace& trace)
-{
-    const auto duration = [](const Operation& op) {
-        return static_cast<double>(op.end - op.start);
-    };
-    double trifle = 0;
-    for (const Operation& op : trace.operations)
-        trifle += duration(op) / 50;
-    const Nanos end = gpuSpan(trace).end;
-    std::size_t first = 0;
-    Nanos busyUntil = trace.operations.front().start;
-    for (std::size_t i = 0; i < trace.operations.size() && trifle > 0; ++i) {
-        const Operation& op = trace.operations[i];
-        if (op.start - busyUntil > (end - op.start) / 2)
-            first = i;
-        busyUntil = std::max(busyUntil, op.end);
-        trifle -= duration(op);
-    }
-    return first;
-}
-
 /// From the call that began the GPU's work to the end of that work.
 Span workOf(const Chart& chart)
 {
     const Trace& trace = *chart.trace;
     if (trace.operations.empty())
         return chart.extent;
-    const Operation& first =
-        trace.operations[trace.run || chart.baseline.trace ? 0 : firstAfterStartUp(trace)];
+    const Operation& first = trace.operations[chart.baseline.trace ? 0 : firstAfterStartUp(trace)];
     Span work{first.start, gpuSpan(trace).end};
     const Index call = first.call;
     if (call != none && work.start - trace.calls[call].start <= work.length())
@@ -121,6 +97,7 @@ std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace, const
     chart->baseline = chosen.value_or(ownBaseline(source));
     chart->activities = analyse(source);
     chart->summary = summarise(source, chart->activities, chart->baseline);
+    chart->diagnosis = diagnose(source, progress);
     chart->totals = NameTotals(source);
     chart->kinds.resize(source.operations.size());
     chart->submitted.assign(source.calls.size(), none);
@@ -152,16 +129,6 @@ std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace, const
             row.outline = outlineOf(row.busy(), chart->extent);
     }
     return chart;
-}
-
-std::string shortKernelName(std::string_view name)
-{
-    constexpr std::string_view anonymous = "(anonymous namespace)::";
-    if (const std::size_t at = name.find(anonymous); at < name.find('<') && at == name.find('('))
-        name.remove_prefix(at + anonymous.size());
-    std::string_view bare = name.substr(0, name.find_first_of("<("));
-    bare.remove_prefix(bare.find_last_of(" :") + 1);
-    return printable(bare.empty() ? name : bare, 80);
 }
 
 bool matches(std::string_view text, std::string_view sought)

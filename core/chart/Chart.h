@@ -4,6 +4,8 @@
 #include "core/analysis/NameTotals.h"
 #include "core/analysis/Summary.h"
 #include "core/chart/Row.h"
+#include "core/diagnosis/Diagnosis.h"
+#include "core/trace/Names.h"
 
 namespace core {
 
@@ -13,6 +15,7 @@ struct Chart {
     Comparison baseline;
     std::vector<Activity> activities;
     Summary summary;
+    Diagnosis diagnosis;
     NameTotals totals;
     std::vector<Row> rows;
     std::vector<Index> streamRanks;   ///< by stream: its place among the rows of streams
@@ -37,9 +40,6 @@ struct Chart {
 std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace,
                                        const Progress& progress = {},
                                        const std::optional<Comparison>& chosen = {});
-
-/// "scale" for "void ns::scale<float>(float*)".
-std::string shortKernelName(std::string_view name);
 
 /// Whether `text` holds `sought`, ignoring the case of ASCII letters.
 bool matches(std::string_view text, std::string_view sought);

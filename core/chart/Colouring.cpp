@@ -31,7 +31,8 @@ bool Colouring::isFaded(Record record)
 
 Ink Colouring::ink(const Row& row, Index record)
 {
-    if (!m_look.search.empty() && isFaded({row.source, record}))
+    if ((m_look.spotlight && !m_look.spotlight->has({row.source, record})) ||
+        (!m_look.search.empty() && isFaded({row.source, record})))
         return Ink::Faded;
     if (row.kind == RowKind::Host)
         return row.source == Source::HostCall ? Ink::Host

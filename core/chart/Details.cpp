@@ -1,5 +1,7 @@
 #include "core/chart/Details.h"
 
+#include "core/diagnosis/Explanation.h"
+
 #include <fmt/format.h>
 
 namespace core {
@@ -49,6 +51,20 @@ void addOperation(const Trace& trace, const Operation& op, std::vector<Attribute
         facts.push_back({"Name", trace.names[op.name]});
 }
 
+/// Puts its two earlier instants before its start.
+void addWait(const Chart& chart, Index index, Details& details)
+{
+    const Trace& trace = *chart.trace;
+    const Operation& op = trace.operations[index];
+    const Wait& wait = chart.diagnosis.waits[index];
+    const std::optional<Nanos> submitted = submittedAt(trace, op, wait);
+    details.explanation = explainWait(trace, index, wait);
+    details.facts.insert(
+        details.facts.begin() + 1,
+        {{"Submitted", submitted ? formatInstant(*submitted, 1, op.end) : "unknown"},
+         {"Ready", submitted ? formatInstant(readyAt(trace, op, wait), 1, op.end) : "unknown"}});
+}
+
 } // namespace
 
 std::optional<Nanos> queueDelay(const Trace& trace, const Operation& op)
@@ -86,6 +102,8 @@ Details recordDetails(const Chart& chart, Record record)
                                          : std::string(kindTitle(op->kind));
         if (record.source == Source::Baseline)
             details.title += " (baseline)";
+        if (record.source == Source::Operation)
+            addWait(chart, record.index, details);
         addOperation(chart.traceOf(record), *op, details.facts);
     } else if (record.source == Source::HostCall) {
         const Thread& thread = chart.trace->threads[chart.trace->calls[record.index].thread];

@@ -8,6 +8,7 @@ namespace core {
 struct Details {
     std::string title;
     std::vector<Attribute> facts;
+    std::string explanation{}; ///< why it waited
 };
 
 Details recordDetails(const Chart& chart, Record record);

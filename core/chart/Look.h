@@ -2,6 +2,7 @@
 
 #include "core/EnumNames.h"
 #include "core/chart/Row.h"
+#include "core/diagnosis/Spotlight.h"
 
 #include <set>
 
@@ -15,7 +16,8 @@ struct Look {
     std::set<std::string> hidden{};
     std::set<std::string> toggled{}; ///< headings that are closed, and engines that are open
     ColourBy colourBy = ColourBy::Kind;
-    std::string search{}; ///< bars with other names fade
+    std::string search{};                         ///< bars with other names fade
+    std::shared_ptr<const Spotlight> spotlight{}; ///< other bars fade; for one chart only
 
     bool isOpen(const Row& row) const
     {

@@ -1,8 +1,10 @@
 #include "core/chart/Overlay.h"
 
 #include "core/chart/Details.h"
+#include "core/diagnosis/Explanation.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace core {
 namespace {
@@ -10,12 +12,12 @@ namespace {
 constexpr double tagHeight = 18;
 
 /// Returns the record's last bar, which for an operation is the one in its stream.
-std::optional<Rect> outline(Layer& layer, const Layout& layout, Record record)
+std::optional<Rect> outline(Layer& layer, const Layout& layout, Record record, Ink ink = Ink::Text)
 {
     std::optional<Rect> last;
     for (std::size_t row = 0; record.index != none && row < layout.chart().rows.size(); ++row) {
         if (const std::optional<Rect> bar = layout.bar(row, record)) {
-            layer.boxes.push_back({*bar, Ink::Text, Shape::Outline});
+            layer.boxes.push_back({*bar, ink, Shape::Outline});
             last = bar;
         }
     }
@@ -39,6 +41,50 @@ void light(Layer& layer, const Layout& layout, Record record)
     }
 }
 
+void addArrow(Layer& layer, Point from, Point to)
+{
+    constexpr double barb = 8;
+    const double heading = std::atan2(to.y - from.y, to.x - from.x);
+    layer.lines.push_back({from, to, Ink::Blocker});
+    for (const double angle : {heading - 0.45, heading + 0.45})
+        layer.lines.push_back(
+            {to, {to.x - barb * std::cos(angle), to.y - barb * std::sin(angle)}, Ink::Blocker});
+}
+
+/// A band for the wait, thicker once the operation was ready, and an arrow to what held it.
+void addWait(Layer& layer, const Layout& layout, Index index)
+{
+    const Trace& trace = *layout.chart().trace;
+    const Operation& op = trace.operations[index];
+    const Wait& wait = layout.chart().diagnosis.waits[index];
+    const Record blocker =
+        wait.hold == Hold::Host
+            ? Record{Source::HostCall, delayingCall(trace, index, wait)}
+            : Record{Source::Operation, wait.hold == Hold::Unknown ? none : wait.blocker()};
+    const std::optional<Rect> target = outline(layer, layout, blocker, Ink::Blocker);
+    const std::optional<Rect> own = outline(layer, layout, {Source::Operation, index});
+    if (!own)
+        return;
+    const double middle = std::round(own->y + own->height / 2);
+    const auto band = [&](Nanos from, Nanos to, double height) {
+        const double left = std::max(layout.viewport().x(from), layer.clip.x);
+        const double right = std::min(layout.viewport().x(to), layer.clip.right());
+        if (right > left)
+            layer.boxes.push_back(
+                {{left, middle - height / 2, right - left, height}, Ink::Blocker});
+    };
+    if (const std::optional<Nanos> submitted = submittedAt(trace, op, wait)) {
+        band(*submitted, readyAt(trace, op, wait), 2);
+        band(readyAt(trace, op, wait), op.start, 6);
+    }
+    if (target) {
+        const double inside = std::min(target->width / 2, 24.0);
+        addArrow(layer, {own->x, middle},
+                 {std::max(target->x + inside, std::min(own->x, target->right()) - inside),
+                  target->y + target->height / 2});
+    }
+}
+
 void addTag(Layer& layer, double x, double y, const std::string& text, Ink ink,
             const TextWidth& textWidth)
 {
@@ -58,6 +104,8 @@ void addOverlay(Scene& scene, const Layout& layout, const Overlay& overlay,
     Layer bars{body};
     for (const Record record : overlay.lit)
         light(bars, layout, record);
+    if (overlay.explained != none)
+        addWait(bars, layout, overlay.explained);
 
     const double tagTop = layout.axis().bottom() - tagHeight - 3;
     Layer notes{{view.left, tagTop, view.width, body.bottom() - tagTop}};

@@ -10,6 +10,7 @@ struct Overlay {
     std::vector<Record> lit{};
     std::optional<Span> range{};
     std::vector<Marker> markers{};
+    Index explained = none; ///< the operation whose wait is drawn
 };
 
 void addOverlay(Scene& scene, const Layout& layout, const Overlay& overlay,

@@ -17,6 +17,7 @@ enum class Ink : std::uint8_t {
     Grid,
     Accent,
     Marker,
+    Blocker, ///< a wait, and what caused it
     Kernel,
     Upload,
     Download,
@@ -25,7 +26,7 @@ enum class Ink : std::uint8_t {
     Host,
     Range,
     Overhead,
-    Faded, ///< a bar that the search does not match
+    Faded, ///< a bar outside the search or the spotlight
     TwoEngines,
     ThreeEngines,
     Shade,

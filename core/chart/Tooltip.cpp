@@ -1,6 +1,7 @@
 #include "core/chart/Tooltip.h"
 
 #include "core/chart/Details.h"
+#include "core/diagnosis/Explanation.h"
 
 #include <fmt/format.h>
 
@@ -63,6 +64,9 @@ Tooltip tooltipFor(const Chart& chart, const Hit& hit)
         Tooltip tip = describe(chart.traceOf(record), *op, span);
         if (record.source == Source::Baseline)
             tip.lines.push_back("From the baseline: " + chart.baseline.name);
+        else
+            tip.lines.push_back(
+                explainWait(*chart.trace, record.index, chart.diagnosis.waits[record.index]));
         return tip;
     }
     const char* what = record.source == Source::HostCall ? "The host was inside this call."
@@ -71,6 +75,33 @@ Tooltip tooltipFor(const Chart& chart, const Hit& hit)
                            : "Host time taken by the driver or the tracer.";
     return {fmt::format("{} · {}", chart.nameOf(record), formatDuration(span.length())),
             {what, fromTo(span)}};
+}
+
+std::optional<Tooltip> idleTooltip(const Layout& layout, double x, double y)
+{
+    const Chart& chart = layout.chart();
+    const Viewport& view = layout.viewport();
+    const std::optional<std::size_t> index = layout.rowAt(y);
+    if (!index || x < view.left || x > view.right())
+        return std::nullopt;
+    const Row& row = chart.rows[*index];
+    if (row.kind != RowKind::Stream && row.kind != RowKind::Engine)
+        return std::nullopt;
+    const Nanos time = view.timeAt(x);
+    Nanos since = std::min(time, chart.trace->operations.front().start);
+    Index next = none;
+    for (const Lane& lane : row.lanes) {
+        const std::size_t at = lane.spans.firstEndingAfter(time);
+        if (at > 0)
+            since = std::max(since, lane.spans[at - 1].end);
+        if (at < lane.spans.size())
+            next = std::min(next, lane.records[at]);
+    }
+    if (next == none || chart.trace->operations[next].start <= time)
+        return std::nullopt;
+    return Tooltip{fmt::format("{} · idle for {}", row.label,
+                               formatDuration(chart.trace->operations[next].start - since)),
+                   {explainIdle(*chart.trace, next, chart.diagnosis.waits[next], time)}};
 }
 
 } // namespace core

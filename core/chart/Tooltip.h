@@ -12,5 +12,7 @@ struct Tooltip {
 };
 
 Tooltip tooltipFor(const Chart& chart, const Hit& hit);
+/// Why a stream or an engine was idle at the point. Empty where it was not, or had no more work.
+std::optional<Tooltip> idleTooltip(const Layout& layout, double x, double y);
 
 } // namespace core

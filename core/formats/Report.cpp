@@ -1,6 +1,6 @@
 #include "core/formats/Report.h"
 
-#include "core/formats/Json.h"
+#include "core/formats/FindingsReport.h"
 #include "core/workload/Workload.h"
 
 #include <fmt/format.h>
@@ -10,28 +10,6 @@ namespace core {
 namespace {
 
 constexpr EnumNames<ParameterType, 3> typeNames{{"count", "bytes", "choice"}};
-
-struct Measure {
-    const char* key;
-    const char* label;
-    std::int64_t value;
-};
-
-std::vector<Measure> measures(const Activity& activity)
-{
-    return {{"kernels", "Kernels", activity.count(OperationKind::Kernel)},
-            {"h2d_copies", "Copies to the GPU", activity.count(OperationKind::Upload)},
-            {"d2h_copies", "Copies to the host", activity.count(OperationKind::Download)},
-            {"other_copies", "Other copies", activity.count(OperationKind::OtherCopy)},
-            {"memsets", "Memsets", activity.count(OperationKind::Memset)},
-            {"streams", "Streams", activity.streams},
-            {"span_ns", "First start to last end", activity.span.length()},
-            {"kernel_busy_ns", "A kernel ran for", activity.kernelBusy},
-            {"copy_busy_ns", "A copy ran for", activity.copyBusy},
-            {"copy_kernel_overlap_ns", "Copy and kernel at once", activity.copyAndKernel.total()},
-            {"h2d_d2h_overlap_ns", "Both directions at once", activity.bothDirections},
-            {"multi_kernel_ns", "Several kernels at once", activity.multiKernel}};
-}
 
 Json parameterJson(const Parameter& parameter)
 {
@@ -53,8 +31,24 @@ Json parameterJson(const Parameter& parameter)
 
 } // namespace
 
+std::vector<Measure> measures(const Activity& activity)
+{
+    return {{"kernels", "Kernels", activity.count(OperationKind::Kernel)},
+            {"h2d_copies", "Copies to the GPU", activity.count(OperationKind::Upload)},
+            {"d2h_copies", "Copies to the host", activity.count(OperationKind::Download)},
+            {"other_copies", "Other copies", activity.count(OperationKind::OtherCopy)},
+            {"memsets", "Memsets", activity.count(OperationKind::Memset)},
+            {"streams", "Streams", activity.streams},
+            {"span_ns", "First start to last end", activity.span.length()},
+            {"kernel_busy_ns", "A kernel ran for", activity.kernelBusy},
+            {"copy_busy_ns", "A copy ran for", activity.copyBusy},
+            {"copy_kernel_overlap_ns", "Copy and kernel at once", activity.copyAndKernel.total()},
+            {"h2d_d2h_overlap_ns", "Both directions at once", activity.bothDirections},
+            {"multi_kernel_ns", "Several kernels at once", activity.multiKernel}};
+}
+
 std::string reportText(const Trace& trace, const std::vector<Activity>& activities,
-                       const Summary& summary)
+                       const Summary& summary, const Diagnosis& diagnosis)
 {
     std::string text = fmt::format("{}\n{} on {}\n", summary.title, summary.origin, summary.gpu);
     if (!summary.settings.empty())
@@ -64,13 +58,10 @@ std::string reportText(const Trace& trace, const std::vector<Activity>& activiti
         text += fmt::format("{:>10}  {}\n", figure.value, figure.caption);
     for (const Activity& activity : activities) {
         text += fmt::format("\nGPU {}: {}\n", activity.device, trace.device(activity.device).name);
-        for (const auto& [key, label, value] : measures(activity)) {
-            const bool isTime = std::string_view(key).ends_with("_ns");
-            text += fmt::format("  {:<26}{:>10}\n", label,
-                                isTime ? formatDuration(value) : formatCount(value));
-        }
+        for (const Measure& measure : measures(activity))
+            text += fmt::format("  {:<26}{:>10}\n", measure.label, measure.text());
     }
-    text += '\n';
+    text += '\n' + findingsText(diagnosis) + '\n';
     if (!summary.changes.empty())
         text += summary.changes + '\n';
     for (const std::string& note : summary.notes)
@@ -81,7 +72,7 @@ std::string reportText(const Trace& trace, const std::vector<Activity>& activiti
 }
 
 std::string reportJson(const Trace& trace, const std::vector<Activity>& activities,
-                       const Summary& summary, const Comparison& with)
+                       const Summary& summary, const Diagnosis& diagnosis, const Comparison& with)
 {
     Json json{{"origin", originNames[trace.origin]}};
     if (trace.run)
@@ -104,7 +95,7 @@ std::string reportJson(const Trace& trace, const std::vector<Activity>& activiti
     json["dropped_records"] = trace.loss.dropped;
     json["untimed_records"] = trace.loss.untimed;
     json["complete"] = !trace.loss.cutShort;
-    json["findings"] = Json::array();
+    json.update(findingsJson(diagnosis));
     json["warnings"] = summary.warnings;
     return jsonText(json, 2) + '\n';
 }

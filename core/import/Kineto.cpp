@@ -78,6 +78,7 @@ std::array<std::uint32_t, 3> dimensions(JsonValue value)
 struct Event {
     std::string_view phase, category, name, start, duration, pid, tid, device, stream;
     std::int64_t context = 0, process = 0, correlation = 0, bytes = 0;
+    std::int64_t awaitedStream = 0, awaitedRecord = 0;
     LaunchShape shape;
 
     void takeArgument(std::string_view key, JsonValue value)
@@ -103,6 +104,10 @@ struct Event {
             shape.registers = low32(integer(text));
         else if (key == "shared memory")
             shape.sharedBytes = low32(integer(text));
+        else if (key == "wait_on_stream")
+            awaitedStream = integer(text);
+        else if (key == "wait_on_cuda_event_record_corr_id")
+            awaitedRecord = integer(text);
     }
 
     void take(std::string_view key, JsonValue value)
@@ -252,17 +257,35 @@ private:
             addOperation(event, copyKindNamed(event.name));
         } else if (category == "gpu_memset" || category == "Memset") {
             addOperation(event, OperationKind::Memset);
+        } else if (category == "cuda_sync" && event.name == "Stream Wait Event" &&
+                   event.awaitedRecord > 0) {
+            addEventWait(event);
         }
+    }
+
+    static StreamKey streamOf(const Event& event)
+    {
+        return {
+            low32(event.process), low32(integer(event.device.empty() ? event.pid : event.device)),
+            low32(event.context), low32(integer(event.stream.empty() ? event.tid : event.stream))};
+    }
+
+    /// The wait names the call that recorded its event, which serves as the event's id.
+    void addEventWait(const Event& event)
+    {
+        StreamKey key = streamOf(event);
+        m_builder.add(Sync{SyncKind::StreamWait, key.process, low32(event.correlation),
+                           m_builder.stream(key), none, event.awaitedRecord});
+        key.id = low32(event.awaitedStream);
+        m_builder.add(Sync{SyncKind::EventRecord, key.process, low32(event.awaitedRecord),
+                           m_builder.stream(key), none, event.awaitedRecord});
     }
 
     void addOperation(const Event& event, OperationKind kind)
     {
         auto op = timed<Operation>(event);
         op.kind = kind;
-        op.stream = m_builder.stream(
-            {low32(event.process), low32(integer(event.device.empty() ? event.pid : event.device)),
-             low32(event.context),
-             low32(integer(event.stream.empty() ? event.tid : event.stream))});
+        op.stream = m_builder.stream(streamOf(event));
         if (kind == OperationKind::Kernel) {
             op.name = nameOf(event.name);
             op.shape = event.shape.grid[0] > 0 ? m_builder.shape(event.shape) : none;

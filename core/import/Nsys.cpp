@@ -178,14 +178,16 @@ private:
         for (const std::string table : {"SYNCHRONIZATION", "CUDA_EVENT"}) {
             m_database.forEach(
                 "CUPTI_ACTIVITY_KIND_" + table,
-                "globalPid contextId streamId correlationId syncType eventSyncId",
+                "globalPid contextId streamId correlationId syncType eventSyncId eventId",
                 [&](const Row& row) {
+                    // Older files give only the event, whose latest record a wait is for.
+                    const std::uint32_t event = low32(row[row.isNull(5) ? 6 : 5]);
                     m_builder.add(
                         Sync{.kind = row.isNull(4) ? SyncKind::EventRecord : cuptiSyncKind(row[4]),
                              .process = processOf(row[0]),
                              .correlation = low32(row[3]),
                              .stream = find(processOf(row[0]), row),
-                             .event = low32(row[5]) == none ? 0 : low32(row[5])});
+                             .event = event == none ? 0 : event});
                 });
         }
     }

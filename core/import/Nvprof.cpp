@@ -151,15 +151,16 @@ private:
     void readSyncs()
     {
         const auto add = [&](const Row& row, SyncKind kind) {
-            m_builder.add(Sync{
-                .kind = kind,
-                .process = m_process,
-                .correlation = low32(row[0]),
-                .stream = low32(row[2]) == none ? none : m_builder.stream(key(row[1], row[2]))});
+            m_builder.add(
+                Sync{.kind = kind,
+                     .process = m_process,
+                     .correlation = low32(row[0]),
+                     .stream = low32(row[2]) == none ? none : m_builder.stream(key(row[1], row[2])),
+                     .event = low32(row[3]) == none ? 0 : low32(row[3])});
         };
-        each("SYNCHRONIZATION", "correlationId contextId streamId type",
-             [&](const Row& row) { add(row, cuptiSyncKind(row[3])); });
-        each("CUDA_EVENT", "correlationId contextId streamId",
+        each("SYNCHRONIZATION", "correlationId contextId streamId cudaEventId type",
+             [&](const Row& row) { add(row, cuptiSyncKind(row[4])); });
+        each("CUDA_EVENT", "correlationId contextId streamId eventId",
              [&](const Row& row) { add(row, SyncKind::EventRecord); });
     }
 

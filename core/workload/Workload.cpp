@@ -63,6 +63,13 @@ Settings Workload::validated(const Settings& given) const
     return settings;
 }
 
+const Example* Workload::exampleWith(const Settings& settings) const
+{
+    const auto found = std::ranges::find(
+        examples, settings, [&](const Example& one) { return validated(one.settings); });
+    return found == examples.end() ? nullptr : &*found;
+}
+
 const Workload* findWorkload(std::string_view id)
 {
     const auto found = std::ranges::find(workloads(), id, &Workload::id);

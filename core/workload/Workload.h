@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/Cause.h"
 #include "core/trace/Device.h"
 #include "core/trace/RunInfo.h"
 #include "core/workload/Parameter.h"
@@ -45,6 +46,13 @@ struct Example {
     Settings settings;
 };
 
+/// The setting that cures a finding.
+struct Remedy {
+    Cause cause;
+    std::string key;
+    Value value;
+};
+
 /// An experiment: declared parameters and pure functions of their values.
 struct Workload {
     std::string id;
@@ -66,10 +74,13 @@ struct Workload {
     float tolerance = 0;
     std::vector<Metric> (*measure)(const Settings&, const Timing&) =
         [](const Settings&, const Timing&) { return std::vector<Metric>(); };
+    std::vector<Remedy> remedies{};
     std::vector<Example> examples{};
 
     /// "pipeline-pageable.sstrace.gz".
     std::string recordingName(const Example& example) const;
+    /// Null if no example has these settings.
+    const Example* exampleWith(const Settings& settings) const;
     Settings defaults() const;
     /// Throws an Error that lists the keys if there is no such parameter.
     const Parameter& parameter(std::string_view key) const;

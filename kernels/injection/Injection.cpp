@@ -36,10 +36,10 @@ public:
     {
         m_files.note(status::started);
         guarded([&] {
-            m_tracer.emplace(Tracer::Subject::Program,
-                             [this](const std::string& identity, std::uint32_t index) {
-                                 return m_files.indexOfGpu(identity, index);
-                             });
+            m_tracer = std::make_unique<Tracer>(
+                Tracer::Subject::Program, [this](const std::string& identity, std::uint32_t index) {
+                    return m_files.indexOfGpu(identity, index);
+                });
             sigset_t all;
             sigset_t usual;
             sigfillset(&all);
@@ -141,7 +141,7 @@ private:
 
     SharedFiles m_files;
     pid_t m_process = getpid();
-    std::optional<Tracer> m_tracer;
+    std::unique_ptr<Tracer> m_tracer;
     std::string m_text;
     std::atomic<bool> m_failed = false;
     std::atomic<bool> m_usedCuda = false;

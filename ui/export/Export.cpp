@@ -2,6 +2,7 @@
 
 #include "core/formats/Interchange.h"
 #include "core/formats/TraceFile.h"
+#include "ui/export/HtmlReport.h"
 
 #include <QFileInfo>
 #include <QSaveFile>
@@ -67,10 +68,13 @@ void exportChart(const core::Chart& chart, const PictureOptions& options, const 
         });
     } else if (format == "svg") {
         save(path, progress, [&](QSaveFile& file) { file.write(Picture(chart, options).svg()); });
+    } else if (format == "html") {
+        save(path, progress, [&](QSaveFile& file) { file.write(htmlReport(chart, options)); });
     } else if (format == "pdf") {
         save(path, progress, [&](QSaveFile& file) { Picture(chart, options).writePdf(file); });
     } else {
-        cannotSave(path, "The name's ending chooses the format: .png, .svg, .pdf, .json or .csv.");
+        cannotSave(path,
+                   "The name's ending chooses the format: .png, .svg, .pdf, .html, .json or .csv.");
     }
 }
 

@@ -7,7 +7,10 @@
 namespace ui {
 
 DetailsPanel::DetailsPanel(QWidget* parent)
-    : QScrollArea(parent), m_title(makeLabel({}, "strong")), m_facts(new QFormLayout)
+    : QScrollArea(parent),
+      m_title(makeLabel({}, "strong")),
+      m_explanation(makeLabel({}, "value")),
+      m_facts(new QFormLayout)
 {
     setObjectName("selection");
     setAccessibleName("Details of the selection");
@@ -15,12 +18,15 @@ DetailsPanel::DetailsPanel(QWidget* parent)
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setMinimumWidth(270);
     m_title->setMinimumWidth(1);
+    m_explanation->setMinimumWidth(1);
+    m_explanation->setObjectName("explanation");
     m_facts->setVerticalSpacing(2);
     m_facts->setHorizontalSpacing(10);
     auto* content = new QWidget;
     auto* layout = new QVBoxLayout(content);
     layout->setContentsMargins(14, 8, 8, 8);
     layout->addWidget(m_title);
+    layout->addWidget(m_explanation);
     layout->addLayout(m_facts);
     layout->addStretch();
     setWidget(content);
@@ -29,6 +35,8 @@ DetailsPanel::DetailsPanel(QWidget* parent)
 void DetailsPanel::setDetails(const core::Details& details)
 {
     m_title->setText(qt(details.title));
+    m_explanation->setText(qt(details.explanation));
+    m_explanation->setVisible(!details.explanation.empty());
     // The labels are reused, since a dragged range changes their text at every pixel.
     while (m_facts->rowCount() > std::ssize(details.facts))
         m_facts->removeRow(m_facts->rowCount() - 1);
@@ -47,6 +55,8 @@ void DetailsPanel::setDetails(const core::Details& details)
         right->setTextInteractionFlags(Qt::TextSelectableByMouse);
         spoken << qt(name) + ": " + qt(value);
     }
+    if (!details.explanation.empty())
+        spoken << qt(details.explanation);
     setAccessibleDescription(spoken.join('\n'));
 }
 

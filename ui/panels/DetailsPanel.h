@@ -18,6 +18,7 @@ public:
 
 private:
     QLabel* m_title;
+    QLabel* m_explanation;
     QFormLayout* m_facts;
 };
 

@@ -69,17 +69,24 @@ void paintHeadline(QPainter& painter, const QRectF& area, const core::Chart& cha
 void paintTooltip(QPainter& painter, const core::Tooltip& tip, QPointF pointer, QSizeF room)
 {
     constexpr double padding = 11;
-    constexpr double lineHeight = 19;
+    constexpr double widest = 400;
+    constexpr double titleHeight = 20;
     const QFont titleFont = font(13, true);
     const QFont lineFont = font(12);
-    double width = QFontMetricsF(titleFont).horizontalAdvance(qt(tip.title));
-    for (const std::string& line : tip.lines)
-        width = std::max(width, QFontMetricsF(lineFont).horizontalAdvance(qt(line)));
-    width = std::min(std::ceil(width) + 1, room.width() - 2 * padding - 8);
+    const QString text = joinedLines(tip.lines);
+    const double most = room.width() - 2 * padding - 8;
+    const double titleWidth =
+        std::min(QFontMetricsF(titleFont).horizontalAdvance(qt(tip.title)) + 1, most);
+    const QSizeF body = QFontMetricsF(lineFont)
+                            .boundingRect({0, 0, std::min(std::max(widest, titleWidth), most), 0},
+                                          Qt::TextWordWrap, text)
+                            .size();
+    const double width =
+        std::ceil(std::clamp(body.width() + 1, titleWidth, std::max(most, titleWidth)));
 
-    QRectF card(pointer.toPoint() + QPointF(14.5, 18.5),
-                QSizeF(width + 2 * padding,
-                       lineHeight * static_cast<double>(tip.lines.size() + 1) + 2 * padding - 4));
+    QRectF card(
+        pointer.toPoint() + QPointF(14.5, 18.5),
+        QSizeF(width + 2 * padding, std::ceil(titleHeight + body.height()) + 2 * padding - 4));
     card.moveRight(std::min(card.right(), room.width() - 4.5));
     if (card.bottom() > room.height())
         card.moveBottom(pointer.toPoint().y() - 14.5);
@@ -88,17 +95,14 @@ void paintTooltip(QPainter& painter, const core::Tooltip& tip, QPointF pointer, 
     painter.setBrush(theme().paper);
     painter.drawRoundedRect(card, 6, 6);
 
-    QPointF baseline = card.topLeft() + QPointF(padding, padding + 12);
-    const auto write = [&](const std::string& text, const QFont& style, const QColor& colour) {
-        painter.setFont(style);
-        painter.setPen(colour);
-        painter.drawText(baseline,
-                         QFontMetricsF(style).elidedText(qt(text), Qt::ElideRight, width));
-        baseline.ry() += lineHeight;
-    };
-    write(tip.title, titleFont, theme().text);
-    for (const std::string& line : tip.lines)
-        write(line, lineFont, theme().muted);
+    const QRectF inside = card.adjusted(padding, padding - 2, -padding, 0);
+    painter.setFont(titleFont);
+    painter.setPen(theme().text);
+    painter.drawText(inside,
+                     QFontMetricsF(titleFont).elidedText(qt(tip.title), Qt::ElideRight, width));
+    painter.setFont(lineFont);
+    painter.setPen(theme().muted);
+    painter.drawText(inside.adjusted(0, titleHeight, 0, 0), Qt::TextWordWrap, text);
 }
 
 } // namespace ui

@@ -8,6 +8,7 @@
 #include <QDialogButtonBox>
 #include <QInputDialog>
 #include <QMenu>
+#include <QPointer>
 #include <QScrollBar>
 #include <QVBoxLayout>
 
@@ -83,7 +84,7 @@ void chooseRows(TimelineView& view)
 QMenu* addColourMenu(TimelineView& view, QMenu& parent)
 {
     QMenu* menu = parent.addMenu("&Colour by");
-    auto* group = new QActionGroup(menu);
+    const QPointer<QActionGroup> group = new QActionGroup(menu);
     using enum core::ColourBy;
     for (const auto& [text, choice] :
          {std::pair("&Kind", Kind), {"&Stream", Stream}, {"Kernel &name", Kernel}}) {

@@ -31,6 +31,7 @@ void TimelineView::setChart(std::shared_ptr<const core::Chart> chart,
     m_markers = std::move(markers);
     m_range = m_chart->work;
     m_history = {};
+    m_look.spotlight.reset();
     select(std::nullopt);
     refresh();
 }
@@ -183,7 +184,7 @@ std::optional<core::Tooltip> TimelineView::tooltip() const
         return std::nullopt;
     const auto marker = markerAt(chartLayout(), m_markers, m_pointer->x(), m_pointer->y());
     if (!marker)
-        return std::nullopt;
+        return idleTooltip(chartLayout(), m_pointer->x(), m_pointer->y());
     const auto& [time, note] = m_markers[*marker];
     return core::Tooltip{
         note,
@@ -205,6 +206,8 @@ void TimelineView::paintEvent(QPaintEvent*)
         if (hit && hit->record.index != core::none)
             overlay.lit.push_back(hit->record);
     }
+    if (m_selected && m_selected->record.source == core::Source::Operation)
+        overlay.explained = m_selected->record.index;
     if (hasFocus())
         painter.fillRect(0, 0, 2, viewport()->height(), theme().tint(theme().accent, 0.5F));
     painter.scale(theme().scale, theme().scale);

@@ -55,7 +55,7 @@ public:
     const std::optional<QPointF>& pointer() const { return m_pointer; }
     void setPointer(std::optional<QPointF> pointer);
     std::optional<core::Hit> hovered() const;
-    /// What is shown for the bar under the pointer.
+    /// What is shown for the bar or the gap under the pointer.
     std::optional<core::Tooltip> tooltip() const;
 
 signals:

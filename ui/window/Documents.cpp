@@ -155,7 +155,7 @@ void Documents::copyPicture()
 
 void Documents::exportData(const QString& suffix)
 {
-    write({.markers = m_timeline.markers()},
+    write({.range = m_timeline.chart()->work, .markers = m_timeline.markers()},
           askForName("Export", suffix.toUpper() + " (*." + suffix + ')', suffix));
 }
 

@@ -26,7 +26,7 @@ public:
     void save();
     void exportPicture();
     void copyPicture();
-    /// `suffix` is "json" or "csv".
+    /// `suffix` is "html", "json" or "csv".
     void exportData(const QString& suffix);
 
 signals:

@@ -5,6 +5,7 @@
 #include "ui/panels/Banner.h"
 #include "ui/panels/DevicePanel.h"
 #include "ui/panels/ExperimentForm.h"
+#include "ui/panels/FindingsPanel.h"
 #include "ui/timeline/TimelineView.h"
 #include "ui/window/ProgramDialog.h"
 #include "ui/window/ResultView.h"
@@ -134,6 +135,7 @@ void MainWindow::connectParts()
     });
     connect(m_runButton, &QPushButton::clicked, this,
             [this] { (m_cancelAction->isEnabled() ? m_cancelAction : m_runAction)->trigger(); });
+    connect(&m_result->findings(), &FindingsPanel::fixChosen, this, &MainWindow::tryFix);
     connect(&m_lab, &Lab::devicesChanged, this, &MainWindow::showDevices);
     connect(&m_lab, &Lab::ran, this, [this](const auto& chart) {
         m_runs->add({chart, QString("Run %1").arg(++m_runCount), true});
@@ -203,11 +205,7 @@ void MainWindow::followForm()
         m_lab.runSoon();
     if (m_lab.obstacle().isEmpty() || m_lab.isSearching() || m_recordings.isEmpty())
         return;
-    const auto example =
-        std::ranges::find(workload.examples, settings, [&](const core::Example& one) {
-            return workload.validated(one.settings);
-        });
-    if (example != workload.examples.end())
+    if (const core::Example* example = workload.exampleWith(settings))
         openExample(workload, *example);
     else
         m_status->setText("No GPU, and no recording of these settings. See the Examples menu.");
@@ -219,6 +217,16 @@ void MainWindow::openExample(const core::Workload& workload, const core::Example
     m_job.cancel();
     if (!m_runs->select(source, workload.id))
         m_documents.openRecording(m_recordings + '/' + qt(workload.recordingName(example)), source);
+}
+
+void MainWindow::tryFix(const core::Fix& fix, core::Nanos estimate)
+{
+    m_trial = {m_shown, fix, estimate};
+    m_form->restore({fix.workload->id, fix.settings});
+    if (m_lab.obstacle().isEmpty())
+        m_lab.run();
+    else
+        followForm();
 }
 
 void MainWindow::showCurrent(bool isNewRun)
@@ -242,15 +250,22 @@ void MainWindow::showCurrent(bool isNewRun)
 void MainWindow::compare()
 {
     const std::shared_ptr<RunList::Entry> entry = m_runs->current();
-    const std::shared_ptr<RunList::Entry> baseline = m_runs->baseline();
-    const auto show = [this, entry](const std::shared_ptr<const core::Chart>& chart) {
-        m_shown = entry;
-        m_result->setChart(chart, entry->source, entry->markers);
-        updateControls();
-    };
     m_comparing.cancel();
     if (!entry)
         return;
+    const std::optional<core::RunInfo>& run = entry->chart->trace->run;
+    std::optional<Trial> trial = std::exchange(m_trial, std::nullopt);
+    if (trial &&
+        !(run && run->workload == trial->fix.workload->id && run->requested == trial->fix.settings))
+        trial.reset();
+    const std::shared_ptr<RunList::Entry> baseline = trial ? trial->before : m_runs->baseline();
+    const auto show = [this, entry, trial](const std::shared_ptr<const core::Chart>& chart) {
+        m_shown = entry;
+        m_result->setChart(chart, entry->source, entry->markers);
+        if (trial)
+            m_result->showEstimate(trial->estimate);
+        updateControls();
+    };
     if (!baseline || baseline == entry) {
         show(entry->chart);
         return;
@@ -298,6 +313,13 @@ void MainWindow::updateControls()
     m_runButton->setToolTip(canRun ? QString() : plainTip(m_lab.obstacle()));
     m_runOnChange->setVisible(canRun);
 
+    m_result->findings().setObstacle([=, this](const core::Fix& fix) -> QString {
+        if (busy || m_lab.isSearching())
+            return "Wait for the current job to end.";
+        const bool recorded =
+            !m_recordings.isEmpty() && fix.workload->exampleWith(fix.settings) != nullptr;
+        return canRun || recorded ? "" : "That needs a GPU, since no recording has these settings.";
+    });
     m_runOn->setEnabled(!busy);
     m_progress->setVisible(busy);
     if (!m_job.isBusy())

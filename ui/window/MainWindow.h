@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workload/Workload.h"
+#include "core/workload/Fix.h"
 #include "ui/DesktopTheme.h"
 #include "ui/window/Documents.h"
 #include "ui/window/Lab.h"
@@ -41,6 +41,13 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
+    /// A fix that was asked for. Its result is compared with the run that it cures.
+    struct Trial {
+        std::shared_ptr<RunList::Entry> before;
+        core::Fix fix;
+        core::Nanos estimate = 0;
+    };
+
     QWidget* makeSidebar();
     void connectParts();
     void makeFileMenu();
@@ -51,6 +58,7 @@ private:
     /// Shows the form's code, and runs it or opens its recording where that is called for.
     void followForm();
     void openExample(const core::Workload& workload, const core::Example& example);
+    void tryFix(const core::Fix& fix, core::Nanos estimate);
     void showCurrent(bool isNewRun);
     void compare();
     void traceProgram();
@@ -63,6 +71,7 @@ private:
     DesktopTheme m_desktop;
     int m_runCount = 0;
     std::shared_ptr<RunList::Entry> m_shown;
+    std::optional<Trial> m_trial;
 
     ExperimentForm* m_form;
     RunList* m_runs;

@@ -8,6 +8,7 @@
 #include <QHBoxLayout>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QPointer>
 
 namespace ui {
 namespace {
@@ -47,6 +48,8 @@ void MainWindow::makeFileMenu()
     m_chartActions << menu->addAction("&Save trace…", QKeySequence::Save, files, &Documents::save)
                    << menu->addAction("&Export picture…", Qt::CTRL | Qt::Key_E, files,
                                       &Documents::exportPicture)
+                   << menu->addAction("Export report (&HTML)…", files,
+                                      [files] { files->exportData("html"); })
                    << menu->addAction("Export for &Perfetto (JSON)…", files,
                                       [files] { files->exportData("json"); })
                    << menu->addAction("Export operations (&CSV)…", files,
@@ -98,7 +101,7 @@ void MainWindow::makeViewMenus()
     menu->addSeparator();
 
     QMenu* themes = menu->addMenu("&Theme");
-    auto* group = new QActionGroup(themes);
+    const QPointer<QActionGroup> group = new QActionGroup(themes);
     using enum ThemeChoice;
     for (const auto& [text, choice] :
          {std::pair("&Follow the desktop", Desktop), {"&Light", Light}, {"&Dark", Dark}}) {

@@ -5,6 +5,7 @@
 #include "ui/panels/Banner.h"
 #include "ui/panels/CodeView.h"
 #include "ui/panels/DetailsPanel.h"
+#include "ui/panels/FindingsPanel.h"
 #include "ui/panels/TablePanel.h"
 #include "ui/timeline/Captions.h"
 #include "ui/timeline/TimelineView.h"
@@ -60,6 +61,7 @@ ResultView::ResultView(QWidget* parent)
       m_changes(makeLabel({}, "value")),
       m_timeline(new TimelineView),
       m_tabs(new QTabWidget),
+      m_findings(new FindingsPanel),
       m_code(new CodeView),
       m_tables{new TablePanel("Operations", core::operationsTable),
                new TablePanel("Summary", core::summaryTable)},
@@ -72,13 +74,14 @@ ResultView::ResultView(QWidget* parent)
     setHandleWidth(1);
     setCollapsible(0, false);
     setStretchFactor(0, 1);
-    setSizes({1, 200});
+    setSizes({1, 220});
     setMinimumWidth(660);
 
     connect(m_timeline, &TimelineView::selectionChanged, this, &ResultView::followSelection);
     for (const TablePanel* table : m_tables)
         connect(table, &TablePanel::recordChosen, m_timeline,
                 qOverload<core::Record>(&TimelineView::reveal));
+    connect(m_findings, &FindingsPanel::spotlightChosen, this, &ResultView::spotlight);
     connect(m_search, &QLineEdit::textChanged, this, &ResultView::search);
     connect(m_search, &QLineEdit::returnPressed, this, [this] { findNext(false); });
 }
@@ -123,6 +126,7 @@ QWidget* ResultView::makeBottom()
 
     m_tabs->setObjectName("details");
     m_tabs->setAttribute(Qt::WA_StyledBackground);
+    m_tabs->addTab(m_findings, "Findings");
     m_tabs->addTab(m_code, "CUDA code");
     for (TablePanel* table : m_tables)
         m_tabs->addTab(table, table->accessibleName());
@@ -153,9 +157,30 @@ void ResultView::setChart(const std::shared_ptr<const core::Chart>& chart, const
     for (TablePanel* table : m_tables)
         table->setChart(chart);
     m_timeline->setChart(chart, std::move(markers));
+    m_findings->setChart(chart);
+    const std::int64_t problems = chart->diagnosis.problemCount();
+    m_tabs->setTabText(m_tabs->indexOf(m_findings),
+                       problems > 0 ? QString("Findings (%1)").arg(problems) : "Findings");
     showCodeOfChart();
     if (chart->trace->code.empty() && m_tabs->currentWidget() == m_code)
-        m_tabs->setCurrentWidget(m_tables[1]);
+        m_tabs->setCurrentWidget(m_findings);
+}
+
+void ResultView::showEstimate(core::Nanos estimate)
+{
+    m_changes->setText(m_changes->text() + " · The finding estimated " +
+                       qt(core::formatDuration(estimate)));
+}
+
+void ResultView::spotlight(const std::shared_ptr<const core::Spotlight>& bars, core::Record example)
+{
+    core::Look look = m_timeline->look();
+    look.spotlight = bars;
+    m_timeline->setLook(look);
+    if (example.index != core::none)
+        m_timeline->reveal(example);
+    else
+        m_timeline->select(std::nullopt);
 }
 
 void ResultView::showCodeOfChart()

@@ -13,6 +13,7 @@ namespace ui {
 class Banner;
 class CodeView;
 class DetailsPanel;
+class FindingsPanel;
 class Headline;
 class TablePanel;
 class TimelineView;
@@ -26,6 +27,8 @@ public:
     /// `source` says where the chart is from: "Run 3", a file's name.
     void setChart(const std::shared_ptr<const core::Chart>& chart, const QString& source,
                   std::vector<core::Marker> markers);
+    /// Adds to the line on what changed since the baseline.
+    void showEstimate(core::Nanos estimate);
     /// Marks what differs from the code shown before, if that was the same workload's.
     void showCode(const std::vector<std::string>& lines, const std::string& workload);
     void startSearch();
@@ -33,6 +36,7 @@ public:
     bool isBusy() const;
 
     TimelineView& timeline() const { return *m_timeline; }
+    FindingsPanel& findings() const { return *m_findings; }
     Banner& errors() const { return *m_errors; }
     Banner& notices() const { return *m_notices; }
 
@@ -42,6 +46,7 @@ private:
     void showCodeOfChart();
     void followSelection();
     void search(const QString& text);
+    void spotlight(const std::shared_ptr<const core::Spotlight>& bars, core::Record example);
 
     Banner* m_errors;
     Banner* m_notices;
@@ -51,6 +56,7 @@ private:
     QLabel* m_changes;
     TimelineView* m_timeline;
     QTabWidget* m_tabs;
+    FindingsPanel* m_findings;
     CodeView* m_code;
     std::array<TablePanel*, 2> m_tables;
     QLabel* m_notes;

@@ -78,6 +78,8 @@ Workload copiesWorkload()
         .plan = plan,
         .check = check,
         .measure = measure,
+        .remedies = {{Cause::PageableMemory, "memory", "pinned"},
+                     {Cause::SingleStream, "streams", 2}},
         .examples = {{"", "Two uploads take turns", {}},
                      {"downloads", "Two downloads take turns", {{{"direction", "downloads"}}}},
                      {"opposite", "Opposite directions overlap", {{{"direction", "opposite"}}}},

@@ -78,6 +78,7 @@ Workload eventsWorkload()
         .plan = plan,
         .check = [](const Settings& settings,
                     const Results& results) { return checkMixed(results, stepsFor(settings)); },
+        .remedies = {{Cause::HostSync, "wait", "event"}},
         .examples = {{"", "Waiting on events", {}},
                      {"device-sync", "Syncing the device", {{{"wait", "device-sync"}}}},
                      {"race", "No wait: fast and wrong", {{{"wait", "none"}}}}}};

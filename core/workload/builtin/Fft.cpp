@@ -145,6 +145,11 @@ Workload fftWorkload()
         .check = check,
         .tolerance = tolerance,
         .measure = measure,
+        .remedies = {{Cause::DefaultStream, "mistake", "none"},
+                     {Cause::HostSync, "mistake", "none"},
+                     {Cause::SingleStream, "streams", 8},
+                     {Cause::IssueOrder, "order", "breadth"},
+                     {Cause::QueueSharing, "order", "breadth"}},
         .examples = {{"", "All on the default stream", {}},
                      {"sync", "A sync in the loop", {{{"mistake", "sync"}}}},
                      {"cured", "As fast as the link allows", {{{"mistake", "none"}}}}}};

@@ -103,6 +103,8 @@ Workload launchOverheadWorkload()
                 return std::vector{timeEach("launch_ns", "each time, untraced", timing,
                                             settings.number("launches"))};
             },
+        .remedies = {{Cause::HostSync, "method", "queued"},
+                     {Cause::LaunchBound, "method", "graph"}},
         .examples = {{"", "Queued launches", {}},
                      {"sync-each", "A sync after each", {{{"method", "sync-each"}}}},
                      {"graph", "A CUDA graph", {{{"method", "graph"}}}},

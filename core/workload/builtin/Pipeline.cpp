@@ -170,6 +170,16 @@ Workload pipelineWorkload()
             [](const Settings& settings, const Results& results) {
                 return checkMixed(results, settings.number("work"));
             },
+        .remedies = {{Cause::PageableMemory, "memory", "pinned"},
+                     {Cause::DefaultStream, "mistake", "none"},
+                     {Cause::BlockingCopy, "mistake", "none"},
+                     {Cause::HostSync, "mistake", "none"},
+                     {Cause::Allocation, "mistake", "none"},
+                     {Cause::LazyLoading, "mistake", "none"},
+                     {Cause::SingleStream, "streams", 4},
+                     {Cause::LaunchBound, "chunks", 2},
+                     {Cause::IssueOrder, "order", "breadth"},
+                     {Cause::QueueSharing, "order", "breadth"}},
         .examples = examples()};
 }
 

@@ -262,6 +262,8 @@ Workload solverWorkload()
                      true},
         .check = check,
         .measure = measure,
+        .remedies = {{Cause::BlockingCopy, "method", "resident"},
+                     {Cause::LaunchBound, "method", "graph"}},
         .examples = {
             {"", "Copies around every kernel", {}},
             {"resident", "Data kept on the GPU", {{{"method", "resident"}}}},

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/diagnosis/Diagnosis.h"
+
+namespace core {
+
+/// Adds the floor, the verdict and the notes to a diagnosis that has its path and its findings.
+void conclude(const Schedule& schedule, Diagnosis& diagnosis);
+
+} // namespace core

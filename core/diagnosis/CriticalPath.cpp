@@ -1,0 +1,115 @@
+#include "core/diagnosis/CriticalPath.h"
+
+namespace core {
+namespace {
+
+/// Walks back in time. Operations and calls are met in falling order, so the walk always ends.
+class PathWalker {
+public:
+    explicit PathWalker(const Schedule& schedule)
+        : m_schedule(schedule), m_trace(schedule.trace), m_now(schedule.work.end)
+    {
+        m_path.records = Spotlight(m_trace);
+    }
+
+    CriticalPath walk() &&
+    {
+        const auto& ops = m_trace.operations;
+        auto op =
+            static_cast<Index>(std::ranges::max_element(ops, {}, &Operation::end) - ops.begin());
+        while (op != none && !isDone())
+            op = passOperation(op);
+        spend(Leg::Unexplained, 0);
+        m_path.legs[static_cast<std::size_t>(Leg::StartUp)] = m_now - ops.front().start;
+        return std::move(m_path);
+    }
+
+private:
+    bool isDone() const { return m_now <= m_schedule.work.start; }
+
+    /// Books the time back to `since`, and returns how much that was.
+    Nanos spend(Leg leg, Nanos since)
+    {
+        const Nanos spent = m_now - std::clamp(since, m_schedule.work.start, m_now);
+        m_path.legs[static_cast<std::size_t>(leg)] += spent;
+        m_now -= spent;
+        return spent;
+    }
+
+    /// Returns the operation before it on the path.
+    Index passOperation(Index index)
+    {
+        constexpr std::array legs{Leg::Kernels, Leg::Uploads, Leg::Downloads, Leg::OtherWork,
+                                  Leg::OtherWork};
+        const Operation& op = m_trace.operations[index];
+        const Wait& wait = m_schedule.waits[index];
+        m_path.records.addOperation(index);
+        const Nanos ran = spend(legs[static_cast<std::size_t>(op.kind)], op.start);
+        if (m_lastHold == Hold::FullGpu)
+            m_path.behindKernels += ran;
+        else if (m_lastHold == Hold::CopyEngine && op.kind != OperationKind::Memset &&
+                 op.kind != OperationKind::OtherCopy)
+            m_path.behindCopies += ran;
+        m_lastHold = wait.hold;
+
+        const Nanos ready = readyAt(m_trace, op, wait);
+        const Index before = wait.blocker();
+        const Nanos freed = before == none ? 0 : m_trace.operations[before].end;
+        spend(wait.hold == Hold::Unknown ? Leg::Unexplained
+              : wait.inBlockingCall      ? Leg::HostCalls
+                                         : Leg::HandOver,
+              std::max(ready, freed));
+        return op.call == none || freed >= ready ? before : passHost(op.call, index);
+    }
+
+    /// Follows the host back to a call that an operation before `bound` kept waiting.
+    Index passHost(Index call, Index bound)
+    {
+        for (call = std::min(call, m_lowestCall); !isDone();) {
+            const HostCall& made = m_trace.calls[call];
+            const HostStep& step = m_schedule.steps[call];
+            m_lowestCall = call;
+            m_path.records.addCall(call);
+            if (step.awaited < bound && m_trace.operations[step.awaited].end > made.start) {
+                spend(Leg::HostCalls, m_trace.operations[step.awaited].end);
+                return step.awaited;
+            }
+            spend(Leg::HostCalls, made.start);
+            if (step.previous == none) {
+                // This thread began here, so the work before it came from elsewhere.
+                spend(Leg::HostCode, bound > 0 ? m_trace.operations[bound - 1].end : 0);
+                return bound > 0 ? bound - 1 : none;
+            }
+            call = step.previous;
+            spend(Leg::HostCode, m_trace.calls[call].end);
+        }
+        return none;
+    }
+
+    const Schedule& m_schedule;
+    const Trace& m_trace;
+    CriticalPath m_path;
+    Nanos m_now;
+    Index m_lowestCall = none;
+    Hold m_lastHold = Hold::Unknown;
+};
+
+} // namespace
+
+std::vector<Leg> CriticalPath::ranked() const
+{
+    std::vector<Leg> taken;
+    for (std::size_t i = 0; i < legs.size(); ++i) {
+        if (legs[i] > 0)
+            taken.push_back(static_cast<Leg>(i));
+    }
+    std::ranges::stable_sort(taken, std::greater(), [&](Leg leg) { return (*this)[leg]; });
+    return taken;
+}
+
+CriticalPath findCriticalPath(const Schedule& schedule)
+{
+    return PathWalker(schedule).walk();
+}
+
+} // namespace core

@@ -1,0 +1,61 @@
+#include "core/formats/FindingsReport.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <sstream>
+
+namespace core {
+
+std::string findingsText(const Diagnosis& diagnosis)
+{
+    std::string text = diagnosis.verdict + '\n';
+    for (const Finding& finding : diagnosis.findings) {
+        text += fmt::format("\n{}: {} [{}]\n  {}\n  {}\n", finding.kindLabel(), finding.title,
+                            causeNames[finding.cause], finding.summary, finding.advice);
+        std::istringstream code(finding.code);
+        for (std::string line; std::getline(code, line);)
+            text += "      " + line + '\n';
+        text += "  " + diagnosis.describeCost(finding) + '\n';
+        for (const std::string& caveat : finding.caveats)
+            text += "  " + caveat + '\n';
+    }
+    if (diagnosis.span > 0) {
+        text += "\nCritical path\n";
+        for (const Leg leg : diagnosis.path.ranked())
+            text += fmt::format("  {:<26}{:>10}{:>6}\n", legLabels[leg],
+                                formatDuration(diagnosis.path[leg]),
+                                formatPercent(diagnosis.shareOf(diagnosis.path[leg])));
+        text += diagnosis.floorLine + '\n';
+    }
+    for (const std::string& note : diagnosis.notes)
+        text += note + '\n';
+    return text;
+}
+
+Json findingsJson(const Diagnosis& diagnosis)
+{
+    Json findings = Json::array();
+    for (const Finding& finding : diagnosis.findings) {
+        const bool limit = isLimit(finding.cause);
+        findings.push_back(
+            {{"cause", causeNames[finding.cause]},
+             {"kind", limit ? "limit" : "problem"},
+             {"lost_ns", finding.lost},
+             {"summary", finding.summary},
+             {"fix", finding.advice + (finding.code.empty() ? "" : '\n' + finding.code)},
+             {"title", finding.title},
+             {"estimated_span_ns", limit ? Json() : Json(diagnosis.span - finding.lost)},
+             {"caveats", finding.caveats}});
+    }
+    Json path = Json::object();
+    for (std::size_t i = 0; i < legNames.names.size(); ++i)
+        path[fmt::format("{}_ns", legNames.names[i])] = diagnosis.path.legs[i];
+    return {{"verdict", diagnosis.verdict},
+            {"findings", findings},
+            {"critical_path", path},
+            {"floor_ns", diagnosis.floor},
+            {"notes", diagnosis.notes}};
+}
+
+} // namespace core

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/diagnosis/Diagnosis.h"
+#include "core/formats/Json.h"
+
+namespace core {
+
+std::string findingsText(const Diagnosis& diagnosis);
+/// The fields that a diagnosis adds to the JSON report.
+Json findingsJson(const Diagnosis& diagnosis);
+
+} // namespace core

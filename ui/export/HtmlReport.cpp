@@ -1,0 +1,171 @@
+#include "ui/export/HtmlReport.h"
+
+#include "core/analysis/Capabilities.h"
+#include "core/formats/Report.h"
+#include "ui/Widgets.h"
+
+#include <QIODevice>
+#include <QXmlStreamWriter>
+#include <fmt/format.h>
+
+namespace ui {
+namespace {
+
+constexpr const char* pageStyle = R"(
+body { margin: 2em auto; padding: 0 1em; max-width: 70em; background: %1; color: %2;
+       font: 15px/1.5 Inter, Helvetica, Arial, sans-serif; overflow-wrap: anywhere }
+svg { width: 100%; height: auto }
+h1 { margin-bottom: 0 }
+h3, section p { margin: .4em 0 }
+section { margin: 1em 0; padding: .2em 1em; border-left: 4px solid %4 }
+section.problem { border-color: %5 }
+pre { padding: .6em; background: %6; overflow-x: auto }
+td { padding: .15em 2em .15em 0; border-bottom: 1px solid %4 }
+.muted { color: %3 }
+.warning { color: %5 }
+)";
+
+/// Every text goes through the writer, which escapes it.
+class PageWriter {
+public:
+    PageWriter(const core::Chart& chart, const PictureOptions& options)
+        : m_chart(chart), m_options(options), m_xml(&m_page)
+    {
+    }
+
+    QByteArray write() &&
+    {
+        const core::Summary& summary = m_chart.summary;
+        m_xml.writeDTD("<!DOCTYPE html>");
+        m_xml.writeStartElement("html");
+        m_xml.writeAttribute("lang", "en");
+        writeHead();
+        m_xml.writeStartElement("body");
+        add("h1", summary.title);
+        add("p", summary.origin + " on " + summary.gpu, "muted");
+        for (const std::string& warning : summary.warnings)
+            add("p", warning, "warning");
+        writeChart();
+        writeFindings();
+        writeFigures();
+        m_xml.writeEndDocument();
+        return m_page;
+    }
+
+private:
+    void add(const char* tag, const std::string& text, const char* style = nullptr)
+    {
+        if (text.empty())
+            return;
+        m_xml.writeStartElement(tag);
+        if (style != nullptr)
+            m_xml.writeAttribute("class", style);
+        m_xml.writeCharacters(qt(text));
+        m_xml.writeEndElement();
+    }
+
+    void addTable(const std::vector<core::Attribute>& rows)
+    {
+        if (rows.empty())
+            return;
+        m_xml.writeStartElement("table");
+        for (const auto& [name, value] : rows) {
+            m_xml.writeStartElement("tr");
+            add("td", name);
+            add("td", value);
+            m_xml.writeEndElement();
+        }
+        m_xml.writeEndElement();
+    }
+
+    void writeHead()
+    {
+        const Theme& colours = m_options.theme;
+        m_xml.writeStartElement("head");
+        m_xml.writeEmptyElement("meta");
+        m_xml.writeAttribute("charset", "utf-8");
+        m_xml.writeEmptyElement("meta");
+        m_xml.writeAttribute("name", "viewport");
+        m_xml.writeAttribute("content", "width=device-width");
+        add("title", m_chart.summary.title + " · Streamscope");
+        m_xml.writeTextElement("style",
+                               QString(pageStyle).arg(colours.paper.name(), colours.text.name(),
+                                                      colours.muted.name(), colours.line.name(),
+                                                      colours.bad.name(), colours.panel.name()));
+        m_xml.writeEndElement();
+    }
+
+    void writeChart()
+    {
+        const QByteArray svg = Picture(m_chart, m_options).svg();
+        m_xml.writeCharacters("\n"); // ends the open tag
+        m_xml.device()->write(svg.mid(svg.indexOf("<svg")));
+    }
+
+    void writeFindings()
+    {
+        const core::Diagnosis& diagnosis = m_chart.diagnosis;
+        add("h2", "Findings");
+        add("p", diagnosis.verdict);
+        for (const core::Finding& finding : diagnosis.findings) {
+            m_xml.writeStartElement("section");
+            m_xml.writeAttribute("class", isLimit(finding.cause) ? "limit" : "problem");
+            add("h3", finding.kindLabel() + (": " + finding.title));
+            add("p", finding.summary);
+            add("p", finding.advice);
+            add("pre", finding.code);
+            add("p", diagnosis.describeCost(finding));
+            for (const std::string& caveat : finding.caveats)
+                add("p", caveat, "muted");
+            m_xml.writeEndElement();
+        }
+        std::vector<core::Attribute> legs;
+        for (const core::Leg leg : diagnosis.path.ranked())
+            legs.push_back(
+                {std::string(core::legLabels[leg]), diagnosis.timeAndShare(diagnosis.path[leg])});
+        add("h2", legs.empty() ? "" : "Critical path");
+        addTable(legs);
+        add("p", diagnosis.floorLine);
+        for (const std::string& note : diagnosis.notes)
+            add("p", note, "muted");
+    }
+
+    void writeFigures()
+    {
+        std::vector<core::Attribute> headline;
+        for (const core::Figure& figure : m_chart.summary.headline)
+            headline.push_back({figure.value, figure.caption});
+        add("h2", "Figures");
+        add("p", m_chart.summary.settings);
+        addTable(headline);
+        add("p", m_chart.summary.changes);
+        for (const std::string& note : m_chart.summary.notes)
+            add("p", note, "muted");
+        for (const core::Activity& activity : m_chart.activities) {
+            const core::Device device = m_chart.trace->device(activity.device);
+            std::vector<core::Attribute> figures;
+            for (const core::Measure& measure : measures(activity))
+                figures.push_back({measure.label, measure.text()});
+            add("h2", "GPU " + std::to_string(activity.device) + ": " + device.name);
+            add("p", deviceOutline(device), "muted");
+            addTable(figures);
+            for (const auto& [pair, answer, reason] : whatCanOverlap(device))
+                add("p", fmt::format("{}: {}. {}", pair, answer, reason));
+            addTable(allAttributes(device));
+        }
+    }
+
+    const core::Chart& m_chart;
+    const PictureOptions& m_options;
+    QByteArray m_page;
+    QXmlStreamWriter m_xml;
+};
+
+} // namespace
+
+QByteArray htmlReport(const core::Chart& chart, const PictureOptions& options)
+{
+    return PageWriter(chart, options).write();
+}
+
+} // namespace ui

@@ -1,0 +1,140 @@
+#include "ui/panels/FindingsPanel.h"
+
+#include "ui/Widgets.h"
+#include "ui/panels/PathBar.h"
+#include "ui/timeline/Captions.h"
+
+#include <QBoxLayout>
+#include <QToolButton>
+
+namespace ui {
+namespace {
+
+QLabel* makeProse(const QString& text, const char* role)
+{
+    QLabel* label = makeLabel(text, role);
+    label->setMinimumWidth(1);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    return label;
+}
+
+QToolButton* makeLink(const QString& text)
+{
+    auto* button = new QToolButton;
+    button->setText(text);
+    button->setProperty("role", "link");
+    return button;
+}
+
+} // namespace
+
+FindingsPanel::FindingsPanel(QWidget* parent) : QScrollArea(parent)
+{
+    setAccessibleName("Findings");
+    setWidgetResizable(true);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+}
+
+void FindingsPanel::setChart(const std::shared_ptr<const core::Chart>& chart)
+{
+    m_chart = chart;
+    m_switches.clear();
+    m_fixes.clear();
+    const core::Diagnosis& diagnosis = chart->diagnosis;
+    auto* content = new QWidget;
+    content->setObjectName("findings");
+    auto* column = new QVBoxLayout(content);
+    column->setContentsMargins(pageMargin, 8, pageMargin, 8);
+    // Problems speak for themselves, and room is short.
+    if (diagnosis.problemCount() == 0 || chart->summary.wrongResult)
+        column->addWidget(makeProse(qt(diagnosis.verdict), "strong"));
+    for (const core::Finding& finding : diagnosis.findings)
+        column->addWidget(makeCard(finding));
+    if (diagnosis.span > 0) {
+        auto* heading = new QHBoxLayout;
+        heading->addWidget(makeLabel("CRITICAL PATH", "heading"), 1);
+        heading->addWidget(makeSwitch("Show the path", diagnosis.path.records, {}));
+        m_switches.back()->setObjectName("show-path");
+        m_switches.back()->setToolTip(plainTip("The chain of work that set the run's length. Only "
+                                               "shortening it makes the run faster."));
+        column->addLayout(heading);
+        column->addWidget(new PathBar(diagnosis));
+        column->addWidget(makeProse(qt(diagnosis.floorLine), "value"));
+    }
+    if (!diagnosis.notes.empty())
+        column->addWidget(makeProse(joinedLines(diagnosis.notes), "small"));
+    column->addStretch();
+    // A button of the old content may be the cause of this call.
+    if (QWidget* old = takeWidget())
+        old->deleteLater();
+    setWidget(content);
+    setAccessibleDescription(qt(diagnosis.verdict));
+    updateFixes();
+}
+
+QWidget* FindingsPanel::makeCard(const core::Finding& finding)
+{
+    const core::Diagnosis& diagnosis = m_chart->diagnosis;
+    auto* top = new QHBoxLayout;
+    top->addWidget(makeProse(finding.kindLabel() + (": " + qt(finding.title)), "strong"), 1);
+    top->addWidget(makeSwitch("Show the bars", finding.evidence, finding.example));
+    m_switches.back()->setObjectName("show-evidence");
+    const std::optional<core::RunInfo>& run = m_chart->trace->run;
+    if (const auto fix = run ? fixFor(*run, finding.cause) : std::nullopt) {
+        QToolButton* button = makeLink("Try the fix");
+        button->setObjectName("try-fix");
+        connect(button, &QToolButton::clicked, this,
+                [this, chosen = *fix, estimate = diagnosis.span - finding.lost] {
+                    emit fixChosen(chosen, estimate);
+                });
+        top->addWidget(button);
+        m_fixes.emplace_back(button, *fix);
+    }
+
+    auto* card = new QFrame;
+    card->setProperty("role", isLimit(finding.cause) ? "limit" : "problem");
+    auto* column = new QVBoxLayout(card);
+    column->setContentsMargins(12, 3, 6, 7);
+    column->setSpacing(3);
+    column->addLayout(top);
+    column->addWidget(makeProse(qt(finding.summary + ' ' + finding.advice), "value"));
+    if (!finding.code.empty())
+        column->addWidget(makeProse(qt(finding.code), "code"));
+    column->addWidget(makeProse(qt(diagnosis.describeCost(finding)), "value"));
+    if (!finding.caveats.empty())
+        column->addWidget(makeProse(joinedLines(finding.caveats).replace('\n', ' '), "small"));
+    return card;
+}
+
+QToolButton* FindingsPanel::makeSwitch(const QString& text, const core::Spotlight& bars,
+                                       core::Record example)
+{
+    QToolButton* button = makeLink(text);
+    button->setCheckable(true);
+    const std::shared_ptr<const core::Spotlight> shared(m_chart, &bars);
+    connect(button, &QToolButton::clicked, this, [this, button, shared, example](bool on) {
+        for (QToolButton* other : m_switches)
+            other->setChecked(on && other == button);
+        emit spotlightChosen(on ? shared : nullptr, on ? example : core::Record());
+    });
+    m_switches.push_back(button);
+    return button;
+}
+
+void FindingsPanel::setObstacle(Obstacle obstacle)
+{
+    m_obstacle = std::move(obstacle);
+    updateFixes();
+}
+
+void FindingsPanel::updateFixes()
+{
+    for (const auto& [button, fix] : m_fixes) {
+        const QString obstacle = m_obstacle ? m_obstacle(fix) : QString();
+        button->setEnabled(obstacle.isEmpty());
+        button->setToolTip(plainTip("Sets " + qt(fix.change) + ". " +
+                                    (obstacle.isEmpty() ? "Shows before and after." : obstacle)));
+    }
+}
+
+} // namespace ui

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/chart/Chart.h"
+#include "core/workload/Fix.h"
+
+#include <QScrollArea>
+
+class QToolButton;
+
+namespace ui {
+
+/// The verdict, a card for each finding, the critical path and what cannot be known.
+class FindingsPanel : public QScrollArea {
+    Q_OBJECT
+
+public:
+    /// Says why a fix cannot be tried now; empty if it can.
+    using Obstacle = std::function<QString(const core::Fix&)>;
+
+    explicit FindingsPanel(QWidget* parent = nullptr);
+
+    void setChart(const std::shared_ptr<const core::Chart>& chart);
+    /// Call it again whenever its answers may have changed.
+    void setObstacle(Obstacle obstacle);
+
+signals:
+    /// Null brings all bars back. `example` is one to bring into view, if its index is set.
+    void spotlightChosen(const std::shared_ptr<const core::Spotlight>& bars, core::Record example);
+    /// `estimate` is the GPU time that the finding expects of it.
+    void fixChosen(const core::Fix& fix, core::Nanos estimate);
+
+private:
+    QWidget* makeCard(const core::Finding& finding);
+    QToolButton* makeSwitch(const QString& text, const core::Spotlight& bars, core::Record example);
+    void updateFixes();
+
+    std::shared_ptr<const core::Chart> m_chart;
+    Obstacle m_obstacle;
+    std::vector<QToolButton*> m_switches;
+    std::vector<std::pair<QToolButton*, core::Fix>> m_fixes;
+};
+
+} // namespace ui
