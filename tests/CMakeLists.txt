@@ -20,8 +20,7 @@ endfunction()
 set(REAL_TRACES ${PROJECT_SOURCE_DIR}/../shared/traces CACHE PATH
     "Other tools' traces with their expected.json; the test that reads them skips without")
 add_test_program(core-tests SOURCES core/*.cpp LIBRARIES core SQLite::SQLite3 GTest::gmock_main)
-set_source_files_properties(core/ImportTest.cpp PROPERTIES
-    COMPILE_DEFINITIONS REAL_TRACES="${REAL_TRACES}")
+target_compile_definitions(core-tests PRIVATE REAL_TRACES="${REAL_TRACES}")
 add_test_program(app-tests SOURCES app/*.cpp ui/*.cpp LIBRARIES qt-test-main)
 add_executable(chart-benchmark benchmarks/ChartBenchmark.cpp)
 target_link_libraries(chart-benchmark PRIVATE ui)

@@ -95,8 +95,6 @@ void describeGaps(const Trace& trace, const Comparison& with, Summary& summary)
                         "overlap by that much, so small overlaps may not be real.",
                         formatDuration(trace.resolution)));
     }
-    if (trace.calls.empty() && !trace.operations.empty())
-        summary.notes.emplace_back("The trace has no host calls, so queue delays are unknown.");
     for (const Attribute& variable : trace.environment) {
         if (variable.name == "CUDA_LAUNCH_BLOCKING" && variable.value == "1") {
             summary.warnings.emplace_back("CUDA_LAUNCH_BLOCKING=1 made the host wait for every "

@@ -49,14 +49,14 @@ constexpr std::array<Wording, causeNames.names.size()> wordings{{
      "cudaEventRecord(done, producer);\ncudaStreamWaitEvent(consumer, done);",
      "item(), cpu() and printing a tensor all wait, so call them less often", true},
     {"Memory is allocated amid the work",
-     "Allocating and freeing held the host for {time} in {calls}. The longest was {name}, at "
-     "{worst}; such a call may wait for the whole GPU.",
+     "Allocating and freeing held the host for {time} in {calls}, {worst} of it in one {name}. "
+     "Such a call may wait for the whole GPU.",
      "Allocate once before the work and free after it, or do both in stream order.",
      "cudaMallocAsync(&data, bytes, stream);\ncudaFreeAsync(data, stream);",
      "warm up so that the allocator's cache is full, and avoid empty_cache()", false},
     {"A kernel's first launch loads it",
      "CUDA loads a kernel when it is first used, and may wait for the GPU to do so. That held the "
-     "host for {time} in {calls}; the longest was for {name}.",
+     "host for {time} in {calls}, {worst} of it for {name}.",
      "Launch each kernel once before the work, or load them all at the start with "
      "CUDA_MODULE_LOADING=EAGER.",
      "cudaFuncAttributes loaded;\ncudaFuncGetAttributes(&loaded, kernel);  // before the work",
@@ -95,6 +95,38 @@ constexpr std::array<Wording, causeNames.names.size()> wordings{{
      "More streams cannot help. Move less data, or keep it on the GPU.", "", "", false},
 }};
 
+constexpr Wording launchesBlock{
+    "Launches wait for their kernels",
+    "Launches returned only when their kernels had ended. The host waited {time} in {calls}.",
+    "Run without CUDA_LAUNCH_BLOCKING, and without a tool that runs kernels one at a time.",
+    "unset CUDA_LAUNCH_BLOCKING",
+    "",
+    true};
+constexpr Wording allOnDefault{"All the work is on the default stream",
+                               "The program made streams, yet all {operations} went to the default "
+                               "stream and took turns there.",
+                               "Pass the stream to every copy and launch, and to libraries.",
+                               "cudaMemcpyAsync(target, source, bytes, kind, stream);\n"
+                               "cufftSetStream(plan, stream);  // or cublasSetStream",
+                               "",
+                               true};
+constexpr Wording streamsTakeTurns{
+    "Streams take turns, and the trace does not say why",
+    "In the longest, {name} started only when another stream's work had ended, although its engine "
+    "was free. A sync, a blocking copy, an event and the default stream all look like this.",
+    "Record the program with its host calls.",
+    "streamscope record -- ./program",
+    "",
+    true};
+constexpr Wording pagesMigrate{
+    "The GPU idles between page migrations",
+    "The longest, {worst}, ended in a migration of unified memory, so the host was most likely "
+    "touching it page by page.",
+    "Move the memory in one piece before it is used.",
+    "cudaMemPrefetchAsync(data, bytes, location, 0, stream);",
+    "",
+    false};
+
 std::string nameOf(const Schedule& schedule, Cause cause, Record record)
 {
     const Trace& trace = schedule.trace;
@@ -106,7 +138,7 @@ std::string nameOf(const Schedule& schedule, Cause cause, Record record)
     return printable(trace.names[trace.calls[record.index].name], 80);
 }
 
-std::string unexplainedSummary(const Schedule& schedule, const Evidence& evidence)
+const char* longestPause(const Schedule& schedule, const Evidence& evidence)
 {
     const Record worst = evidence.worst;
     const char* longest = "The longest, {worst}, came before {name}, which was ready by then.";
@@ -118,17 +150,16 @@ std::string unexplainedSummary(const Schedule& schedule, const Evidence& evidenc
     } else if (schedule.trace.operations[worst.index].call == none) {
         longest = "The longest, {worst}, came before {name}, whose host call the trace lacks.";
     }
-    return std::string("No known cause accounts for these pauses. ") + longest;
+    return longest;
 }
 
-Finding word(const Schedule& schedule, Cause cause, Evidence evidence, const std::string& summary)
+Finding word(const Schedule& schedule, Cause cause, Evidence evidence, const Wording& wording)
 {
-    const Wording& wording = wordings[static_cast<std::size_t>(cause)];
     const Nanos time = std::llround(std::min(evidence.time, 1e18));
     Finding finding{
         .cause = cause,
         .title = wording.title,
-        .summary = fmt::format(fmt::runtime(summary.empty() ? wording.summary : summary),
+        .summary = fmt::format(fmt::runtime(wording.summary),
                                fmt::arg("calls", formatCount(evidence.count, "call")),
                                fmt::arg("operations", formatCount(evidence.count, "operation")),
                                fmt::arg("time", formatDuration(time)),
@@ -178,19 +209,27 @@ std::string caveatFor(const Schedule& schedule, const Replay& replay, const Find
 
 Finding advise(const Schedule& schedule, const Replay& replay, Cause cause, Evidence evidence)
 {
-    const bool launchBlocks =
-        cause == Cause::HostSync && schedule.steps[evidence.worst.index].type == CallType::Launch;
-    const std::string summary =
-        cause == Cause::Unexplained ? unexplainedSummary(schedule, evidence)
-        : launchBlocks ? "Launches returned only when their kernels had ended. The host waited "
-                         "{time} in {calls}."
-                       : "";
-    Finding finding = word(schedule, cause, std::move(evidence), summary);
-    if (launchBlocks) {
-        finding.advice = "Run without CUDA_LAUNCH_BLOCKING, and without a tool that runs kernels "
-                         "one at a time.";
-        finding.code = "unset CUDA_LAUNCH_BLOCKING";
-    }
+    const Trace& trace = schedule.trace;
+    const Record worst = evidence.worst;
+    Wording wording = wordings[static_cast<std::size_t>(cause)];
+    if (cause == Cause::HostSync && schedule.steps[worst.index].type == CallType::Launch)
+        wording = launchesBlock;
+    else if (cause == Cause::Unexplained && worst.source == Source::Operation &&
+             isMigration(trace, trace.operations[worst.index]))
+        wording = pagesMigrate;
+    else if (cause == Cause::Unexplained && worst.source == Source::Operation &&
+             schedule.tookTurns(worst.index))
+        wording = streamsTakeTurns;
+    else if (cause == Cause::Unexplained)
+        wording.summary = longestPause(schedule, evidence);
+    else if (cause == Cause::LinkSaturated &&
+             schedule.resources.device(schedule.resources.of(trace.operations[worst.index]))
+                     .copyEngines == 1)
+        wording.summary = "{operations} were ready, but another copy had the engine. This GPU has "
+                          "only one, so even uploads and downloads take turns.";
+    Finding finding = word(schedule, cause, std::move(evidence), wording);
+    if (cause == Cause::Unexplained)
+        finding.summary.insert(0, "No known cause accounts for these pauses. ");
     if (std::string caveat = caveatFor(schedule, replay, finding); !caveat.empty())
         finding.caveats.push_back(std::move(caveat));
     return finding;
@@ -200,16 +239,9 @@ Finding advise(const Schedule& schedule, SingleStream single)
 {
     Finding finding =
         single.byOversight
-            ? word(schedule, Cause::DefaultStream, std::move(single.evidence),
-                   "The program made streams, yet all {operations} went to the default stream and "
-                   "took turns there.")
-            : word(schedule, Cause::SingleStream, std::move(single.evidence), "");
-    if (single.byOversight) {
-        finding.title = "All the work is on the default stream";
-        finding.advice = "Pass the stream to every copy and launch, and to libraries.";
-        finding.code = "cudaMemcpyAsync(target, source, bytes, kind, stream);\n"
-                       "cufftSetStream(plan, stream);  // or cublasSetStream";
-    }
+            ? word(schedule, Cause::DefaultStream, std::move(single.evidence), allOnDefault)
+            : word(schedule, Cause::SingleStream, std::move(single.evidence),
+                   wordings[static_cast<std::size_t>(Cause::SingleStream)]);
     finding.lost = single.gain;
     finding.caveats.push_back(
         fmt::format("It is for an ideal pipeline of {}, and leaves out that uploads and downloads "

@@ -46,6 +46,9 @@ std::string limitReached(const Schedule& schedule, const Diagnosis& diagnosis)
         return fmt::format("The {} set the pace.", diagnosis.busiest);
     if (path[Leg::HostCalls] + path[Leg::HostCode] >= work / 2)
         return "The host's calls set the pace.";
+    if (path[Leg::HandOver] >= work / 4)
+        return "The operations are so short that the hand-overs between them set the pace. Fewer, "
+               "larger ones would gain.";
     return "The longest chain of dependent work sets the pace.";
 }
 
@@ -53,7 +56,9 @@ void noteGaps(const Schedule& schedule, Diagnosis& diagnosis)
 {
     const Trace& trace = schedule.trace;
     const auto note = [&](const std::string& text) { diagnosis.notes.push_back(text); };
-    const auto callless = std::ranges::count(trace.operations, none, &Operation::call);
+    const auto callless = std::ranges::count_if(trace.operations, [&](const Operation& op) {
+        return op.call == none && !isMigration(trace, op);
+    });
     if (trace.calls.empty())
         note("Without host calls, it cannot be known when work was submitted, or whether a sync, "
              "an allocation or a blocking copy delayed it.");
@@ -82,7 +87,7 @@ void noteSideEffects(const Schedule& schedule, Diagnosis& diagnosis)
     }
     SpanSet migrating;
     for (const Operation& op : trace.operations) {
-        if (trace.streams[op.stream].kind == StreamKind::Migrations)
+        if (isMigration(trace, op))
             migrating.merge({op.start, op.end});
     }
     if (const Nanos time = tracing.busyWithin(schedule.work); matters(time, schedule.work.length()))

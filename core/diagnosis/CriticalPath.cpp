@@ -44,15 +44,19 @@ private:
         const Operation& op = m_trace.operations[index];
         const Wait& wait = m_schedule.waits[index];
         m_path.records.addOperation(index);
-        const Nanos ran = spend(legs[static_cast<std::size_t>(op.kind)], op.start);
-        if (m_lastHold == Hold::FullGpu)
-            m_path.behindKernels += ran;
-        else if (m_lastHold == Hold::CopyEngine && op.kind != OperationKind::Memset &&
-                 op.kind != OperationKind::OtherCopy)
-            m_path.behindCopies += ran;
-        m_lastHold = wait.hold;
+        const Nanos until = m_now;
+        spend(legs[static_cast<std::size_t>(op.kind)], op.start);
+        const auto ranAfter = [&](Nanos time) { return until - std::clamp(time, m_now, until); };
+        if (op.kind == OperationKind::Kernel)
+            m_path.behindKernels += ranAfter(m_kernelReady);
+        else if (op.kind == OperationKind::Upload || op.kind == OperationKind::Download)
+            m_path.behindCopies += ranAfter(m_copyReady);
 
         const Nanos ready = readyAt(m_trace, op, wait);
+        if (wait.hold == Hold::FullGpu)
+            m_kernelReady = std::min(m_kernelReady, ready);
+        else if (wait.hold == Hold::CopyEngine || wait.hold == Hold::IssueOrder)
+            m_copyReady = std::min(m_copyReady, ready);
         const Index before = wait.blocker();
         const Nanos freed = before == none ? 0 : m_trace.operations[before].end;
         spend(wait.hold == Hold::Unknown ? Leg::Unexplained
@@ -91,7 +95,9 @@ private:
     CriticalPath m_path;
     Nanos m_now;
     Index m_lowestCall = none;
-    Hold m_lastHold = Hold::Unknown;
+    // Since when an operation later on the path had been waiting for the hardware.
+    Nanos m_kernelReady = std::numeric_limits<Nanos>::max();
+    Nanos m_copyReady = std::numeric_limits<Nanos>::max();
 };
 
 } // namespace

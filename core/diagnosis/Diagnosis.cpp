@@ -110,6 +110,10 @@ std::string Diagnosis::describeCost(const Finding& finding) const
     const std::string time = timeAndShare(finding.lost);
     if (isLimit(finding.cause))
         return fmt::format("The critical path waited {} for it.", time);
+    if (const Nanos startUp = path[Leg::StartUp]; startUp > 0)
+        return fmt::format("Estimated gain {}, from {} to {} after start-up.",
+                           formatDuration(finding.lost), formatDuration(span - startUp),
+                           formatDuration(span - startUp - finding.lost));
     return fmt::format("Estimated gain {}, from {} to {}.", time, formatDuration(span),
                        formatDuration(span - finding.lost));
 }

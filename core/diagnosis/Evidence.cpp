@@ -60,6 +60,12 @@ private:
         }
     }
 
+    bool endsBeforeNext(Index index) const
+    {
+        const auto& ops = m_trace.operations;
+        return index + 1 == ops.size() || ops[index].end <= ops[index + 1].start + handOver;
+    }
+
     void visitOperation(Index index)
     {
         const Operation& op = m_trace.operations[index];
@@ -79,7 +85,7 @@ private:
         };
         switch (wait.hold) {
         case Hold::Host:
-            if (callIs(Cause::LaunchBound)) {
+            if (callIs(Cause::LaunchBound) && endsBeforeNext(index)) {
                 of(Cause::LaunchBound).note(record, op.end - op.start);
                 of(Cause::LaunchBound).records.addCall(op.call);
             }
@@ -94,9 +100,14 @@ private:
         case Hold::CopyEngine: held(Cause::LinkSaturated); break;
         case Hold::FullGpu: held(Cause::GpuSaturated); break;
         case Hold::SharedQueue: held(Cause::QueueSharing); break;
-        case Hold::IssueOrder: held(Cause::IssueOrder); break;
+        case Hold::IssueOrder:
+            held(Cause::IssueOrder);
+            held(Cause::LinkSaturated);
+            break;
         case Hold::Unknown:
-            if (index > m_schedule.first) {
+            if (m_schedule.tookTurns(index)) {
+                held(Cause::Unexplained);
+            } else if (index > m_schedule.first) {
                 const Nanos since = wait.rival == none ? 0 : m_trace.operations[wait.rival].end;
                 const Nanos idle = op.start - std::max(since, readyAt(m_trace, op, wait));
                 if (idle > 0)

@@ -53,6 +53,14 @@ private:
 
     Nanos endOf(Index op) const { return op == none ? 0 : m_trace.operations[op].end; }
 
+    void noteEnds(std::span<const Index> ops, Process& process) const
+    {
+        for (const Index op : ops) {
+            if (endOf(op) >= endOf(process.endsLast))
+                process.endsLast = op;
+        }
+    }
+
     void add(Index index)
     {
         const HostCall& call = m_trace.calls[index];
@@ -69,6 +77,8 @@ private:
             submitted, [&](Index op) { return m_trace.operations[op].call == index; });
         step.work = own == submitted.end() ? none : *own;
 
+        noteEnds(submitted.first(static_cast<std::size_t>(own - submitted.begin())), process);
+
         // A driver call inside a runtime call adds no time of its own.
         if (thread.last != none && m_trace.calls[thread.last].end > call.start &&
             m_trace.calls[thread.last].end >= call.end) {
@@ -78,10 +88,7 @@ private:
             judge(index, thread);
             thread.last = index;
         }
-        for (const Index op : submitted) {
-            if (endOf(op) >= endOf(process.endsLast))
-                process.endsLast = op;
-        }
+        noteEnds(submitted, process);
         if (step.work != none || step.awaited != none)
             process.lastActive = index;
     }

@@ -93,7 +93,8 @@ private:
             if (step.awaited != none && !cured)
                 end = std::max(end, awaitedBy(step) + (waited ? call.end - awaitedEnd : 0));
         };
-        const bool awaitsOwn = step.awaited == step.work;
+        // A call that submits nothing may wait for work whose own call the trace lacks.
+        const bool awaitsOwn = step.awaited == step.work || step.work == none;
         if (!awaitsOwn)
             await();
         m_ordering.pass(index);
@@ -144,7 +145,9 @@ private:
 
         Nanos ready =
             std::max(op.call == none ? 0 : submitted, m_ordering.before(stream).ending.time);
-        if (const Index anchor = anchorOf(wait); anchor != none) {
+        if (m_cured.has(Cause::Unexplained) && m_schedule.tookTurns(index)) {
+            ready = std::max(ready, m_schedule.work.start);
+        } else if (const Index anchor = anchorOf(wait); anchor != none) {
             const Nanos early = std::max<Nanos>(0, m_trace.operations[anchor].end - op.start);
             ready = std::max(ready, m_ends[anchor] - early);
         }

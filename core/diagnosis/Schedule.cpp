@@ -132,7 +132,7 @@ private:
     void findBusyEngine(const Operation& op, const EngineState& engine, Nanos ready,
                         Wait& wait) const
     {
-        if (m_schedule.rules.kinds[op.stream] == StreamKind::Migrations)
+        if (isMigration(m_schedule.trace, op))
             return;
         for (const Index other : engine.recent) {
             const Operation& copy = m_ops[other];
@@ -230,6 +230,18 @@ Schedule::Schedule(const Trace& source, const Progress& progress)
     HoldFinder finder(*this);
     for (Index i = 0; i < waits.size(); ++i)
         finder.visit(i, unsure[i]);
+}
+
+bool Schedule::tookTurns(Index op) const
+{
+    const Wait& wait = waits[op];
+    if (!trace.calls.empty() || op <= first || wait.hold != Hold::Unknown || wait.rival == none)
+        return false;
+    const Operation& own = trace.operations[op];
+    const Operation& other = trace.operations[wait.rival];
+    return own.stream != other.stream && other.end <= own.start + trace.resolution &&
+           resources.of(own) != resources.of(other) && !isMigration(trace, own) &&
+           !isMigration(trace, other);
 }
 
 } // namespace core

@@ -13,6 +13,10 @@ namespace core {
 struct Schedule {
     Schedule(const Trace& source, const Progress& progress);
 
+    /// In a trace with no host calls: it started only when another stream's work had ended,
+    /// although its engine was free.
+    bool tookTurns(Index op) const;
+
     const Trace& trace;
     Index first; ///< the first operation after the program's start-up
     Span work;   ///< from its start to the last end

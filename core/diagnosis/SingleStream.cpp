@@ -27,8 +27,7 @@ std::optional<SingleStream> findSingleStream(const Schedule& schedule)
         schedule.resources.of(std::ranges::max(work, {}, &Operation::end)) / enginesPerGpu;
     std::vector<double> busy(trace.streams.size());
     for (const Operation& op : work) {
-        if (schedule.resources.of(op) / enginesPerGpu == gpu &&
-            trace.streams[op.stream].kind != StreamKind::Migrations)
+        if (schedule.resources.of(op) / enginesPerGpu == gpu && !isMigration(trace, op))
             busy[op.stream] += static_cast<double>(op.end - op.start);
     }
     const auto stream = static_cast<Index>(std::ranges::max_element(busy) - busy.begin());

@@ -13,11 +13,14 @@ Submissions::Submissions(const Trace& trace)
     auto laterCall = static_cast<Index>(trace.calls.size());
     for (std::size_t i = places.size(); i-- > 0;) {
         const Operation& op = trace.operations[i];
+        places[i] = op.call;
         if (op.call == none) {
             while (laterCall > 0 && trace.calls[laterCall - 1].start >= op.start)
                 --laterCall;
+            // A sync that is under way may be waiting for it.
+            const bool amidCall = laterCall > 0 && trace.calls[laterCall - 1].end > op.start;
+            places[i] = std::min(laterCall - (amidCall ? 1 : 0), nextInStream[op.stream]);
         }
-        places[i] = op.call != none ? op.call : std::min(laterCall, nextInStream[op.stream]);
         nextInStream[op.stream] = places[i];
         ++m_starts[places[i]];
     }

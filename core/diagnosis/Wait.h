@@ -32,6 +32,11 @@ struct Wait {
     Index blocker() const { return rival != none ? rival : hold == Hold::Host ? none : after; }
 };
 
+inline bool isMigration(const Trace& trace, const Operation& op)
+{
+    return trace.streams[op.stream].kind == StreamKind::Migrations;
+}
+
 /// When the GPU had it; empty if the trace lacks the call. A call that waits for its own operation
 /// submits it on entry, and others on return.
 inline std::optional<Nanos> submittedAt(const Trace& trace, const Operation& op, const Wait& wait)

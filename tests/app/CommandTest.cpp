@@ -65,6 +65,19 @@ TEST_F(Command, ReportsTheFixedFields)
         EXPECT_EQ(json["devices"][0][key], value) << key;
 }
 
+TEST_F(Command, ReportsTheSameFindingsAsTextAndJson)
+{
+    const QString serial = saved(test::pipelineTrace(1), "serial");
+    const QJsonValue finding = streamscope({"report", serial, "--json"}).json()["findings"][0];
+    EXPECT_EQ(finding["cause"], "single-stream");
+    EXPECT_EQ(finding["kind"], "problem");
+    EXPECT_EQ(finding["lost_ns"], 1'500'000);
+    EXPECT_THAT(finding["fix"].toString().toStdString(), HasSubstr("stream[c]"));
+    EXPECT_THAT(streamscope({"report", serial}).out,
+                testing::AllOf(HasSubstr("[single-stream]"), HasSubstr("from 3.00 ms to 1.50 ms"),
+                               HasSubstr(finding["summary"].toString("none").toStdString())));
+}
+
 TEST_F(Command, ExitsWithOneWhenACheckFails)
 {
     EXPECT_EQ(streamscope({"report", file, "--min-overlap", "100", "--min-speedup", "1.8"}).code,

@@ -1,12 +1,19 @@
 #include "app/Installation.h"
 #include "core/formats/TraceFile.h"
 #include "core/import/Open.h"
-#include "core/workload/Workload.h"
+#include "core/workload/Fix.h"
+#include "tests/support/Mistakes.h"
 
 #include <QDir>
 #include <gmock/gmock.h>
 
 namespace {
+
+core::Trace recordingOf(const core::Workload& workload, const core::Example& example)
+{
+    return core::openTrace(app::recordingsFolder().toStdString() + '/' +
+                           workload.recordingName(example));
+}
 
 TEST(Recordings, AreRealWholeRunsOfExactlyTheExamples)
 {
@@ -17,8 +24,7 @@ TEST(Recordings, AreRealWholeRunsOfExactlyTheExamples)
             const std::string name = listed.recordingName(example);
             SCOPED_TRACE(name);
             expected << QString::fromStdString(name);
-            const core::Trace trace =
-                core::openTrace(app::recordingsFolder().toStdString() + '/' + name);
+            const core::Trace trace = recordingOf(listed, example);
             const core::RunInfo run = trace.run.value_or(core::RunInfo());
             EXPECT_EQ(trace.origin, core::Origin::Measured);
             EXPECT_THAT(trace.devices.at(0).name, testing::HasSubstr("NVIDIA"));
@@ -30,6 +36,28 @@ TEST(Recordings, AreRealWholeRunsOfExactlyTheExamples)
     }
     EXPECT_THAT(QDir(app::recordingsFolder()).entryList(QDir::Files),
                 testing::UnorderedElementsAreArray(expected));
+}
+
+TEST(Recordings, ShowTheFaultsThatTheyWereWrittenToHave)
+{
+    test::EstimateErrors errors;
+    for (const core::Workload& listed : core::workloads()) {
+        for (const core::Example& example : listed.examples) {
+            const std::string name = listed.id + (example.name.empty() ? "" : '-' + example.name);
+            if (!test::faultsOfExamples.contains(name))
+                continue;
+            const core::Trace trace = recordingOf(listed, example);
+            const core::Diagnosis diagnosis = core::diagnose(trace);
+            EXPECT_EQ(test::mainProblem(diagnosis), test::faultsOfExamples.at(name)) << name;
+            if (diagnosis.problemCount() == 0)
+                continue;
+            const auto fix =
+                fixFor(trace.run.value_or(core::RunInfo()), diagnosis.findings[0].cause);
+            if (const core::Example* cured = fix ? listed.exampleWith(fix->settings) : nullptr)
+                errors.add(name, diagnosis, core::diagnose(recordingOf(listed, *cured)).span);
+        }
+    }
+    EXPECT_LE(errors.median(), 0.20);
 }
 
 } // namespace

@@ -89,6 +89,9 @@ void measure(std::uint32_t operations, int target)
                core::formatCount(operations), (heapBytes() - before) / (2.0 * operations),
                building);
 
+    fmt::print("  diagnosis: {:.2f} s per million operations (target 1)\n",
+               millisecondsOf([&] { core::diagnose(*trace); }) * 1000 / operations);
+
     ui::TimelineView view;
     view.resize(1920, 1080);
     view.setChart(chart, {});

@@ -80,12 +80,13 @@ void writeNvprof(const std::string& path, int records)
         throw std::runtime_error("cannot write " + path);
 }
 
+constexpr const char* fetch =
+    "import os, sqlite3, sys\nfile = sqlite3.connect(sys.argv[1])\n"
+    "for table in ('RUNTIME', 'CONCURRENT_KERNEL'):\n"
+    "    file.execute('SELECT * FROM CUPTI_ACTIVITY_KIND_' + table).fetchall()\nos._exit(0)";
+
 void measureNvprof()
 {
-    constexpr const char* fetch =
-        "import os, sqlite3, sys\nfile = sqlite3.connect(sys.argv[1])\n"
-        "for table in ('RUNTIME', 'CONCURRENT_KERNEL'):\n"
-        "    file.execute('SELECT * FROM CUPTI_ACTIVITY_KIND_' + table).fetchall()\nos._exit(0)";
     const std::string path =
         std::filesystem::temp_directory_path() / fmt::format("streamscope-{}.nvprof", getpid());
     writeNvprof(path, 1'000'000);

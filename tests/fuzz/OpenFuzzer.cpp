@@ -2,6 +2,7 @@
 // reader, so the seeds in the corpus folder decide which one is fuzzed.
 
 #include "core/chart/SceneBuilder.h"
+#include "core/diagnosis/Explanation.h"
 #include "core/formats/Interchange.h"
 #include "core/formats/Report.h"
 #include "core/formats/TraceReader.h"
@@ -17,7 +18,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         std::string(P_tmpdir) + "/streamscope-fuzz-" + std::to_string(getpid());
     static FILE* const onDisk = std::fopen(path.c_str(), "w");
     static const int removal = std::atexit([] { std::remove(path.c_str()); });
-    if (removal != 0 || ftruncate(fileno(onDisk), 0) != 0 ||
+    if (onDisk == nullptr || removal != 0 || ftruncate(fileno(onDisk), 0) != 0 ||
         pwrite(fileno(onDisk), data, size, 0) < 0)
         std::abort();
 
@@ -31,7 +32,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const core::Look look;
     core::buildScene({*chart, look, {500, 600, chart->work, 0, true}},
                      [](const std::string&) { return 30.0; });
-    reportJson(*trace, chart->activities, chart->summary, chart->baseline);
+    reportJson(*trace, chart->activities, chart->summary, chart->diagnosis, chart->baseline);
+    for (core::Index op = 0; op < std::min<std::size_t>(trace->operations.size(), 200); ++op)
+        explainWait(*trace, op, chart->diagnosis.waits[op]);
     writeChromeTrace(*trace, trace->markers, [](std::string_view) {});
 
     // Whatever opens must open again once saved, so an Error here is a finding.

@@ -112,6 +112,8 @@ TEST_F(Export, AHostileNameStaysText)
     trace.devices = {{.name = hostile}};
     trace.markers = {{5, hostile}};
     EXPECT_THAT(textsOf(exported(trace, "svg")), Contains(hostile).Times(2));
+    EXPECT_THAT(exported(trace, "html").toStdString(),
+                testing::AllOf(HasSubstr("&lt;b&gt;&amp;"), Not(HasSubstr("<b>"))));
     EXPECT_THAT(exported(trace, "csv").toStdString(),
                 testing::AllOf(HasSubstr(R"(,"<b>&""=cmd|x",)"), HasSubstr(R"(,"'=1+1",)")));
     const QJsonArray events =
@@ -120,6 +122,16 @@ TEST_F(Export, AHostileNameStaysText)
                   events.toVariantList(),
                   [&](const QVariant& event) { return event.toMap()["name"] == hostile.c_str(); }),
               2);
+}
+
+TEST_F(Export, APageHoldsTheChartDeviceFiguresAndFindings)
+{
+    const std::string page = exported(test::pipelineTrace(1), "html").toStdString();
+    for (const char* part : {"<svg", "Measured on Test GPU", "3.00 ms", "Critical path",
+                             "All the work is in one stream", "cudaMemcpyAsync(gpu + at"})
+        EXPECT_THAT(page, HasSubstr(part));
+    for (const char* outside : {"src=", "href=", "<script", "@import"})
+        EXPECT_THAT(page, Not(HasSubstr(outside)));
 }
 
 TEST_F(Export, DataIsExactAndInPyTorchsForm)

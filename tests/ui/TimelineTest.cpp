@@ -223,7 +223,7 @@ TEST_F(Timeline, ColoursByKindStreamOrKernel)
 
 TEST_F(Timeline, SearchFadesTheRestFiltersTheTableAndStepsThroughMatches)
 {
-    ui::TablePanel& table = openTable("operations", 1);
+    ui::TablePanel& table = openTable("operations", 2);
     press(Qt::Key_F, Qt::ControlModifier);
     QTest::keyClicks(QApplication::focusWidget(), "SCAL");
     ui.settle();
@@ -239,7 +239,7 @@ TEST_F(Timeline, SearchFadesTheRestFiltersTheTableAndStepsThroughMatches)
 
 TEST_F(Timeline, TablesSortAndAreLinkedWithTheChartBothWays)
 {
-    ui::TablePanel& table = openTable("operations", 1);
+    ui::TablePanel& table = openTable("operations", 2);
     const auto cell = [](const ui::TablePanel& in, int column) {
         return in.currentIndex().siblingAtColumn(column).data().toString();
     };
@@ -253,7 +253,7 @@ TEST_F(Timeline, TablesSortAndAreLinkedWithTheChartBothWays)
     click(ui.at("Compute", 5 * ms / 2));
     EXPECT_EQ(cell(table, 0) + cell(table, 2), "scaleStream 2");
 
-    ui::TablePanel& summary = openTable("summary", 2);
+    ui::TablePanel& summary = openTable("summary", 3);
     EXPECT_EQ(cell(summary, 0) + ' ' + cell(summary, 2) + ' ' + cell(summary, 3),
               "scale 4 4.00 ms");
     QTest::keyClick(&summary, Qt::Key_Down);

@@ -1,5 +1,7 @@
 // A plain CUDA program for `record` to trace. Its first argument chooses what it does.
 
+#include "Mistakes.cuh"
+
 #include <cuda.h>
 #include <cupti.h>
 #include <dlfcn.h>
@@ -172,6 +174,12 @@ int main(int argc, char** argv)
         driver();
     if (mode == "crash")
         crash();
+    if (mode == "pipeline")
+        pipelineWith(argv[2]);
+    if (mode == "tiny")
+        tinyKernels(argv[2]);
+    if (mode == "queues")
+        chainsOn(argv[2]);
     if (mode == "launches")
         launches(std::atol(argv[2]));
     return 0;

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/diagnosis/Diagnosis.h"
+
+#include <cstdio>
+#include <map>
+
+namespace test {
+
+inline std::string mainProblem(const core::Diagnosis& diagnosis)
+{
+    return diagnosis.problemCount() == 0
+               ? ""
+               : std::string(core::causeNames[diagnosis.findings[0].cause]);
+}
+
+/// By the name of a bundled example, the fault that it was written to have; empty for none.
+inline const std::map<std::string, std::string> faultsOfExamples{
+    {"concurrent-kernels", ""},
+    {"concurrent-kernels-many-queues", ""},
+    {"concurrent-kernels-priority", ""},
+    {"concurrent-kernels-two-queues", "queue-sharing"},
+    {"copies", ""},
+    {"copies-downloads", ""},
+    {"copies-opposite", ""},
+    {"copies-pageable", "pageable-memory"},
+    {"copies-small", "launch-bound"},
+    {"events", ""},
+    {"events-device-sync", ""},
+    {"fft", "default-stream"},
+    {"fft-cured", ""},
+    {"fft-sync", "host-sync"},
+    {"launch-overhead", "launch-bound"},
+    {"launch-overhead-graph", ""},
+    {"launch-overhead-kernel-loop", ""},
+    {"launch-overhead-sync-each", "host-sync"},
+    {"matrix-add", "single-stream"},
+    {"matrix-add-streams", ""},
+    {"pipeline", ""},
+    {"pipeline-blocking-copy", "blocking-copy"},
+    {"pipeline-breadth", ""},
+    {"pipeline-cold-start-breadth", "lazy-loading"},
+    {"pipeline-default-stream", "default-stream"},
+    {"pipeline-device-sync", "host-sync"},
+    {"pipeline-malloc-in-loop", "allocation"},
+    {"pipeline-memset", "default-stream"},
+    {"pipeline-non-blocking", ""},
+    {"pipeline-pageable", "pageable-memory"},
+    {"pipeline-small", "launch-bound"},
+    {"pipeline-streams-1", "single-stream"},
+    {"pipeline-streams-2", ""},
+    {"pipeline-streams-8", ""},
+    {"solver", "blocking-copy"},
+    {"solver-resident", "launch-bound"},
+    {"vector-add", ""},
+    {"vector-add-breadth", ""},
+    {"vector-add-small-grid", ""}};
+
+/// How far estimates were from the times measured after their fixes.
+class EstimateErrors {
+public:
+    void add(const std::string& name, const core::Diagnosis& before, core::Nanos measured)
+    {
+        const core::Nanos estimate = before.span - before.findings.at(0).lost;
+        m_errors.push_back(
+            std::abs(static_cast<double>(estimate) / static_cast<double>(measured) - 1));
+        std::printf("%-34s %-16s %9s, estimated %9s, measured %9s: off by %.0f%%\n", name.c_str(),
+                    mainProblem(before).c_str(), core::formatDuration(before.span).c_str(),
+                    core::formatDuration(estimate).c_str(), core::formatDuration(measured).c_str(),
+                    m_errors.back() * 100);
+    }
+
+    double median()
+    {
+        std::ranges::sort(m_errors);
+        std::printf("Median of %zu: %.1f%%\n", m_errors.size(),
+                    m_errors.at(m_errors.size() / 2) * 100);
+        return m_errors.at(m_errors.size() / 2);
+    }
+
+private:
+    std::vector<double> m_errors;
+};
+
+} // namespace test
