@@ -45,8 +45,9 @@ constexpr std::array<Wording, causeNames.names.size()> wordings{{
      "cudaMemcpyAsync(target, source, bytes, kind, stream);", "", true},
     {"The host waits before it issues more",
      "The host spent {time} in {calls}, such as {name}, while it had more work to issue.",
-     "Issue everything, then wait once. Where one stream needs another's result, let the GPU wait.",
-     "cudaEventRecord(done, producer);\ncudaStreamWaitEvent(consumer, done);",
+     "Issue everything, then wait once. Where one stream needs another's result, use "
+     "cudaStreamWaitEvent.",
+     "for (c...) issue(stream[c]);\ncudaDeviceSynchronize();  // once, after the loop",
      "item(), cpu() and printing a tensor all wait, so call them less often", true},
     {"Memory is allocated amid the work",
      "Allocating and freeing held the host for {time} in {calls}, {worst} of it in one {name}. "
@@ -88,11 +89,12 @@ constexpr std::array<Wording, causeNames.names.size()> wordings{{
     {"Kernels fill the GPU",
      "{operations} were ready, but other kernels' blocks filled the SMs. Such kernels overlap only "
      "at their tails.",
-     "More streams cannot help. Make the kernels themselves faster.", "", "", false},
+     "More streams cannot shorten the kernels. Make each one faster.", "", "", false},
     {"Copies take turns on the link",
      "{operations} were ready, but another copy had the engine. Copies in one direction never "
      "gain by running together.",
-     "More streams cannot help. Move less data, or keep it on the GPU.", "", "", false},
+     "More streams cannot shorten the copies. Move less data, or keep it on the GPU.", "", "",
+     false},
 }};
 
 constexpr Wording launchesBlock{

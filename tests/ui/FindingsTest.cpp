@@ -74,7 +74,8 @@ TEST_F(FindingsInTheWindow, TryTheFixRunsItAndShowsBeforeAndAfter)
     ui.run();
     EXPECT_THAT(findingsOf(ui), HasSubstr("Problem: All the work is in one stream"));
     clickLink(ui, "show-evidence");
-    EXPECT_TRUE(ui.timeline().selected().has_value());
+    EXPECT_TRUE(ui.timeline().look().spotlight->has({core::Source::Operation, 0}));
+    EXPECT_FALSE(ui.find<QWidget>("selection").isVisible()) << "the buttons stay in place";
 
     clickLink(ui, "try-fix");
     EXPECT_EQ(asked.back().settings.number("streams"), 4);

@@ -272,7 +272,8 @@ void MainWindow::compare()
     }
     const auto trace = entry->chart->trace;
     const core::Comparison with =
-        chosenBaseline(*trace, baseline->chart->trace, baseline->shortName().toStdString());
+        chosenBaseline(*trace, baseline->chart->trace,
+                       trial ? "the unfixed run" : baseline->shortName().toStdString());
     m_comparing.start([=](const core::Progress& progress) -> Job::Finish {
         return [show, chart = core::makeChart(trace, progress, with)] { show(chart); };
     });

@@ -179,8 +179,8 @@ void ResultView::spotlight(const std::shared_ptr<const core::Spotlight>& bars, c
     m_timeline->setLook(look);
     if (example.index != core::none)
         m_timeline->reveal(example);
-    else
-        m_timeline->select(std::nullopt);
+    // A selection would open its details, and push the findings' buttons from under the pointer.
+    m_timeline->select(std::nullopt);
 }
 
 void ResultView::showCodeOfChart()
