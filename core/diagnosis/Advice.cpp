@@ -75,7 +75,7 @@ constexpr std::array<Wording, causeNames.names.size()> wordings{{
      "same hardware queue, for up to {worst}.",
      "Ask for more queues before CUDA starts, or issue each stream's first operation before any "
      "stream's second.",
-     "setenv(\"CUDA_DEVICE_MAX_CONNECTIONS\", \"32\", 1);", "", false},
+     R"(setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 1);)", "", false},
     {"The issue order blocks the copy engine",
      "This copy engine serves in issue order. It stood idle for a copy that was not ready, while "
      "{operations} behind it were, for up to {worst}.",

@@ -109,7 +109,7 @@ std::vector<Leg> CriticalPath::ranked() const
         if (legs[i] > 0)
             taken.push_back(static_cast<Leg>(i));
     }
-    std::ranges::stable_sort(taken, std::greater(), [&](Leg leg) { return (*this)[leg]; });
+    std::ranges::sort(taken, {}, [&](Leg leg) { return std::pair(-(*this)[leg], leg); });
     return taken;
 }
 

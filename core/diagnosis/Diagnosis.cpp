@@ -129,8 +129,8 @@ Diagnosis diagnose(const Trace& trace, const Progress& progress)
     diagnosis.span = schedule.work.end - trace.operations.front().start;
     diagnosis.path = findCriticalPath(schedule);
     Assessor(schedule, progress, diagnosis).assess();
-    std::ranges::stable_sort(diagnosis.findings, {}, [](const Finding& one) {
-        return std::pair(isLimit(one.cause), -one.lost);
+    std::ranges::sort(diagnosis.findings, {}, [](const Finding& one) {
+        return std::tuple(isLimit(one.cause), -one.lost, one.cause);
     });
     conclude(schedule, diagnosis);
     diagnosis.waits = std::move(schedule.waits);

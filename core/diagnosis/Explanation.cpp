@@ -78,7 +78,8 @@ Index delayingCall(const Trace& trace, Index op, const Wait& wait)
     Nanos longestTime = 0;
     Nanos longestGap = 0;
     Nanos later = trace.calls[own].end;
-    for (Index i = own + 1; i-- > own - std::min(own, searchedCalls) && later > since;) {
+    for (Index back = 0; back <= std::min(own, searchedCalls) && later > since; ++back) {
+        const Index i = own - back;
         const HostCall& call = trace.calls[i];
         if (call.thread != trace.calls[own].thread)
             continue;
@@ -128,8 +129,8 @@ std::string explainIdle(const Trace& trace, Index op, const Wait& wait, Nanos ti
             static_cast<Index>(std::ranges::upper_bound(trace.calls, time, {}, &HostCall::start) -
                                trace.calls.begin());
         Index call = none;
-        for (Index i = after; call == none && i-- > after - std::min(after, searchedCalls);)
-            call = trace.calls[i].thread == trace.calls[own.call].thread ? i : none;
+        for (Index i = after; call == none && i > after - std::min(after, searchedCalls); --i)
+            call = trace.calls[i - 1].thread == trace.calls[own.call].thread ? i - 1 : none;
         return fmt::format(
             "{} was not submitted yet. The host was in {}.", next,
             hostPlace(trace, call != none && trace.calls[call].end > time ? call : none));

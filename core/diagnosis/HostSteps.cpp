@@ -231,8 +231,8 @@ std::vector<HostStep> readHostSteps(const Trace& trace, const Submissions& submi
             steps[i].cause.reset();
     }
     // After the last submission, nothing that the host does can delay the GPU.
-    for (std::size_t i = steps.size(); i-- > 0 && steps[i].work == none;)
-        steps[i].cause.reset();
+    for (std::size_t i = steps.size(); i > 0 && steps[i - 1].work == none; --i)
+        steps[i - 1].cause.reset();
     return steps;
 }
 

@@ -49,7 +49,7 @@ void readEvents(const Trace& trace, StreamRules& rules)
                 : events.try_emplace({sync.process, sync.event}, events.size()).first->second;
         rules.eventUses.push_back({sync.call, sync.stream, event, records});
     }
-    std::ranges::stable_sort(rules.eventUses, {}, &EventUse::call);
+    std::ranges::sort(rules.eventUses, {}, &EventUse::call);
     rules.eventCount = static_cast<Index>(events.size());
 }
 

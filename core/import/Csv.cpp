@@ -12,7 +12,7 @@
 namespace core {
 namespace {
 
-constexpr const char* wayOut =
+constexpr const char* csvWayOut =
     "Open the file as the profiler wrote it, or better, the profiler's SQLite file.";
 constexpr std::size_t npos = std::string_view::npos;
 
@@ -127,7 +127,7 @@ public:
             } catch (const Error& error) {
                 refuse(
                     fmt::format("It is a GPU trace in CSV, and in row {} after the header {}. {}",
-                                formatCount(m_row - 1), error.what(), wayOut));
+                                formatCount(m_row - 1), error.what(), csvWayOut));
             }
             return true;
         });
@@ -170,7 +170,7 @@ private:
         for (const Field needed : {Field::Start, Field::Duration, Field::Name, Field::Stream}) {
             if (column(needed).index == npos)
                 refuse(fmt::format("It is CSV with no column '{}'. {}",
-                                   titles[static_cast<std::size_t>(needed)][0], wayOut));
+                                   titles[static_cast<std::size_t>(needed)][0], csvWayOut));
         }
         m_fromNsys = !column(Field::Start).unit.empty();
         ++m_process; // nvprof starts a new table for each

@@ -50,7 +50,7 @@ std::string_view scalar(JsonValue value)
 {
     const json_type type = value.type();
     if (type == json_type::string)
-        return value.get_string();
+        return value.get_string().value();
     skip(value, 5);
     const std::string_view token = type == json_type::number ? value.raw_json_token() : "";
     return token.substr(0, token.find_first_of(" \t\r\n"));

@@ -10,17 +10,17 @@
 namespace core {
 namespace {
 
-constexpr std::int64_t word = 4;
+constexpr std::int64_t wordBytes = 4;
 
 std::int64_t differingWords(std::span<const std::byte> a, std::span<const std::byte> b,
                             float tolerance)
 {
     if (a.size() != b.size())
         throw std::logic_error("a run and its baseline have results of different sizes");
-    return sumOverSlices(std::ssize(a) / word, [&](std::int64_t first, std::int64_t last) {
+    return sumOverSlices(std::ssize(a) / wordBytes, [&](std::int64_t first, std::int64_t last) {
         const auto differ = [&](std::int64_t from, std::int64_t words) {
-            return std::memcmp(a.data() + from * word, b.data() + from * word,
-                               static_cast<std::size_t>(words * word)) != 0;
+            return std::memcmp(a.data() + from * wordBytes, b.data() + from * wordBytes,
+                               static_cast<std::size_t>(words * wordBytes)) != 0;
         };
         const auto tooFar = [&](std::int64_t i) {
             const float distance = reinterpret_cast<const float*>(a.data())[i] -
@@ -68,7 +68,7 @@ Verdict ResultCheck::verdict() const
         return {false, "No repetition was checked."};
     if (!m_againstCpu.correct)
         return m_againstCpu;
-    const std::string all = formatCount(heldBytes() / word);
+    const std::string all = formatCount(heldBytes() / wordBytes);
     if (m_differing > 0) {
         return {false, fmt::format("{} of {} values differ from the baseline's ({}).",
                                    formatCount(m_differing), all, m_baselineName)};

@@ -133,6 +133,7 @@ private:
     void writeFigures()
     {
         std::vector<core::Attribute> headline;
+        headline.reserve(m_chart.summary.headline.size());
         for (const core::Figure& figure : m_chart.summary.headline)
             headline.push_back({figure.value, figure.caption});
         add("h2", "Figures");

@@ -8,7 +8,6 @@
 #include <QDialogButtonBox>
 #include <QInputDialog>
 #include <QMenu>
-#include <QPointer>
 #include <QScrollBar>
 #include <QVBoxLayout>
 
@@ -84,7 +83,7 @@ void chooseRows(TimelineView& view)
 QMenu* addColourMenu(TimelineView& view, QMenu& parent)
 {
     QMenu* menu = parent.addMenu("&Colour by");
-    const QPointer<QActionGroup> group = new QActionGroup(menu);
+    auto* group = new QActionGroup(menu);
     using enum core::ColourBy;
     for (const auto& [text, choice] :
          {std::pair("&Kind", Kind), {"&Stream", Stream}, {"Kernel &name", Kernel}}) {
@@ -93,7 +92,7 @@ QMenu* addColourMenu(TimelineView& view, QMenu& parent)
             look.colourBy = by;
             view.setLook(look);
         });
-        action->setActionGroup(group);
+        group->addAction(action);
         action->setCheckable(true);
         QObject::connect(menu, &QMenu::aboutToShow, action, [&view, action, by = choice] {
             action->setChecked(view.look().colourBy == by);

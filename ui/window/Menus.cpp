@@ -8,7 +8,6 @@
 #include <QHBoxLayout>
 #include <QMenuBar>
 #include <QMessageBox>
-#include <QPointer>
 
 namespace ui {
 namespace {
@@ -101,7 +100,7 @@ void MainWindow::makeViewMenus()
     menu->addSeparator();
 
     QMenu* themes = menu->addMenu("&Theme");
-    const QPointer<QActionGroup> group = new QActionGroup(themes);
+    auto* group = new QActionGroup(themes);
     using enum ThemeChoice;
     for (const auto& [text, choice] :
          {std::pair("&Follow the desktop", Desktop), {"&Light", Light}, {"&Dark", Dark}}) {
@@ -109,7 +108,7 @@ void MainWindow::makeViewMenus()
             m_preferences.theme = chosen;
             applyLook();
         });
-        action->setActionGroup(group);
+        group->addAction(action);
         action->setCheckable(true);
         action->setChecked(m_preferences.theme == choice);
     }
