@@ -65,23 +65,23 @@ void addWait(Layer& layer, const Layout& layout, Index index)
     const std::optional<Rect> own = outline(layer, layout, {Source::Operation, index});
     if (!own)
         return;
-    const double middle = std::round(own->y + own->height / 2);
+    // Along the foot of the row, clear of the names of the bars that it passes.
+    const double level = std::round(own->bottom() - 2);
     const auto band = [&](Nanos from, Nanos to, double height) {
         const double left = std::max(layout.viewport().x(from), layer.clip.x);
         const double right = std::min(layout.viewport().x(to), layer.clip.right());
         if (right > left)
-            layer.boxes.push_back(
-                {{left, middle - height / 2, right - left, height}, Ink::Blocker});
+            layer.boxes.push_back({{left, level - height / 2, right - left, height}, Ink::Blocker});
     };
     if (const std::optional<Nanos> submitted = submittedAt(trace, op, wait)) {
         band(*submitted, readyAt(trace, op, wait), 2);
         band(readyAt(trace, op, wait), op.start, 6);
     }
     if (target) {
-        const double inside = std::min(target->width / 2, 24.0);
-        addArrow(layer, {own->x, middle},
+        const double inside = std::min(target->width / 2, 8.0);
+        addArrow(layer, {own->x, level},
                  {std::max(target->x + inside, std::min(own->x, target->right()) - inside),
-                  target->y + target->height / 2});
+                  target->y > level ? target->y + 3 : target->bottom() - 3});
     }
 }
 

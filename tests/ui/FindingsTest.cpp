@@ -39,9 +39,10 @@ TEST_F(FindingsInTheWindow, ABarAndAGapSayWhyTheyWaited)
     ui.run();
     EXPECT_THAT(findingsOf(ui), HasSubstr("Nothing blocks the overlap"));
     const auto picture = [&] {
-        return ui.timeline().viewport()->grab().toImage().pixelColor(ui.at("Stream 3", ms / 2));
+        const QRect around(ui.at("Stream 3", ms / 2) - QPoint(0, 2), QSize(1, 14));
+        return ui.timeline().viewport()->grab(around).toImage();
     };
-    const QColor before = picture();
+    const QImage before = picture();
     QTest::mouseClick(ui.timeline().viewport(), Qt::LeftButton, {}, ui.at("Stream 3", 5 * ms / 2));
     EXPECT_THAT(ui.find<QLabel>("explanation").text().toStdString(),
                 HasSubstr("in Stream 2 had the copy engine"));
