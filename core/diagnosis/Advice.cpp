@@ -112,6 +112,14 @@ constexpr Wording allOnDefault{"All the work is on the default stream",
                                "cufftSetStream(plan, stream);  // or cublasSetStream",
                                "",
                                true};
+constexpr Wording eventsOnDefault{
+    "Events on the default stream fence the others",
+    "An event on the default stream waits for all other streams, and they wait for it. That held "
+    "up {operations}, such as {name}.",
+    "Record each event in the stream whose work it marks.",
+    "cudaEventRecord(event, stream);  // not cudaEventRecord(event)",
+    "",
+    true};
 constexpr Wording streamsTakeTurns{
     "Streams take turns, and the trace does not say why",
     "In the longest, {name} started only when another stream's work had ended, although its engine "
@@ -216,6 +224,9 @@ Finding advise(const Schedule& schedule, const Replay& replay, Cause cause, Evid
     Wording wording = wordings[static_cast<std::size_t>(cause)];
     if (cause == Cause::HostSync && schedule.steps[worst.index].type == CallType::Launch)
         wording = launchesBlock;
+    else if (cause == Cause::DefaultStream &&
+             schedule.rules.kinds[trace.operations[worst.index].stream] != StreamKind::Default)
+        wording = eventsOnDefault;
     else if (cause == Cause::Unexplained && worst.source == Source::Operation &&
              isMigration(trace, trace.operations[worst.index]))
         wording = pagesMigrate;

@@ -21,6 +21,8 @@ CallType callType(std::string_view name)
         return has({"Stream", "Event"}) ? Sync : DeviceSync;
     if (has({"StreamQuery", "EventQuery"}))
         return Poll;
+    if (has({"EventRecord"}))
+        return EventRecord;
     if (has({"StreamWaitEvent"}))
         return EventWait;
     if (has({"Malloc", "Alloc", "Free", "HostRegister", "HostUnregister", "MemCreate", "MemMap",

@@ -14,6 +14,7 @@ enum class CallType : std::uint8_t {
     DeviceSync,
     Sync, ///< of a stream or an event
     Poll,
+    EventRecord,
     EventWait,
     Allocation,
     Load, ///< of a module or a kernel

@@ -71,6 +71,9 @@ void noteGaps(const Schedule& schedule, Diagnosis& diagnosis)
     if (schedule.hasUnknownEvents)
         note("The trace does not say which events the streams waited for. Those waits are inferred "
              "from the timing.");
+    if (std::ranges::any_of(schedule.rules.eventUses, &EventUse::isFence))
+        note("The trace does not say on which streams events were recorded. That some were on the "
+             "default stream is inferred from the timing.");
     if (const Nanos startUp = diagnosis.path[Leg::StartUp]; startUp > 0)
         note(fmt::format("The first {} hold almost no GPU work. They count as start-up, and are "
                          "not judged.",

@@ -25,8 +25,11 @@ bool Ordering::pass(Index call)
                 m_streams[use.stream] = {*event, Hold::Event};
             known = event.has_value();
         }
+        Fence& fence = m_contexts[m_rules.contexts[use.stream]];
         if (m_eventsFence && m_rules.kinds[use.stream] == StreamKind::Default)
-            m_contexts[m_rules.contexts[use.stream]].onDefault = before(use.stream).ending;
+            fence.onDefault = before(use.stream).ending;
+        else if (m_eventsFence && use.isFence && fence.onBlocking.time > fence.onDefault.time)
+            fence.onDefault = fence.onBlocking;
     }
     return known;
 }

@@ -1,5 +1,6 @@
 #include "core/diagnosis/StreamRules.h"
 
+#include "core/diagnosis/EventFences.h"
 #include "core/diagnosis/Tolerances.h"
 
 #include <algorithm>
@@ -65,6 +66,9 @@ StreamRules::StreamRules(const Trace& trace, const Submissions& submissions)
     }
     inferKinds(trace, submissions, *this);
     readEvents(trace, *this);
+    const std::vector<EventUse> fences = inferEventFences(trace, submissions, *this);
+    const auto inferred = eventUses.insert(eventUses.end(), fences.begin(), fences.end());
+    std::ranges::inplace_merge(eventUses, inferred, {}, &EventUse::call);
 }
 
 std::vector<Index> homeStreams(const Trace& trace, const Submissions& submissions)

@@ -10,6 +10,8 @@ struct EventUse {
     Index stream = none;
     Index event = none; ///< numbered from 0; `none` if the trace does not name it
     bool records = false;
+    bool isFence =
+        false; ///< by the timing, it was on the default stream of the context of `stream`
 };
 
 /// What ties a trace's streams to each other.

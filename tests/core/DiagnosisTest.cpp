@@ -134,6 +134,25 @@ TEST(Diagnosis, SaysInOneSentenceWhatHeldAnOperation)
     EXPECT_THAT(waitOf(trace, 3, Download), HasSubstr("for an event after"));
 }
 
+TEST(Diagnosis, TellsAnEventOnTheDefaultStreamByItsTiming)
+{
+    const auto marked = [](bool onDefault, std::int64_t copyEngines) {
+        return diagnose(scriptedPipeline([&](auto& script) { script.markUnnamed(onDefault); },
+                                         ScriptedTrace(copyEngines))
+                            .finish());
+    };
+    const Diagnosis fenced = marked(true, 2);
+    ASSERT_EQ(mainProblem(fenced), "default-stream");
+    EXPECT_THAT(fenced.findings[0].code, HasSubstr("cudaEventRecord(event, stream)"));
+    EXPECT_THAT(fenced.notes, Contains(HasSubstr("inferred from the timing")));
+
+    const Diagnosis healthy = marked(false, 2);
+    EXPECT_EQ(mainProblem(healthy), "");
+    EXPECT_NEAR(static_cast<double>(fenced.span - fenced.findings[0].lost),
+                static_cast<double>(healthy.span), 0.1 * milli);
+    EXPECT_EQ(mainProblem(marked(false, 1)), "issue-order") << "one engine looks like a fence";
+}
+
 TEST(Diagnosis, IgnoresWhatDelayedNothing)
 {
     ScriptedTrace script;
@@ -228,13 +247,14 @@ TEST(Diagnosis, StaysConsistentOnTimesThatNoGpuWouldGive)
             return static_cast<std::uint32_t>(random() % n);
         };
         const std::array names{"cudaLaunchKernel", "cudaMemcpy",          "cudaMemcpyAsync",
-                               "cudaFree",         "cudaStreamWaitEvent", "cudaStreamSynchronize"};
+                               "cudaFree",         "cudaStreamWaitEvent", "cudaStreamSynchronize",
+                               "cudaEventRecord"};
         TraceBuilder builder(TraceBuilder::Zero::IsATime);
         builder.describe(Stream{{1, 0, 1, 0}, StreamKind::Default});
         for (int i = 0; i < 25; ++i) {
             const Nanos called = below(3'000'000);
             const Nanos start = below(3'000'000);
-            builder.add(HostCall{called, called + below(700'000), builder.name(names[below(6)]),
+            builder.add(HostCall{called, called + below(700'000), builder.name(names[below(7)]),
                                  builder.thread({1, below(2)}), below(30)});
             builder.add(Operation{.start = start,
                                   .end = start + below(300'000),

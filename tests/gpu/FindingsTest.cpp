@@ -63,6 +63,7 @@ TEST_F(Findings, NameTheSameMistakesInAPlainProgram)
         {"pipeline pageable", "pageable-memory", "pipeline none"},
         {"pipeline default-stream", "default-stream", "pipeline none"},
         {"pipeline memset", "default-stream", "pipeline none"},
+        {"pipeline event", "default-stream", "pipeline none"},
         {"pipeline one-stream", "single-stream", "pipeline none"},
         {"pipeline blocking-copy", "blocking-copy", "pipeline none"},
         {"pipeline device-sync", "host-sync", "pipeline none"},

@@ -57,6 +57,14 @@ public:
         m_streams[stream] = std::max(endOf(stream), endOf(leader));
     }
 
+    /// Records an event, and leaves its stream out of the trace.
+    void markUnnamed(bool onDefault)
+    {
+        call("cudaEventRecord");
+        if (onDefault)
+            m_streams[0] = m_drained;
+    }
+
     void synchronise(const char* name = "cudaDeviceSynchronize") { call(name, m_drained); }
     void pause(core::Nanos length) { m_now += length; }
     core::Trace finish() && { return std::move(m_builder).finish(); }

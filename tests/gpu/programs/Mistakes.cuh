@@ -44,6 +44,8 @@ inline void pipelineWith(const std::string& mistake)
     std::memset(host, 1, chunks * bytes);
     cudaMalloc(&gpu, chunks * bytes);
     const auto streams = makeStreams(mistake == "one-stream" ? 1 : chunks);
+    cudaEvent_t done = nullptr;
+    cudaEventCreate(&done);
     if (mistake != "cold-start")
         preload();
 
@@ -73,6 +75,8 @@ inline void pipelineWith(const std::string& mistake)
                 cudaMemset(gpu + c * count, 0, 1024);
             for (int stage = 0; stage < 3; ++stage)
                 issue(stage, c);
+            if (mistake == "event")
+                cudaEventRecord(done);
             if (mistake == "device-sync")
                 cudaDeviceSynchronize();
             if (scratch != nullptr)
