@@ -98,7 +98,7 @@ QMenu* addColourMenu(TimelineView& view, QMenu& parent)
             action->setChecked(view.look().colourBy == by);
         });
     }
-    return menu;
+    return menu; // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the menu owns the group
 }
 
 void showContextMenu(TimelineView& view, QPoint at, const QList<QAction*>& shared)

@@ -113,6 +113,7 @@ void MainWindow::makeViewMenus()
         action->setChecked(m_preferences.theme == choice);
     }
 
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the menu owns the group
     const auto addSwitch = [&](const char* text, const QKeySequence& key, bool& value) {
         QAction* action = menu->addAction(text);
         action->setShortcut(key);
