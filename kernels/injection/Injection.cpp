@@ -6,6 +6,7 @@
 #include "core/formats/TraceWriter.h"
 #include "kernels/SharedLibrary.h"
 #include "kernels/injection/SharedFiles.h"
+#include "kernels/tracer/Buffers.h"
 #include "kernels/tracer/Tracer.h"
 
 #include <unistd.h>
@@ -56,6 +57,8 @@ public:
         m_usedCuda = true;
         m_files.note(status::usedCuda);
     }
+
+    void noteNvtx() { guarded(Tracer::traceRanges); }
 
     void finish()
     {
@@ -127,6 +130,7 @@ private:
 
     void flushUntilStopped()
     {
+        reserveBuffers();
         std::unique_lock lock(m_mutex);
         while (!m_wake.wait_for(lock, flushPeriod, [this] { return m_stopping; })) {
             lock.unlock();
@@ -190,9 +194,10 @@ extern "C" __attribute__((visibility("default"))) int InitializeInjection()
 /// A program's first range may come before its first CUDA call, so NVTX starts the tracer too.
 extern "C" __attribute__((visibility("default"))) int InitializeInjectionNvtx2(void* getExportTable)
 {
-    const kernels::Recorder* recorder = kernels::start();
+    kernels::Recorder* recorder = kernels::start();
     if (recorder == nullptr || !recorder->works())
         return 0;
+    recorder->noteNvtx();
     kernels::finishAtExit();
     return cuptiNvtxInitialize2(getExportTable) == CUPTI_SUCCESS ? 1 : 0;
 }

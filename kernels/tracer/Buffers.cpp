@@ -52,6 +52,21 @@ void sizeBuffersByDemand()
     buffers().size = smallestBuffer;
 }
 
+void reserveBuffers()
+{
+    // What 300,000 launches a second fill between two flushes.
+    constexpr int count = 16;
+    for (int i = 0; i < count; ++i) {
+        void* const memory = std::malloc(largestBuffer);
+        if (memory == nullptr)
+            return;
+        // A memset would be folded into a calloc, which touches no page.
+        explicit_bzero(memory, largestBuffer);
+        const std::lock_guard lock(buffers().mutex);
+        buffers().spare[largestBuffer].push_back(static_cast<std::uint8_t*>(memory));
+    }
+}
+
 void CUPTIAPI lendBuffer(std::uint8_t** buffer, std::size_t* size, std::size_t* mostRecords)
 {
     Buffers& all = buffers();

@@ -18,6 +18,9 @@ void CUPTIAPI takeBuffer(CUcontext context, std::uint32_t stream, std::uint8_t* 
 /// only as large as the program fills in a moment, so that little is ever held back.
 void sizeBuffersByDemand();
 
+/// Takes the page faults of a first burst of records on the calling thread, not on the program's.
+void reserveBuffers();
+
 /// Passes the records of up to `mostBytes` of filled buffers to `use`, then frees those for reuse.
 /// True if more are waiting.
 bool drainBuffers(std::size_t mostBytes,

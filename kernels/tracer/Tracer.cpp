@@ -150,8 +150,7 @@ Tracer::Tracer(Subject subject, GpuNumbering numbering)
         enable(std::array{CUPTI_ACTIVITY_KIND_CUDA_EVENT});
     } else {
         sizeBuffersByDemand();
-        enable(std::array{CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT,
-                          CUPTI_ACTIVITY_KIND_MARKER});
+        enable(std::array{CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT});
     }
     enable(tracedKinds);
     traceCalls(subject == Subject::Program);
@@ -165,6 +164,11 @@ Tracer::~Tracer()
     std::ranges::for_each(callKinds, cuptiActivityDisable);
     cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     discard();
+}
+
+void Tracer::traceRanges()
+{
+    enable(std::array{CUPTI_ACTIVITY_KIND_MARKER});
 }
 
 bool Tracer::decode(std::size_t mostBytes, core::TraceBuilder& builder)

@@ -16,13 +16,16 @@ bool canTrace(int device);
 class Tracer {
 public:
     /// A workload is traced in a process that has its context already. A program is traced from
-    /// before CUDA starts, with its devices and NVTX ranges.
+    /// before CUDA starts, with its devices.
     enum class Subject { Workload, Program };
 
     explicit Tracer(Subject subject = Subject::Workload, GpuNumbering numbering = {});
     ~Tracer();
     Tracer(const Tracer&) = delete;
     Tracer& operator=(const Tracer&) = delete;
+
+    /// Adds NVTX ranges, for a program that turns out to use them.
+    static void traceRanges();
 
     /// All that was recorded so far. A flush does not wait for the GPU, so synchronise first.
     core::Trace collect();
