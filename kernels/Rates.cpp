@@ -41,6 +41,19 @@ double copyRate(BufferPool& pool, bool upload)
     return static_cast<double>(elements * core::wordType.bytes) / static_cast<double>(time);
 }
 
+double rateBothWays(BufferPool& pool)
+{
+    const core::Nanos time =
+        bestTime(pool, [&](PlanBuilder& plan, const Pointer& host, const Pointer& gpu) {
+            const Pointer back = plan.buffer({"back", core::wordType, Location::Pinned, elements});
+            const Pointer done = plan.buffer({"done", core::wordType, Location::Device, elements});
+            plan.streams(2);
+            plan.copyAsync(gpu, host, elements, core::Expr(0));
+            plan.copyAsync(back, done, elements, core::Expr(1));
+        });
+    return static_cast<double>(2 * elements * core::wordType.bytes) / static_cast<double>(time);
+}
+
 /// Steps per nanosecond in each thread. The work starts small, to be safe on a slow GPU.
 double stepRate(BufferPool& pool, std::int64_t blocks, std::int64_t threads)
 {
@@ -64,7 +77,8 @@ core::Rates measureRates()
     return {.upload = copyRate(pool, true),
             .download = copyRate(pool, false),
             .gpuSteps = stepRate(pool, elements / threads, threads) * elements,
-            .threadSteps = stepRate(pool, 1, 1)};
+            .threadSteps = stepRate(pool, 1, 1),
+            .bothWays = rateBothWays(pool)};
 }
 
 } // namespace kernels

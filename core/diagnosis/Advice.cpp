@@ -1,5 +1,6 @@
 #include "core/diagnosis/Advice.h"
 
+#include "core/diagnosis/SharedLink.h"
 #include "core/trace/Names.h"
 
 #include <fmt/format.h>
@@ -137,6 +138,17 @@ constexpr Wording pagesMigrate{
     "",
     false};
 
+constexpr Wording copiesTooSmall{
+    "The copies are too small",
+    "Issuing and starting a copy costs more than moving so few bytes. The {operations} ran for "
+    "only {time} in all.",
+    "Gather the data in one buffer, and copy that.",
+    "cudaMemcpyAsync(gpu, host, count * bytes, kind, stream);  // not one for each piece",
+    "stack small tensors before moving them",
+    false};
+constexpr const char* sharingLeftOut =
+    "It leaves out that uploads and downloads slow each other when they overlap.";
+
 std::string nameOf(const Schedule& schedule, Cause cause, Record record)
 {
     const Trace& trace = schedule.trace;
@@ -208,6 +220,8 @@ std::string caveatFor(const Schedule& schedule, const Replay& replay, const Find
                      "the copies."
                    : "It keeps every copy. Leaving data on the GPU gains more.";
     case Cause::LaunchBound:
+        if (isAllTinyCopies(schedule))
+            return "It keeps each copy's own time. One large copy is quicker still.";
         return "It assumes a graph that is built once and launched many times, and leaves out the "
                "launch of that graph. Tracing slows launches, so the gain without it is smaller.";
     case Cause::Unexplained: return "It is the most that removing these pauses could gain.";
@@ -224,6 +238,8 @@ Finding advise(const Schedule& schedule, const Replay& replay, Cause cause, Evid
     Wording wording = wordings[static_cast<std::size_t>(cause)];
     if (cause == Cause::HostSync && schedule.steps[worst.index].type == CallType::Launch)
         wording = launchesBlock;
+    else if (cause == Cause::LaunchBound && isAllTinyCopies(schedule))
+        wording = copiesTooSmall;
     else if (cause == Cause::DefaultStream &&
              schedule.rules.kinds[trace.operations[worst.index].stream] != StreamKind::Default)
         wording = eventsOnDefault;
@@ -245,6 +261,8 @@ Finding advise(const Schedule& schedule, const Replay& replay, Cause cause, Evid
         finding.summary.insert(0, "No known cause accounts for these pauses. ");
     if (std::string caveat = caveatFor(schedule, replay, finding); !caveat.empty())
         finding.caveats.push_back(std::move(caveat));
+    if (!isLimit(cause) && cause != Cause::LaunchBound && hasUnknownSharing(schedule))
+        finding.caveats.emplace_back(sharingLeftOut);
     return finding;
 }
 
@@ -257,9 +275,9 @@ Finding advise(const Schedule& schedule, SingleStream single)
                    wordings[static_cast<std::size_t>(Cause::SingleStream)]);
     finding.lost = single.gain;
     finding.caveats.push_back(
-        fmt::format("It is for an ideal pipeline of {}, and leaves out that uploads and downloads "
-                    "slow each other.",
-                    formatCount(single.chunks, "chunk")));
+        fmt::format("It is for an ideal pipeline of {}.", formatCount(single.chunks, "chunk")));
+    if (hasUnknownSharing(schedule))
+        finding.caveats.emplace_back(sharingLeftOut);
     if (single.blocks)
         finding.caveats.emplace_back("The copies must also be asynchronous and from pinned memory, "
                                      "which speeds them up further.");

@@ -6,10 +6,20 @@ namespace {
 /// Fewer late launches than this are chance, and no case for a graph.
 constexpr std::int64_t fewestLateLaunches = 10;
 
+bool isTinyCopy(const Schedule& schedule, const Operation& op)
+{
+    return (op.kind == OperationKind::Upload || op.kind == OperationKind::Download) &&
+           op.bytes > 0 && op.bytes <= 16 * KiB && op.call != none &&
+           schedule.steps[op.call].cause == Cause::LaunchBound;
+}
+
 class Gatherer {
 public:
     Gatherer(const Schedule& schedule, const Replay& replay)
-        : m_schedule(schedule), m_trace(schedule.trace), m_replay(replay)
+        : m_schedule(schedule),
+          m_trace(schedule.trace),
+          m_replay(replay),
+          m_allTiny(isAllTinyCopies(schedule))
     {
     }
 
@@ -83,13 +93,14 @@ private:
             of(cause).note(record, op.start - readyAt(m_trace, op, wait));
             of(cause).records.addOperation(wait.rival);
         };
+        // A quick host keeps ahead of tiny copies, and the engine's hand-overs cost as much.
+        if (m_allTiny
+                ? isTinyCopy(m_schedule, op)
+                : wait.hold == Hold::Host && callIs(Cause::LaunchBound) && endsBeforeNext(index)) {
+            of(Cause::LaunchBound).note(record, op.end - op.start);
+            of(Cause::LaunchBound).records.addCall(op.call);
+        }
         switch (wait.hold) {
-        case Hold::Host:
-            if (callIs(Cause::LaunchBound) && endsBeforeNext(index)) {
-                of(Cause::LaunchBound).note(record, op.end - op.start);
-                of(Cause::LaunchBound).records.addCall(op.call);
-            }
-            break;
         case Hold::DefaultStream:
             // With no operation on the default stream, an event there made the fence.
             if (m_schedule.rules.kinds[op.stream] != StreamKind::Default && wait.after != none &&
@@ -121,6 +132,7 @@ private:
     const Schedule& m_schedule;
     const Trace& m_trace;
     const Replay& m_replay;
+    bool m_allTiny;
     std::map<Cause, Evidence> m_found;
     std::optional<Cause> m_delaying;
 };
@@ -139,6 +151,14 @@ void Evidence::note(Record record, Nanos held)
         worst = record;
         worstTime = held;
     }
+}
+
+bool isAllTinyCopies(const Schedule& schedule)
+{
+    const auto work = std::span(schedule.trace.operations).subspan(schedule.first);
+    const auto tiny =
+        std::ranges::count_if(work, [&](const Operation& op) { return isTinyCopy(schedule, op); });
+    return tiny * 10 >= std::ssize(work) * 9;
 }
 
 std::map<Cause, Evidence> gatherEvidence(const Schedule& schedule, const Replay& replay)

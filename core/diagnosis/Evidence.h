@@ -18,6 +18,9 @@ struct Evidence {
     void note(Record record, Nanos held);
 };
 
+/// Whether nine in ten operations are copies that cost more to issue than to run, on any host.
+bool isAllTinyCopies(const Schedule& schedule);
+
 /// For each cause that shows. `single-stream` is found apart.
 std::map<Cause, Evidence> gatherEvidence(const Schedule& schedule, const Replay& replay);
 

@@ -1,6 +1,7 @@
 #include "core/diagnosis/Replay.h"
 
 #include "core/diagnosis/Ordering.h"
+#include "core/diagnosis/SharedLink.h"
 
 #include <cmath>
 
@@ -51,11 +52,13 @@ Nanos bounded(Nanos time)
 
 class Replay::Pass {
 public:
-    Pass(const Replay& replay, Causes cured)
+    /// `losses` is what each copy loses on the shared link; if it is empty, the same as it did.
+    Pass(const Replay& replay, Causes cured, const std::vector<Nanos>& losses)
         : m_replay(replay),
           m_schedule(replay.m_schedule),
           m_trace(m_schedule.trace),
           m_cured(cured),
+          m_losses(losses),
           m_ordering(m_schedule.rules, !cured.has(Cause::DefaultStream)),
           m_bookings(m_schedule.resources.count()),
           m_gpuEnds(m_schedule.resources.count() / enginesPerGpu),
@@ -72,6 +75,8 @@ public:
             place(op, 0, {});
         return m_work.length();
     }
+
+    Span spanOf(Index op) const { return {m_ends[op] - lengthOf(op), m_ends[op]}; }
 
 private:
     void makeCall(Index index)
@@ -153,7 +158,7 @@ private:
         }
         ready = bounded(ready + latencyOf(index, cure));
 
-        const Nanos length = bounded(lengthOf(op));
+        const Nanos length = lengthOf(index);
         const Index resource = m_schedule.resources.of(op);
         const auto needed =
             static_cast<Nanos>(static_cast<double>(length) * m_schedule.resources.demand(index));
@@ -196,7 +201,13 @@ private:
         return gone ? std::min(latency, clockError) : latency;
     }
 
-    Nanos lengthOf(const Operation& op) const
+    Nanos lengthOf(Index op) const
+    {
+        const Nanos change = m_losses.empty() ? 0 : m_losses[op] - m_replay.m_losses[op];
+        return bounded(std::max<Nanos>(0, bounded(ownLength(m_trace.operations[op])) + change));
+    }
+
+    Nanos ownLength(const Operation& op) const
     {
         const Nanos length = op.end - op.start;
         const double rate =
@@ -211,6 +222,7 @@ private:
     const Schedule& m_schedule;
     const Trace& m_trace;
     Causes m_cured;
+    const std::vector<Nanos>& m_losses;
     Ordering m_ordering;
     std::vector<Bookings> m_bookings;
     std::vector<Nanos> m_gpuEnds;
@@ -220,7 +232,12 @@ private:
 };
 
 Replay::Replay(const Schedule& schedule)
-    : m_schedule(schedule), m_homes(homeStreams(schedule.trace, schedule.submissions))
+    : m_schedule(schedule),
+      m_homes(homeStreams(schedule.trace, schedule.submissions)),
+      m_losses(sharingLosses(schedule, [&](Index index) {
+          const Operation& op = schedule.trace.operations[index];
+          return Span{bounded(op.start), bounded(op.end)};
+      }))
 {
     for (Index resource = 0; resource < schedule.resources.count(); resource += enginesPerGpu) {
         const Rates& rates = schedule.resources.device(resource).rates;
@@ -246,7 +263,16 @@ double Replay::pinnedRate(const Operation& copy) const
 
 Nanos Replay::without(Causes cured) const
 {
-    return Pass(*this, cured).run();
+    // Slower copies overlap for longer, which slows them further. A few rounds settle that.
+    constexpr int lastRound = 4;
+    std::vector<Nanos> losses;
+    for (int round = 0;; ++round) {
+        Pass pass(*this, cured, losses);
+        const Nanos time = pass.run();
+        if (m_losses.empty() || round == lastRound)
+            return time;
+        losses = sharingLosses(m_schedule, [&](Index op) { return pass.spanOf(op); });
+    }
 }
 
 } // namespace core

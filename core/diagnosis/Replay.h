@@ -23,6 +23,7 @@ private:
 
     const Schedule& m_schedule;
     std::vector<Index> m_homes;
+    std::vector<Nanos> m_losses;                ///< on the shared link, as it ran
     std::vector<std::array<double, 2>> m_rates; ///< by GPU: up, down
 };
 

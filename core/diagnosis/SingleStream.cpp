@@ -1,5 +1,7 @@
 #include "core/diagnosis/SingleStream.h"
 
+#include "core/diagnosis/SharedLink.h"
+
 #include <cmath>
 #include <numeric>
 
@@ -15,6 +17,17 @@ bool madeIdleStreams(const Trace& trace, const std::vector<double>& busy)
         idle += busy[i] == 0 && trace.streams[i].kind == StreamKind::Blocking ? 1 : 0;
     const auto name = std::ranges::find(trace.names, "cudaStreamCreate") - trace.names.begin();
     return idle > 1 || std::ranges::count(trace.calls, name, &HostCall::name) > 1;
+}
+
+/// `stages` are the times of the kernels, the uploads and the downloads.
+double pipelineGain(const std::array<double, 3>& stages, double chunks, double slowdown)
+{
+    const double longest = std::ranges::max(stages);
+    const double hidden = (std::reduce(stages.begin(), stages.end()) - longest) * (1 - 1 / chunks);
+    // The first download starts two chunks after the first upload.
+    const auto [shorter, longer] = std::minmax(stages[1], stages[2]);
+    const double link = longer + shorter * (1 - 2 / chunks) * (slowdown - 1);
+    return hidden - std::max(0.0, link - longest);
 }
 
 } // namespace
@@ -51,9 +64,9 @@ std::optional<SingleStream> findSingleStream(const Schedule& schedule)
         uploading = op.kind == OperationKind::Upload;
     }
     found.chunks = std::max(found.chunks, usualChunks);
-    const double hidden = std::reduce(stages.begin(), stages.end()) - std::ranges::max(stages);
-    found.gain = std::llround(std::min(hidden, static_cast<double>(schedule.work.length())) *
-                              (1 - 1 / static_cast<double>(found.chunks)));
+    const double gain = pipelineGain(stages, static_cast<double>(found.chunks),
+                                     linkSlowdown(schedule.resources.device(gpu * enginesPerGpu)));
+    found.gain = std::llround(std::clamp(gain, 0.0, static_cast<double>(schedule.work.length())));
     found.byOversight =
         trace.streams[stream].kind == StreamKind::Default && madeIdleStreams(trace, busy);
     return found;

@@ -26,7 +26,8 @@ Json toJson(const Device& device)
         json[key] = orNull(device.*field);
     if (device.rates.measured()) {
         for (const auto& [key, field] : rateFields)
-            json["rates"][key] = device.rates.*field;
+            if (device.rates.*field > 0)
+                json["rates"][key] = device.rates.*field;
     }
     json["attributes"] = Json::array();
     for (const Attribute& attribute : device.attributes)

@@ -113,6 +113,53 @@ TEST(Diagnosis, EstimatesWhatTheCuredProgramTakes)
     }
 }
 
+TEST(Diagnosis, CountsTheMeasuredCostOfCopyingBothWays)
+{
+    ScriptedTrace oneStream;
+    for (const OperationKind kind : {Upload, Kernel, Download})
+        oneStream.submit(kind, 1, 4 * milli);
+    for (Trace trace : {scriptedPipeline([](auto& script) { script.synchronise(); }).finish(),
+                        std::move(oneStream).finish()}) {
+        const auto leftOut = Contains(HasSubstr("slow each other"));
+        const Finding unknown = diagnose(trace).findings.at(0);
+        EXPECT_THAT(unknown.caveats, leftOut);
+
+        trace.devices[0].rates = {.upload = 10, .download = 10, .bothWays = 20};
+        EXPECT_EQ(diagnose(trace).findings.at(0).lost, unknown.lost);
+
+        // Two uploads run beside two downloads, and each pair takes 1.5 ms.
+        trace.devices[0].rates.bothWays = 20 / 1.5;
+        const Finding known = diagnose(trace).findings.at(0);
+        EXPECT_NEAR(static_cast<double>(unknown.lost - known.lost), milli, 0.1 * milli);
+        EXPECT_THAT(known.caveats, testing::Not(leftOut));
+    }
+}
+
+TEST(Diagnosis, NamesTinyCopiesWhetherOrNotTheHostKeepsAhead)
+{
+    for (const Nanos perCall : {1'500, 5'000}) {
+        TraceBuilder builder(TraceBuilder::Zero::IsATime);
+        Nanos free = 0;
+        for (std::uint32_t i = 1; i <= 100; ++i) {
+            const Nanos returned = i * perCall;
+            builder.add(HostCall{returned - perCall, returned, builder.name("cudaMemcpyAsync"),
+                                 builder.thread({1, 1}), i});
+            const Nanos start = std::max(free, returned) + 1'500;
+            free = start + 900;
+            builder.add(Operation{
+                .start = start,
+                .end = free,
+                .bytes = 4 * KiB,
+                .stream = builder.describe(Stream{{1, 0, 1, 1 + i % 2}, StreamKind::Blocking}),
+                .correlation = i,
+                .kind = Upload});
+        }
+        const Diagnosis diagnosis = diagnose(std::move(builder).finish());
+        ASSERT_EQ(mainProblem(diagnosis), "launch-bound") << perCall;
+        EXPECT_THAT(diagnosis.findings[0].advice, HasSubstr("one buffer"));
+    }
+}
+
 TEST(Diagnosis, SaysInOneSentenceWhatHeldAnOperation)
 {
     const auto after = [](const std::function<void(ScriptedTrace&)>& between) {

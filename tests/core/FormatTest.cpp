@@ -70,7 +70,7 @@ TEST_F(TraceFile, KeepsEveryKindOfRecord)
     saved.devices = {{.index = 1,
                       .name = "G",
                       .integrated = false,
-                      .rates = {1.5, 2, 3, 4},
+                      .rates = {1.5, 2, 3, 4, 2.5},
                       .attributes = {{"ECC", "no"}}}};
     saved.run = core::RunInfo{"fft",
                               {{{"work", "auto"}}},

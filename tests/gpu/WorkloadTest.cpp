@@ -110,8 +110,10 @@ TEST_F(Workloads, TheSolverGainsFromEachMethodAndBeatsTheCpuOnlyWhenLarge)
     const test::Finished naive = run("solver");
     const test::Finished resident = run("solver", {{"method", "resident"}});
     EXPECT_GT(untraced(naive), 3 * untraced(resident));
-    EXPECT_LT(untraced(run("solver", {{"method", "graph"}})), untraced(resident));
-    EXPECT_GT(run("solver", {{"method", "graph"}, {"streams", 4}}).activity.kernelsAtOnce, 1.2);
+    const double graph = untraced(run("solver", {{"method", "graph"}}));
+    EXPECT_LT(graph, untraced(resident));
+    // Untraced, since a slow host takes longer to launch a traced graph than the GPU to run it.
+    EXPECT_GT(4 * graph / untraced(run("solver", {{"method", "graph"}, {"streams", 4}})), 1.2);
     EXPECT_GT(untraced(naive), naive.info.metrics.at(1).value);
     const test::Finished large = run("solver", {{"method", "resident"}, {"lattice", "32x32x64"}});
     EXPECT_LT(untraced(large), large.info.metrics.at(1).value);
@@ -160,6 +162,8 @@ TEST_F(Workloads, OnlyOppositeCopiesGainFromTwoStreams)
     if (device.copyEngines >= 2) {
         const test::Finished opposite = run("copies", {{"direction", "opposite"}});
         EXPECT_GT(static_cast<double>(opposite.activity.bothDirections), opposite.time() / 2);
+        const Rates& rates = opposite.trace->devices.at(0).rates;
+        EXPECT_NEAR(rates.bothWays / (64 * MiB / untraced(opposite)), 1, 0.3);
     }
     EXPECT_LT(run("copies", {{"size", 4096}}).info.metrics.at(0).value,
               uploads.info.metrics.at(0).value / 5);

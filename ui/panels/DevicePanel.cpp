@@ -142,6 +142,8 @@ void DevicePanel::showDevice()
         addHeading("MEASURED");
         addFact("Upload, pinned", qt(core::formatBandwidth(shown->rates.upload)));
         addFact("Download, pinned", qt(core::formatBandwidth(shown->rates.download)));
+        if (shown->rates.bothWays > 0)
+            addFact("Both at once, in all", qt(core::formatBandwidth(shown->rates.bothWays)));
     }
     for (const auto& [name, value] : core::allAttributes(*shown))
         addPair(*m_attributes, qt(name), qt(value), qt(name) + ": " + qt(value));
