@@ -59,9 +59,9 @@ public:
             return false;
         const Nanos free =
             std::max({m_trace.calls[op.call].end, m_streams[op.stream], m_kinds[op.kind]});
-        return free + handOver < before.end && op.start <= before.end + handOver &&
-               !(op.kind != OperationKind::Kernel && before.kind != OperationKind::Kernel &&
-                 hasOneCopyEngine());
+        const bool sameEngine = op.kind != OperationKind::Kernel &&
+                                before.kind != OperationKind::Kernel && hasOneCopyEngine();
+        return free + handOver < before.end && op.start <= before.end + handOver && !sameEngine;
     }
 
 private:

@@ -67,8 +67,9 @@ StreamRules::StreamRules(const Trace& trace, const Submissions& submissions)
     inferKinds(trace, submissions, *this);
     readEvents(trace, *this);
     const std::vector<EventUse> fences = inferEventFences(trace, submissions, *this);
-    const auto inferred = eventUses.insert(eventUses.end(), fences.begin(), fences.end());
-    std::ranges::inplace_merge(eventUses, inferred, {}, &EventUse::call);
+    std::vector<EventUse> all(eventUses.size() + fences.size());
+    std::ranges::merge(eventUses, fences, all.begin(), {}, &EventUse::call, &EventUse::call);
+    eventUses = std::move(all);
 }
 
 std::vector<Index> homeStreams(const Trace& trace, const Submissions& submissions)

@@ -164,6 +164,8 @@ void timeTheDefaults(app::WorkerThread& worker)
 
 int main(int argc, char** argv)
 try {
+    // It runs for minutes, so a log should show each line as it comes.
+    std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QTemporaryDir settings;
     qputenv("XDG_CONFIG_HOME", QFile::encodeName(settings.path()));
