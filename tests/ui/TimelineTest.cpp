@@ -297,6 +297,22 @@ TEST_F(Timeline, FitsASmallScreenAndScrollsManyStreams)
     EXPECT_LT(ui.at("1 stream", 0).y(), view.height());
 }
 
+TEST_F(Timeline, AnIdleSearchBoxGivesWayToTheTabs)
+{
+    ui.window.resize(1240, 720);
+    ui.settle();
+    const auto& search = ui.find<QLineEdit>("search");
+    const QTabBar* tabs = ui.find<QTabWidget>("details").tabBar();
+    EXPECT_TRUE(search.isVisible());
+    click(ui.at("Compute", 5 * ms / 2));
+    ui.settle();
+    EXPECT_FALSE(search.isVisible());
+    EXPECT_GE(tabs->width(), tabs->sizeHint().width());
+    QTest::keyClick(&ui.window, Qt::Key_F, Qt::ControlModifier);
+    ui.settle();
+    EXPECT_TRUE(search.isVisible());
+}
+
 TEST_F(Timeline, ProjectorModeEnlargesEverythingAndThePointerStillHits)
 {
     ui.window.resize(1280, 720);

@@ -10,8 +10,10 @@
 #include "ui/timeline/Captions.h"
 #include "ui/timeline/TimelineView.h"
 
+#include <QEvent>
 #include <QLineEdit>
 #include <QPainter>
+#include <QTabBar>
 #include <QTabWidget>
 #include <QVBoxLayout>
 
@@ -132,6 +134,9 @@ QWidget* ResultView::makeBottom()
         m_tabs->addTab(table, table->accessibleName());
     m_tabs->addTab(makeScrollArea(m_notes), "About");
     m_tabs->setCornerWidget(m_search);
+    m_tabs->setUsesScrollButtons(false);
+    m_tabs->setElideMode(Qt::ElideRight);
+    m_tabs->installEventFilter(this);
 
     auto* bottom = new QSplitter;
     bottom->setHandleWidth(1);
@@ -215,11 +220,29 @@ void ResultView::followSelection()
     m_code->selectLine(call != core::none ? chart.trace->calls[call].line : core::none);
 }
 
+bool ResultView::eventFilter(QObject* watched, QEvent* event)
+{
+    if (watched == m_tabs && event->type() == QEvent::Resize)
+        placeSearch(m_search->hasFocus() || !m_search->text().isEmpty());
+    return QSplitter::eventFilter(watched, event);
+}
+
+void ResultView::placeSearch(bool inUse)
+{
+    const int room = m_tabs->width() - m_tabs->tabBar()->sizeHint().width();
+    const bool shown = inUse || room >= m_search->sizeHint().width();
+    if (shown != (m_tabs->cornerWidget() != nullptr)) {
+        m_tabs->setCornerWidget(shown ? m_search : nullptr);
+        m_search->setVisible(shown);
+    }
+}
+
 void ResultView::startSearch()
 {
     widget(1)->show();
     if (sizes().back() == 0)
         setSizes({height(), 200});
+    placeSearch(true);
     m_search->setFocus();
     m_search->selectAll();
 }

@@ -40,7 +40,12 @@ public:
     Banner& errors() const { return *m_errors; }
     Banner& notices() const { return *m_notices; }
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
+    /// An idle search box gives way to the tabs where both do not fit.
+    void placeSearch(bool inUse);
     QWidget* makeTop();
     QWidget* makeBottom();
     void showCodeOfChart();
