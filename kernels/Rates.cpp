@@ -58,11 +58,10 @@ double rateBothWays(BufferPool& pool)
 double stepRate(BufferPool& pool, std::int64_t blocks, std::int64_t threads)
 {
     for (std::int64_t steps = 256;; steps *= 4) {
-        const core::Nanos time =
-            bestTime(pool, [&](PlanBuilder& plan, const Pointer&, const Pointer& gpu) {
-                plan.launch(
-                    {"transform", blocks, threads, {}, {gpu}, {blocks * threads, steps}, steps});
-            });
+        const core::Nanos time = bestTime(pool, [&](PlanBuilder& plan, const Pointer&,
+                                                    const Pointer& gpu) {
+            plan.launch({"transform", blocks, threads, {}, {gpu}, {blocks * threads, steps}, {}});
+        });
         if (time >= longEnough)
             return static_cast<double>(steps) / static_cast<double>(time);
     }

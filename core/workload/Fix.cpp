@@ -2,8 +2,6 @@
 
 #include "core/Error.h"
 
-#include <algorithm>
-
 namespace core {
 
 std::optional<Fix> fixFor(const RunInfo& run, Cause cause)
@@ -11,16 +9,17 @@ std::optional<Fix> fixFor(const RunInfo& run, Cause cause)
     const Workload* known = findWorkload(run.workload);
     if (known == nullptr)
         return std::nullopt;
-    const auto remedy = std::ranges::find(known->remedies, cause, &Remedy::cause);
-    if (remedy == known->remedies.end())
-        return std::nullopt;
     try {
         const Settings before = known->validated(run.requested);
-        const Settings after = known->validated(before.with(remedy->key, remedy->value));
-        if (after == before)
-            return std::nullopt;
-        const Parameter& changed = known->parameter(remedy->key);
-        return Fix{known, after, changed.label + ": " + changed.format(remedy->value)};
+        for (const Remedy& remedy : known->remedies) {
+            if (remedy.cause != cause)
+                continue;
+            const Settings after = known->validated(before.with(remedy.key, remedy.value));
+            const Parameter& changed = known->parameter(remedy.key);
+            if (after != before)
+                return Fix{known, after, changed.label + ": " + changed.format(remedy.value)};
+        }
+        return std::nullopt;
     } catch (const Error&) {
         // A newer release's trace may have settings that this one lacks.
         return std::nullopt;

@@ -43,11 +43,14 @@ std::optional<Error> workExcess(const Plan& plan, const Device& device)
     double total = 0;
     const auto count = [&](const Call& call) {
         // A grid too small to fill the GPU takes as long as one of its threads.
-        const auto steps = static_cast<double>(call.cost);
+        const auto steps = call.api != Api::Launch
+                               ? 0
+                               : static_cast<double>(call.work.rounds *
+                                                     std::max(call.work.steps, memoryAccessCost));
         const auto threads = static_cast<double>(call.blocks * call.threads);
         const double time =
             std::max({steps * threads / device.rates.gpuSteps, steps / device.rates.threadSteps,
-                      static_cast<double>(call.linkBytes) / device.rates.upload});
+                      static_cast<double>(call.work.linkBytes) / device.rates.upload});
         longest = std::max(longest, time);
         total += time;
         return ++calls <= mostCalls;

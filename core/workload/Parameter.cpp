@@ -10,6 +10,17 @@
 
 namespace core {
 
+namespace {
+
+/// "5.7" or "5.7 GB/s".
+std::optional<std::int64_t> parseSpeed(std::string_view text)
+{
+    const auto bytes = parseBytes(std::string(text.substr(0, text.find("GB/s"))) + "GB");
+    return bytes ? std::optional(*bytes / 1'000'000) : std::nullopt;
+}
+
+} // namespace
+
 bool Parameter::allows(const Value& value) const
 {
     if (const auto* number = std::get_if<std::int64_t>(&value))
@@ -24,7 +35,9 @@ Value Parameter::parse(std::string_view text) const
     if (Value word = std::string(text == automaticMeaning ? automatic : text); allows(word))
         return word;
     const std::string_view digits = unit.empty() ? text : text.substr(0, text.find(' ' + unit));
-    const auto number = type == ParameterType::Bytes ? parseBytes(text) : parseCount(digits);
+    const auto number = type == ParameterType::Bytes   ? parseBytes(text)
+                        : type == ParameterType::Speed ? parseSpeed(text)
+                                                       : parseCount(digits);
     if (number && allows(*number))
         return *number - *number % multiple;
     const char* example =
@@ -38,6 +51,8 @@ std::string Parameter::format(const Value& value) const
     if (const auto* number = std::get_if<std::int64_t>(&value)) {
         if (type == ParameterType::Bytes)
             return formatBytes(*number);
+        if (type == ParameterType::Speed)
+            return formatBandwidth(static_cast<double>(*number) / 1000);
         return unit.empty() ? formatCount(*number) : formatCount(*number, unit);
     }
     const auto& id = std::get<std::string>(value);
@@ -76,7 +91,7 @@ std::vector<Value> Parameter::stops() const
     if (const auto* number = std::get_if<std::int64_t>(&initial))
         numbers.insert(*number);
     // Amounts of work read best in decimal; streams, blocks and bytes in powers of two.
-    const bool decimal = type == ParameterType::Count && maximum % 1000 == 0;
+    const bool decimal = type != ParameterType::Bytes && maximum % 1000 == 0;
     for (std::int64_t power = 1; power < maximum; power *= decimal ? 10 : 2) {
         numbers.insert(power);
         if (decimal)

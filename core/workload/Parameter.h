@@ -6,7 +6,8 @@
 
 namespace core {
 
-enum class ParameterType { Count, Bytes, Choice };
+/// A Speed is held in MB/s, and written in GB/s.
+enum class ParameterType { Count, Bytes, Choice, Speed };
 
 struct Choice {
     std::string id;

@@ -47,8 +47,8 @@ public:
                   .blocks = valueOf(written.blocks),
                   .threads = valueOf(written.threads),
                   .padding = written.padding,
-                  .cost = valueOf(written.cost),
-                  .linkBytes = valueOf(written.linkBytes),
+                  .work = {valueOf(written.work.items), valueOf(written.work.steps),
+                           valueOf(written.work.rounds), valueOf(written.work.linkBytes)},
                   .id = written.id};
         if (written.stream)
             call.stream = valueOf(*written.stream) % m_streams;

@@ -76,6 +76,18 @@ inline Pointer operator+(const Pointer& base, const Expr& offset)
     return {base.buffer, offset};
 }
 
+/// Roughly what reading and writing one value in GPU memory takes, in steps of `mix`.
+inline constexpr std::int64_t memoryAccessCost = 30;
+
+/// What a kernel has to do, for bounding and predicting its time.
+template <typename Number>
+struct BasicWork {
+    Number items = 0;     ///< the values that its threads work on, together
+    Number steps = 0;     ///< for each item, in steps of `mix`
+    Number rounds = 1;    ///< the items of the busiest thread
+    Number linkBytes = 0; ///< what it moves over the host link, waste included
+};
+
 /// A kernel takes its pointers, then its numbers as int64_t, then any padding.
 template <typename Number>
 struct BasicCall {
@@ -89,9 +101,8 @@ struct BasicCall {
     Number threads = 0;
     std::vector<Number> numbers{}; ///< for PlanFft, the length and the batch
     std::int64_t padding = 0;      ///< bytes
-    Number cost = 0;               ///< one thread's work, in steps of `mix`
-    Number linkBytes = 0;          ///< what a kernel moves over the host link, waste included
-    std::size_t id = 0;            ///< of the written call; every turn of a loop shares it
+    BasicWork<Number> work{};
+    std::size_t id = 0; ///< of the written call; every turn of a loop shares it
 };
 using Call = BasicCall<std::int64_t>;
 

@@ -78,8 +78,7 @@ void PlanBuilder::launch(Launch launch)
           .threads = launch.threads,
           .numbers = std::move(launch.numbers),
           .padding = launch.padding,
-          .cost = launch.cost,
-          .linkBytes = launch.linkBytes});
+          .work = launch.work});
 }
 
 void PlanBuilder::syncDevice()

@@ -14,8 +14,7 @@ struct Launch {
     StreamRef stream;
     std::vector<Pointer> pointers;
     std::vector<Expr> numbers;
-    Expr cost; ///< one thread's work, in steps of `mix`
-    Expr linkBytes = 0;
+    BasicWork<Expr> work;
     std::int64_t padding = 0;
 };
 

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/Cause.h"
-#include "core/trace/Device.h"
-#include "core/trace/RunInfo.h"
+#include "core/trace/Trace.h"
 #include "core/workload/Parameter.h"
 #include "core/workload/Plan.h"
 
@@ -37,6 +36,7 @@ struct Timing {
     Nanos span = 0;
     Nanos busierDirection = 0; ///< of uploads and downloads
     double kernelsAtOnce = 0;
+    bool predicted = false;
 };
 
 /// Settings that show one effect. Each has a bundled recording.
@@ -70,6 +70,9 @@ struct Workload {
     Baseline baseline{};
     /// Compares the results with the CPU's.
     Verdict (*check)(const Settings&, const Results&) = nullptr;
+    /// Whether one stream uses data that another may not have written yet. A prediction computes
+    /// no values, so it cannot find that out.
+    bool (*races)(const Settings&) = [](const Settings&) { return false; };
     /// If set, results are floats that may differ from the baseline's by this much.
     float tolerance = 0;
     std::vector<Metric> (*measure)(const Settings&, const Timing&) =
@@ -93,6 +96,9 @@ const std::vector<Workload>& workloads();
 const Workload* findWorkload(std::string_view id);
 /// Throws an Error that lists the ids if there is no such workload.
 const Workload& workload(std::string_view id);
+
+/// Gives the trace of a run its workload's own figures.
+void addMetrics(const Workload& workload, Trace& trace);
 
 /// The workload's title, or failing that its id.
 std::string runTitle(const RunInfo& run);

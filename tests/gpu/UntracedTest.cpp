@@ -15,7 +15,7 @@ TEST(Untraced, EveryCorrectVariantMatchesTheCpu)
         GTEST_SKIP() << "no GPU";
     for (const core::Workload& listed : core::workloads()) {
         for (const core::Settings& settings : test::everyVariant(listed)) {
-            if (test::races(listed, settings))
+            if (listed.races(settings))
                 continue;
             const core::Plan plan = listed.plan(settings);
             kernels::BufferPool pool;

@@ -44,15 +44,4 @@ inline std::vector<core::Settings> everyVariant(const core::Workload& workload)
     return all;
 }
 
-/// The variants in which one stream may use data before another has it ready.
-inline bool races(const core::Workload& workload, const core::Settings& settings)
-{
-    if (workload.id == "events")
-        return settings.is("wait", "none");
-    // A pageable cudaMemcpy may return before its data has arrived.
-    return workload.id == "pipeline" && settings.is("stream-kind", "non-blocking") &&
-           (settings.is("mistake", "default-stream") ||
-            (settings.is("mistake", "blocking-copy") && settings.is("memory", "pageable")));
-}
-
 } // namespace test

@@ -8,8 +8,6 @@
 namespace core {
 
 inline constexpr std::int64_t blockThreads = 256;
-/// Roughly what reading and writing one value in GPU memory takes, in steps of `mix`.
-inline constexpr std::int64_t memoryAccessCost = 30;
 
 Parameter streamsParameter(std::int64_t initial, std::string help);
 /// A size from 4 KiB, in whole 4-byte values.

@@ -32,7 +32,13 @@ Plan plan(const Settings& settings)
     plan.loop("s", streams, [&](const Expr& s) {
         const Expr first = plan.let("first", s * blocks * blockThreads);
         plan.loop("k", kernels, [&](const Expr& k) {
-            plan.launch({"advance", blocks, blockThreads, s, {data}, {first, steps, k}, steps});
+            plan.launch({"advance",
+                         blocks,
+                         blockThreads,
+                         s,
+                         {data},
+                         {first, steps, k},
+                         {blocks * blockThreads, steps}});
         });
     });
     plan.syncDevice();

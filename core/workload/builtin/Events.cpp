@@ -46,7 +46,7 @@ Plan plan(const Settings& settings)
                                  chunk.stream,
                                  {data + chunk.first},
                                  {chunk.count, steps},
-                                 steps});
+                                 {chunk.count, steps}});
                     byEvent(Api::RecordEvent, chunk.stream, chunk.stream + 1);
                 }});
     if (settings.is("wait", "event"))
@@ -78,6 +78,10 @@ Workload eventsWorkload()
         .plan = plan,
         .check = [](const Settings& settings,
                     const Results& results) { return checkMixed(results, stepsFor(settings)); },
+        .races =
+            [](const Settings& settings) {
+                return settings.is("wait", "none") && settings.number("streams") > 1;
+            },
         .remedies = {{Cause::HostSync, "wait", "event"}},
         .examples = {{"", "Waiting on events", {}},
                      {"device-sync", "Syncing the device", {{{"wait", "device-sync"}}}},

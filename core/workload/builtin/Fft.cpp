@@ -149,6 +149,7 @@ Workload fftWorkload()
                      {Cause::HostSync, "mistake", "none"},
                      {Cause::SingleStream, "streams", 8},
                      {Cause::IssueOrder, "order", "breadth"},
+                     {Cause::IssueOrder, "order", "depth"},
                      {Cause::QueueSharing, "order", "breadth"}},
         .examples = {{"", "All on the default stream", {}},
                      {"sync", "A sync in the loop", {{{"mistake", "sync"}}}},

@@ -17,6 +17,8 @@ Plan plan(const Settings& settings)
     const Pointer data =
         plan.buffer({"data", wordType, Location::Device, blockThreads, nullptr, true});
 
+    // Entering and leaving the unrolled loop of `mix` takes as long as a few more steps.
+    const Expr turnSteps = steps + std::min<std::int64_t>(settings.number("work"), 7);
     // The other arguments take 32 bytes.
     const auto [kernel, padding] = settings.is("arguments", "4KiB") ? std::pair("tick<4064>", 4064)
                                    : settings.is("arguments", "1KiB") ? std::pair("tick<992>", 992)
@@ -28,8 +30,7 @@ Plan plan(const Settings& settings)
                      stream,
                      {data},
                      {steps, first, turns},
-                     steps * turns,
-                     0,
+                     {turns * blockThreads, turnSteps, turns},
                      bytes});
     };
     const auto launchEach = [&] {

@@ -57,8 +57,7 @@ Plan plan(const Settings& settings)
                          chunk.stream,
                          pointers,
                          {chunk.count, width},
-                         width * memoryAccessCost,
-                         chunk.count * linkBytes * stridedWaste});
+                         {chunk.count, 0, width, chunk.count * linkBytes * stridedWaste}});
         } else {
             plan.launch({"addGridStride",
                          gridBlocks,
@@ -66,8 +65,8 @@ Plan plan(const Settings& settings)
                          chunk.stream,
                          pointers,
                          {chunk.count},
-                         blocksFor(chunk.count, gridBlocks * blockThreads) * memoryAccessCost,
-                         chunk.count * linkBytes});
+                         {chunk.count, 0, blocksFor(chunk.count, gridBlocks * blockThreads),
+                          chunk.count * linkBytes}});
         }
     });
     if (copyOut)

@@ -79,13 +79,21 @@ Plan plan(const Settings& settings)
                      stream,
                      {data + chunk.first},
                      {chunk.count, steps},
-                     steps});
+                     {chunk.count, steps}});
     };
     Chunking chunking{n, chunks, streams, settings.is("order", "breadth")};
     addMistake(plan, settings, chunking);
     issueChunks(plan, chunking, {upload, compute, copyStage(plan, {{out, data}})});
     plan.syncDevice();
     return std::move(plan).finish();
+}
+
+bool races(const Settings& settings)
+{
+    // A pageable cudaMemcpy may return before its data has arrived.
+    return settings.is("stream-kind", "non-blocking") &&
+           (settings.is("mistake", "default-stream") ||
+            (settings.is("mistake", "blocking-copy") && settings.is("memory", "pageable")));
 }
 
 Parameter mistakeParameter()
@@ -170,6 +178,7 @@ Workload pipelineWorkload()
             [](const Settings& settings, const Results& results) {
                 return checkMixed(results, settings.number("work"));
             },
+        .races = races,
         .remedies = {{Cause::PageableMemory, "memory", "pinned"},
                      {Cause::DefaultStream, "mistake", "none"},
                      {Cause::BlockingCopy, "mistake", "none"},
@@ -179,6 +188,7 @@ Workload pipelineWorkload()
                      {Cause::SingleStream, "streams", 4},
                      {Cause::LaunchBound, "chunks", 2},
                      {Cause::IssueOrder, "order", "breadth"},
+                     {Cause::IssueOrder, "order", "depth"},
                      {Cause::QueueSharing, "order", "breadth"}},
         .examples = examples()};
 }

@@ -127,8 +127,8 @@ private:
             if (kernel != "dot" || pointers[i].buffer != pointers[i - 1].buffer)
                 m_plan.copy(arguments[i].gpu, arguments[i].host, arguments[i].count);
         }
-        m_plan.launch({kernel, m_blocks, blockThreads, m_stream, pointers, std::move(numbers),
-                       10 * memoryAccessCost});
+        m_plan.launch(
+            {kernel, m_blocks, blockThreads, m_stream, pointers, std::move(numbers), {m_n}});
         for (std::size_t i = 0; m_copiesAround && i < written.size(); ++i)
             m_plan.copy(written[i].host, written[i].gpu, written[i].count);
     }
@@ -222,9 +222,13 @@ Nanos timeOnCpu(const Lattice& lattice)
 
 std::vector<Metric> measure(const Settings& settings, const Timing& timing)
 {
+    const Metric gpu =
+        timeEach("gpu_solve_ns", "per solve, untraced", timing, settings.number("streams"));
+    if (timing.predicted)
+        return {gpu}; // the CPU's time would be a measurement among predictions
     const Lattice lattice(settings);
     const Nanos cpu = std::min(timeOnCpu(lattice), timeOnCpu(lattice));
-    return {timeEach("gpu_solve_ns", "per solve, untraced", timing, settings.number("streams")),
+    return {gpu,
             {"cpu_solve_ns", static_cast<double>(cpu), formatDuration(cpu), "on one CPU core"}};
 }
 

@@ -36,15 +36,15 @@ Plan plan(const Settings& settings)
 
     const Stage add = [&](const Chunk& chunk) {
         // An addition takes about a third as long as a step of `mix`.
-        const Expr cost =
-            blocksFor(chunk.count, blocks * threads) * (repeats / 3 + memoryAccessCost);
+        const BasicWork<Expr> work{chunk.count, repeats / 3,
+                                   blocksFor(chunk.count, blocks * threads)};
         plan.launch({"addRepeatedly",
                      blocks,
                      threads,
                      chunk.stream,
                      {gpuSum + chunk.first, gpuA + chunk.first, gpuB + chunk.first},
                      {chunk.count, repeats},
-                     cost});
+                     work});
     };
     issueChunks(plan, {n, streams, streams, settings.is("order", "breadth")},
                 {copyStage(plan, {{gpuA, a}, {gpuB, b}}), add, copyStage(plan, {{sum, gpuSum}})});
@@ -105,6 +105,7 @@ Workload vectorAddWorkload()
                       const Timing& timing) { return std::vector{kernelsAtOnce(timing)}; },
         .remedies = {{Cause::SingleStream, "streams", 4},
                      {Cause::IssueOrder, "order", "breadth"},
+                     {Cause::IssueOrder, "order", "depth"},
                      {Cause::QueueSharing, "order", "breadth"}},
         .examples = {{"", "Kernels that fill the GPU", {}},
                      {"small", "Little data, so kernels overlap", {{{"size", 256 * KiB}}}},
