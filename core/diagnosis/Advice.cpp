@@ -210,8 +210,9 @@ std::string caveatFor(const Schedule& schedule, const Replay& replay, const Find
     switch (finding.cause) {
     case Cause::PageableMemory:
         if (const double rate = replay.pinnedRate(schedule.trace.operations[op]); rate > 0)
-            return fmt::format("It takes pinned copies to run at {}, as measured on this GPU.",
-                               formatBandwidth(rate));
+            return fmt::format(
+                "It takes pinned copies to run at {}, as {} this GPU.", formatBandwidth(rate),
+                schedule.trace.origin == Origin::Predicted ? "modelled for" : "measured on");
         return "It leaves out that pinning also speeds up the copies themselves, often several "
                "times over, so the real gain is larger.";
     case Cause::BlockingCopy:
@@ -249,6 +250,15 @@ Finding advise(const Schedule& schedule, const Replay& replay, Cause cause, Evid
     else if (cause == Cause::Unexplained && worst.source == Source::Operation &&
              schedule.tookTurns(worst.index))
         wording = streamsTakeTurns;
+    else if (cause == Cause::IssueOrder &&
+             trace.operations[schedule.waits[worst.index].rival].kind == OperationKind::Kernel)
+        wording = {"The issue order holds the copies back",
+                   "Without Hyper-Q, the copy engines hear of kernels issued back to back only "
+                   "when the last has ended. So {operations} waited, for up to {worst}.",
+                   "Issue chunk by chunk, so that a copy stands between each kernel and the next.",
+                   "for (c...) { upload(c); launch(c); download(c); }",
+                   "",
+                   false};
     else if (cause == Cause::Unexplained)
         wording.summary = longestPause(schedule, evidence);
     else if (cause == Cause::LinkSaturated &&

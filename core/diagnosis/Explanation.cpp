@@ -49,7 +49,11 @@ std::string hardwareClause(const Trace& trace, const Wait& wait)
     case Hold::CopyEngine: return other + " had the copy engine";
     case Hold::FullGpu: return other + " filled the SMs";
     case Hold::SharedQueue: return other + " stood ahead of it in a shared hardware queue";
-    default: return "the copy engine kept to the issue order and served " + other + " first";
+    default:
+        if (trace.operations[wait.rival].kind == OperationKind::Kernel)
+            return "the copy engine heard of its kernel only once the last one issued with it, " +
+                   other + ", had ended";
+        return "the copy engine kept to the issue order and served " + other + " first";
     }
 }
 

@@ -15,14 +15,19 @@ constexpr Nanos graphNode = 200;
 class Bookings {
 public:
     /// Takes the first `length` that is free from `ready` on, and returns when that ends.
-    Nanos book(Nanos ready, Nanos length)
+    Nanos book(Nanos ready, Nanos length, bool inPieces)
     {
         constexpr std::size_t mostGaps = 16;
         for (std::size_t i = 0; ready < m_freeFrom && i < m_gaps.size(); ++i) {
             const Span gap = m_gaps[i];
             const Nanos start = std::max(ready, gap.start);
-            if (start + length > gap.end)
+            if (start + length > gap.end) {
+                if (inPieces && start < gap.end) {
+                    length -= gap.end - start;
+                    m_gaps[i].end = start;
+                }
                 continue;
+            }
             m_gaps[i] = start - gap.start > gap.end - start - length
                             ? Span{gap.start, start}
                             : Span{start + length, gap.end};
@@ -162,8 +167,10 @@ private:
         const Index resource = m_schedule.resources.of(op);
         const auto needed =
             static_cast<Nanos>(static_cast<double>(length) * m_schedule.resources.demand(index));
+        // Another order would fill the engine's idle time, even where no one copy fits a gap.
+        const bool inPieces = m_cured.has(Cause::IssueOrder) && op.kind != OperationKind::Kernel;
         const Nanos end =
-            bounded(std::max(ready + length, m_bookings[resource].book(ready, needed)));
+            bounded(std::max(ready + length, m_bookings[resource].book(ready, needed, inPieces)));
         m_ends[index] = end;
         m_ordering.add(stream, {end, index});
         m_gpuEnds[resource / enginesPerGpu] = std::max(m_gpuEnds[resource / enginesPerGpu], end);

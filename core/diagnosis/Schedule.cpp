@@ -103,6 +103,8 @@ private:
             return;
         if (op.call != none && findSharedQueue(op, ready, wait))
             return;
+        if (findHeldSignal(op, wait))
+            return;
         wait.hold = Hold::Unknown;
         wait.rival = op.call == none ? m_endsLast : none;
     }
@@ -182,6 +184,25 @@ private:
         if (source != none)
             wait = {source, none, Hold::Event, Hold::Event, false, true};
         return source != none;
+    }
+
+    /// Before Hyper-Q, the copy engines heard of kernels issued back to back only when the last
+    /// ended.
+    bool findHeldSignal(const Operation& op, Wait& wait) const
+    {
+        const std::string& capability =
+            m_schedule.resources.device(m_schedule.resources.of(op)).computeCapability;
+        const bool inOrder = m_schedule.trace.origin == Origin::Predicted
+                                 ? op.channel == none
+                                 : capability.starts_with("2.") || capability == "3.0";
+        if (!inOrder || op.kind == OperationKind::Kernel || wait.after == none ||
+            m_ops[wait.after].kind != OperationKind::Kernel)
+            return false;
+        wait.rival = findEarlier(op, [&](Index other) {
+            return m_ops[other].kind == OperationKind::Kernel && m_ops[other].end <= op.start;
+        });
+        wait.hold = Hold::IssueOrder;
+        return wait.rival != none;
     }
 
     /// A queue lets an operation go as soon as the one ahead of it has started.

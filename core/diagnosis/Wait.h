@@ -15,7 +15,7 @@ enum class Hold : std::uint8_t {
     CopyEngine,
     FullGpu,
     SharedQueue, ///< another stream's operation, itself waiting, in the same hardware queue
-    IssueOrder,  ///< an earlier copy, itself waiting, at an engine that keeps to the issue order
+    IssueOrder,  ///< at an in-order engine: an earlier copy that waits, or a later kernel
     Unknown,
 };
 
