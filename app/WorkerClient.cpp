@@ -131,7 +131,9 @@ core::Reply WorkerClient::ask(const core::Request& request, const core::Progress
             start(progress);
         m_process->write(QByteArray::fromStdString(core::requestLine(request)));
         core::Reply reply = await(progress);
-        if (request.workload.empty() ? reply.devices.empty() : !reply.trace) {
+        if (request.calibrate          ? !reply.profile
+            : request.workload.empty() ? reply.devices.empty()
+                                       : !reply.trace) {
             throw Error(Fault::WorkerGarbled, "The GPU worker answered another question than it "
                                               "was asked. Install Streamscope again.");
         }

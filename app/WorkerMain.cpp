@@ -70,27 +70,38 @@ private:
         throw std::system_error(errno, std::generic_category(), "cannot restart");
     }
 
-    void answer(const core::Request& request)
+    /// `queues` is empty to leave them as the user has them.
+    kernels::Runner& runnerFor(const core::Request& request, const std::string& queues,
+                               const core::Progress& progress)
     {
-        if (request.workload.empty()) {
-            send(core::devicesLine(kernels::queryDevices()));
-            return;
-        }
-        const core::Progress progress{
-            [](double done, const std::string& stage) { send(core::progressLine(done, stage)); }};
-        const core::Workload& workload = core::workload(request.workload);
-        const core::Settings settings = workload.validated(request.settings);
-        // No option depends on the device, so any will do to resolve the settings.
-        std::string wanted = workload.plan(workload.resolve(settings, {})).options.connections;
-        if (wanted.empty())
-            wanted = m_usersConnections;
-        if (wanted != connections())
+        if (const std::string& wanted = queues.empty() ? m_usersConnections : queues;
+            wanted != connections())
             restartWith(wanted, request);
         if (!m_runner || m_runner->device().index != request.device) {
             progress.report(0, "Starting the GPU");
             m_runner.emplace(request.device);
         }
-        core::writeTrace(m_runner->run(workload, settings, progress),
+        return *m_runner;
+    }
+
+    void answer(const core::Request& request)
+    {
+        const core::Progress progress{
+            [](double done, const std::string& stage) { send(core::progressLine(done, stage)); }};
+        if (request.calibrate) {
+            send(core::profileLine(runnerFor(request, {}, progress).calibrate(progress)));
+            return;
+        }
+        if (request.workload.empty()) {
+            send(core::devicesLine(kernels::queryDevices()));
+            return;
+        }
+        const core::Workload& workload = core::workload(request.workload);
+        const core::Settings settings = workload.validated(request.settings);
+        // No option depends on the device, so any will do to resolve the settings.
+        const std::string queues =
+            workload.plan(workload.resolve(settings, {})).options.connections;
+        core::writeTrace(runnerFor(request, queues, progress).run(workload, settings, progress),
                          [](std::string_view line) { std::cout << line; });
         std::cout.flush();
     }

@@ -6,6 +6,11 @@ target_link_libraries(core
     PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson ZLIB::ZLIB SQLite::SQLite3
             ${csv_library})
 
+# The measured profile is compiled in, since the estimates of other GPUs start from it.
+set(measured_profile ${PROJECT_SOURCE_DIR}/resources/profiles/h100.json)
+set_source_files_properties(model/BundledProfiles.cpp PROPERTIES OBJECT_DEPENDS ${measured_profile}
+    COMPILE_DEFINITIONS MEASURED_PROFILE="${measured_profile}")
+
 # The lint joins a target's files into one, and every workload names its functions alike.
 file(GLOB workloads workload/builtin/*.cpp)
 set_source_files_properties(${workloads} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

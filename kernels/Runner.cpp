@@ -1,6 +1,6 @@
 #include "kernels/Runner.h"
 
-#include "core/analysis/Activity.h"
+#include "core/model/Calibration.h"
 #include "core/workload/Listing.h"
 #include "kernels/DeviceQuery.h"
 #include "kernels/Measurement.h"
@@ -18,17 +18,6 @@ namespace {
 int repetitionsFor(core::Nanos bothPlans)
 {
     return bothPlans < 4'000'000 ? 7 : bothPlans < 100'000'000 ? 5 : 3;
-}
-
-void addMetrics(const core::Workload& workload, core::Trace& trace)
-{
-    const std::vector<core::Activity> activities = analyse(trace);
-    if (activities.empty() || !trace.run)
-        return;
-    const core::Activity& gpu = activities.front();
-    trace.run->metrics = workload.measure(
-        trace.run->parameters, {trace.run->untraced, gpu.span.length(),
-                                std::max(gpu.uploadBusy, gpu.downloadBusy), gpu.kernelsAtOnce});
 }
 
 } // namespace
@@ -105,6 +94,54 @@ core::Trace Runner::run(const core::Workload& workload, const core::Settings& re
     attachCode(experiment.plan, trace);
     addMetrics(workload, trace);
     return trace;
+}
+
+core::Trace Runner::probe(const core::Probe& wanted)
+{
+    constexpr int repetitions = 5;
+    constexpr std::int64_t littleData = 8 * core::MiB;
+    core::Experiment experiment =
+        prepareExperiment(*wanted.workload, wanted.settings, m_device, m_pool.available());
+    if (wanted.inOneStream)
+        experiment.plan.streams = 1;
+    m_pool.keepOnly(experiment.plan.buffers);
+    Measurement chosen(experiment.plan, m_pool);
+    // A run takes turns with its baseline, which slows the calls. With much data they hardly count.
+    Measurement plain(experiment.baseline, m_pool);
+    std::vector<Measurement*> taking{&chosen};
+    if (experiment.plan.buffers.front().bytes() <= littleData)
+        taking.insert(taking.begin(), &plain);
+    const auto repeat = [&](void (Measurement::*once)()) {
+        std::ranges::for_each(taking, &Measurement::prepare);
+        std::ranges::for_each(taking, &Measurement::warmUp);
+        std::ranges::for_each(taking, &Measurement::warmUp);
+        for (int turn = 0; turn < repetitions; ++turn)
+            std::ranges::for_each(taking, once);
+    };
+    repeat(&Measurement::repeatUntraced);
+    Tracer tracer;
+    repeat(&Measurement::repeatTraced);
+    core::Trace trace = chosen.median(tracer.collect(), {wanted.workload->id, {}, wanted.settings});
+    trace.title = wanted.pair;
+    return trace;
+}
+
+core::Profile Runner::calibrate(const core::Progress& progress)
+{
+    const std::vector<core::Probe> probes = calibrationProbes(m_device);
+    std::vector<core::Trace> traces;
+    for (double done = 0; const core::Probe& wanted : probes) {
+        progress.report(0.9 * done++ / static_cast<double>(probes.size()), "Calibrating");
+        try {
+            traces.push_back(probe(wanted));
+        } catch (const core::Error& error) {
+            if (error.fault() != core::Fault::MissingLibrary)
+                throw;
+        }
+    }
+    m_pool.keepOnly({});
+    progress.report(0.9, "Fitting the model");
+    return fitProfile(m_device, traces);
 }
 
 } // namespace kernels

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/Progress.h"
-#include "core/trace/Trace.h"
+#include "core/model/Probes.h"
+#include "core/model/Profile.h"
 #include "core/workload/ResultCheck.h"
 #include "kernels/BufferPool.h"
 
@@ -16,6 +17,10 @@ public:
 
     core::Trace run(const core::Workload& workload, const core::Settings& requested,
                     const core::Progress& progress = {});
+    /// Takes a few seconds. Without cuFFT, the FFT keeps assumed rates.
+    core::Profile calibrate(const core::Progress& progress = {});
+    /// A run with no baseline and no check of its results.
+    core::Trace probe(const core::Probe& wanted);
 
 private:
     core::Device m_device;

@@ -1,7 +1,7 @@
 #include "core/formats/Protocol.h"
 
 #include "core/formats/Fields.h"
-#include "core/formats/Json.h"
+#include "core/formats/ProfileFile.h"
 
 #include <nlohmann/json.hpp>
 
@@ -22,7 +22,9 @@ Fields parsed(LineParser& parser, std::string_view line)
 
 std::string requestLine(const Request& request)
 {
-    return recordLine(request.workload.empty() ? "devices" : "run",
+    return recordLine(request.calibrate          ? "calibrate"
+                      : request.workload.empty() ? "devices"
+                                                 : "run",
                       {{"workload", request.workload},
                        {"settings", toJson(request.settings)},
                        {"device", request.device}});
@@ -32,8 +34,11 @@ Request requestFrom(std::string_view line)
 {
     LineParser parser;
     const Fields fields = parsed(parser, line);
-    return {std::string(fields.text("workload")), settingsFrom(fields.object("settings")),
-            static_cast<int>(fields.integer("device", 0, INT32_MAX).value_or(0))};
+    return {std::string(fields.text("workload")),
+            settingsFrom(fields.object("settings")),
+            static_cast<int>(fields.integer("device", 0, INT32_MAX).value_or(0)),
+            {},
+            fields.text("type") == "calibrate"};
 }
 
 std::string helloLine()
@@ -52,6 +57,11 @@ std::string devicesLine(const std::vector<Device>& devices)
     for (const Device& device : devices)
         list.push_back(toJson(device));
     return recordLine("devices", {{"devices", list}});
+}
+
+std::string profileLine(const Profile& profile)
+{
+    return recordLine("profile", toJson(profile));
 }
 
 std::string errorLine(const Error& error)
@@ -80,6 +90,8 @@ std::optional<Error> ReplyReader::take(std::string_view line)
         Reply& reply = m_reply.emplace();
         for (const Fields& device : fields.objects("devices"))
             reply.devices.push_back(deviceFrom(device));
+    } else if (type == "profile") {
+        m_reply = {.profile = std::make_shared<const Profile>(profileFrom(fields))};
     } else if (type == "error") {
         return Error(faultNames.find(fields.text("fault")).value_or(Fault::Cuda),
                      printable(fields.text("message"), 1000));

@@ -8,6 +8,8 @@
 
 namespace core {
 
+struct Profile;
+
 /// How to reach another machine. It comes from the user alone, and is never sent or saved in a
 /// trace.
 struct Remote {
@@ -17,18 +19,20 @@ struct Remote {
     bool operator==(const Remote&) const = default;
 };
 
-/// With no workload, it asks for the list of GPUs.
+/// With no workload, it asks for the list of GPUs or for a calibration.
 struct Request {
     std::string workload{};
     Settings settings{};
     int device = 0;
     Remote remote{};
+    bool calibrate = false;
     bool operator==(const Request&) const = default;
 };
 
 struct Reply {
     std::vector<Device> devices{};
     std::shared_ptr<const Trace> trace{};
+    std::shared_ptr<const Profile> profile{};
 };
 
 std::string requestLine(const Request& request);
@@ -37,6 +41,7 @@ Request requestFrom(std::string_view line);
 std::string helloLine();
 std::string progressLine(double fraction, const std::string& stage);
 std::string devicesLine(const std::vector<Device>& devices);
+std::string profileLine(const Profile& profile);
 std::string errorLine(const Error& error);
 
 /// Reads the worker's answer to one request.

@@ -1,0 +1,18 @@
+#pragma once
+// A device profile as one JSON object. docs/formats.md lists its keys.
+
+#include "core/formats/Json.h"
+#include "core/model/Profile.h"
+
+namespace core {
+
+inline constexpr std::int64_t largestProfileFile = MiB;
+
+Json toJson(const Profile& profile);
+/// Throws an Error that names the key at fault. What it returns is safe to simulate.
+Profile profileFrom(const Fields& fields);
+
+std::string profileText(const Profile& profile);
+Profile parseProfile(std::string_view text);
+
+} // namespace core
