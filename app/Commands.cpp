@@ -1,10 +1,9 @@
-#include "app/Commands.h"
+#include "app/CommandParts.h"
 
 #include "app/PictureArguments.h"
 #include "app/Recording.h"
 #include "app/Services.h"
 #include "app/WorkerThread.h"
-#include "core/analysis/Capabilities.h"
 #include "core/formats/Report.h"
 #include "core/formats/TraceFile.h"
 #include "core/workload/Workload.h"
@@ -23,38 +22,6 @@ namespace {
 using core::Error;
 using core::Fault;
 
-/// Qt gets no arguments of ours: it would take some, such as -style, for its own.
-template <typename Application>
-Application startQt()
-{
-    static std::string name = "streamscope";
-    static std::array<char*, 2> arguments{name.data(), nullptr};
-    static int count = 1;
-    return Application(count, arguments.data());
-}
-
-QString qtPath(const std::string& path)
-{
-    return QFile::decodeName(path.c_str());
-}
-
-core::Settings settingsFrom(const core::Workload& workload, const Arguments& arguments)
-{
-    core::Settings given;
-    if (!arguments.streams.empty())
-        given.values["streams"] = arguments.streams;
-    for (const std::string& assignment : arguments.assignments) {
-        const std::size_t equals = assignment.find('=');
-        if (equals == std::string::npos) {
-            throw Error(Fault::BadInput, fmt::format("--set takes KEY=VALUE, as in --set "
-                                                     "size=256MiB, and got '{}'.",
-                                                     core::printable(assignment, 40)));
-        }
-        given.values[assignment.substr(0, equals)] = assignment.substr(equals + 1);
-    }
-    return workload.validated(given);
-}
-
 core::Comparison baselineFor(const core::Trace& trace, const Arguments& arguments)
 {
     if (arguments.baseline.empty())
@@ -64,7 +31,31 @@ core::Comparison baselineFor(const core::Trace& trace, const Arguments& argument
                           QFileInfo(qtPath(arguments.baseline)).baseName().toStdString());
 }
 
-/// A log gets only the waits for another machine, which can be long.
+} // namespace
+
+std::pair<std::string, std::string> splitAssignment(const std::string& assignment,
+                                                    std::string_view example)
+{
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos)
+        core::refuse(fmt::format("{} takes KEY=VALUE, as in {}, and got '{}'.",
+                                 example.substr(0, example.find(' ')), example,
+                                 core::printable(assignment, 40)));
+    return {assignment.substr(0, equals), assignment.substr(equals + 1)};
+}
+
+core::Settings settingsFrom(const core::Workload& workload, const Arguments& arguments)
+{
+    core::Settings given;
+    if (!arguments.streams.empty())
+        given.values["streams"] = arguments.streams;
+    for (const std::string& assignment : arguments.assignments) {
+        const auto [key, value] = splitAssignment(assignment, "--set size=256MiB");
+        given.values[key] = value;
+    }
+    return workload.validated(given);
+}
+
 core::Progress stagesOnStandardError()
 {
     return {[last = std::string()](double, const std::string& stage) mutable {
@@ -74,7 +65,6 @@ core::Progress stagesOnStandardError()
     }};
 }
 
-/// Prints the report, and on standard error each check that failed.
 ExitCode judge(const core::Trace& trace, const Arguments& arguments)
 {
     const std::vector<core::Activity> activities = core::analyse(trace);
@@ -106,8 +96,6 @@ ExitCode judge(const core::Trace& trace, const Arguments& arguments)
     return failures.empty() ? Done : CheckFailed;
 }
 
-} // namespace
-
 ExitCode exitCodeFor(Fault fault)
 {
     return fault == Fault::BadInput ? BadInput : core::meansNoGpu(fault) ? NoGpu : RunFailed;
@@ -117,20 +105,6 @@ ExitCode listWorkloads(const Arguments& arguments)
 {
     fmt::print("{}", arguments.json ? core::workloadsJson() : core::workloadsText());
     return Done;
-}
-
-ExitCode listDevices(const Arguments& arguments)
-{
-    const auto qt = startQt<QCoreApplication>();
-    const std::vector<core::Device> devices =
-        WorkerClient().ask({.remote = arguments.remote}, stagesOnStandardError()).devices;
-    if (arguments.json) {
-        fmt::print("{}", core::devicesJson(devices));
-    } else {
-        for (const core::Device& device : devices)
-            fmt::print("{}{}", device.index > 0 ? "\n" : "", core::describeDevice(device));
-    }
-    return std::ranges::count(devices, "", &core::Device::unusable) > 0 ? Done : NoGpu;
 }
 
 ExitCode runWorkload(const Arguments& arguments)

@@ -20,6 +20,11 @@ struct Arguments {
     std::vector<std::string> assignments;
     int device = 0;
     core::Remote remote;
+    std::string profile;
+    std::vector<std::string> hardware;
+    std::vector<std::string> varied;
+    bool calibrate = false;
+    bool strict = false;
     std::vector<std::string> program;
     std::optional<double> leastOverlap; ///< percent
     std::optional<double> leastSpeedUp;
@@ -38,6 +43,8 @@ ExitCode exitCodeFor(core::Fault fault);
 ExitCode listWorkloads(const Arguments& arguments);
 ExitCode listDevices(const Arguments& arguments);
 ExitCode runWorkload(const Arguments& arguments);
+ExitCode predictWorkload(const Arguments& arguments);
+ExitCode sweepWorkload(const Arguments& arguments);
 ExitCode recordExamples(const Arguments& arguments);
 /// Returns the program's own exit code.
 ExitCode record(const Arguments& arguments);

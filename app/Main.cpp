@@ -25,111 +25,194 @@ CLI::Validator between(double least, double most, const std::string& range)
             ""};
 }
 
-void declare(CLI::App& program, app::Arguments& arguments, Command& chosen)
-{
-    const auto add = [&](const char* name, const char* description, Command command) {
-        return program.add_subcommand(name, description)->callback([&chosen, command] {
+class Declarations {
+public:
+    Declarations(CLI::App& program, app::Arguments& arguments, Command& chosen)
+        : m_program(program), m_arguments(arguments), m_chosen(chosen)
+    {
+        program.add_option("FILE", arguments.file, "A trace to open in the window");
+        program.set_version_flag("--version", "streamscope " STREAMSCOPE_VERSION);
+        program.require_subcommand(0, 1);
+        program.footer(exitCodes);
+        addJson(add("workloads", "List the workloads and their parameters", app::listWorkloads));
+        declareDevice();
+        declareRuns();
+        declareRecording();
+        declareReport();
+        declareExport();
+    }
+
+private:
+    CLI::App* add(const char* name, const char* description, Command command)
+    {
+        return m_program.add_subcommand(name, description)->callback([&chosen = m_chosen, command] {
             chosen = command;
         });
-    };
-    const auto addJson = [&](CLI::App* command) {
-        command->add_flag("--json", arguments.json, "Print JSON");
-    };
-    const auto addRemote = [&](CLI::App* command) {
+    }
+
+    void addJson(CLI::App* command) { command->add_flag("--json", m_arguments.json, "Print JSON"); }
+
+    CLI::Option* addOutput(CLI::App* command, const char* description, const char* type = "FILE")
+    {
+        return command->add_option("-o,--output", m_arguments.output, description)->type_name(type);
+    }
+
+    static CLI::Option* addRepeated(CLI::App* command, const char* name,
+                                    std::vector<std::string>& values, const char* description)
+    {
+        return command->add_option(name, values, description)
+            ->type_name("KEY=VALUE")
+            ->allow_extra_args(false);
+    }
+
+    void addDevice(CLI::App* command)
+    {
         CLI::Option* via = command
-                               ->add_option("--via", arguments.remote.command,
+                               ->add_option("--via", m_arguments.remote.command,
                                             "Use the GPU behind a command, such as \"ssh gpu-box\"")
                                ->type_name("COMMAND");
         command
-            ->add_option("--worker", arguments.remote.worker,
+            ->add_option("--worker", m_arguments.remote.worker,
                          "The path of streamscope-worker there")
             ->type_name("PATH")
             ->needs(via);
-        return command;
-    };
-    const auto addDevice = [&](CLI::App* command) {
-        addRemote(command);
-        command->add_option("--device", arguments.device, "The GPU to use, from 0")
+        command->add_option("--device", m_arguments.device, "The GPU to use, from 0")
             ->type_name("I")
             ->check(between(0, 1024, "from 0"));
-    };
-    const auto addTraces = [&](CLI::App* command) {
+    }
+
+    void addProfile(CLI::App* command, const char* description)
+    {
+        command->add_option("--profile", m_arguments.profile, description)
+            ->type_name("NAME|FILE")
+            ->excludes("--via");
+        addRepeated(command, "--hardware", m_arguments.hardware,
+                    "Change the modelled GPU: copy-engines, link, sms, concurrent-kernels, "
+                    "queueing, queues");
+    }
+
+    CLI::App* addRun(const char* name, const char* description, Command chosen)
+    {
+        CLI::App* command = add(name, description, chosen);
+        command->add_option("WORKLOAD", m_arguments.workload, "An id from 'streamscope workloads'")
+            ->required();
+        command->add_option("--streams", m_arguments.streams, "Short for --set streams=N")
+            ->type_name("N");
+        addRepeated(command, "--set", m_arguments.assignments, "Set a parameter; may be repeated");
+        addDevice(command);
+        addJson(command);
+        return command;
+    }
+
+    void addTraces(CLI::App* command)
+    {
         command
-            ->add_option("FILE", arguments.file,
+            ->add_option("FILE", m_arguments.file,
                          "A trace from Streamscope, nsys, nvprof or PyTorch")
             ->required();
-        command->add_option("--baseline", arguments.baseline, "A trace to compare with")
+        command->add_option("--baseline", m_arguments.baseline, "A trace to compare with")
             ->type_name("FILE");
-    };
+    }
 
-    program.add_option("FILE", arguments.file, "A trace to open in the window");
-    program.set_version_flag("--version", "streamscope " STREAMSCOPE_VERSION);
-    program.require_subcommand(0, 1);
-    program.footer(exitCodes);
-    addJson(add("workloads", "List the workloads and their parameters", app::listWorkloads));
-    addJson(addRemote(add("device", "Say what the GPUs can do", app::listDevices)));
+    void declareDevice()
+    {
+        CLI::App* device =
+            add("device", "Say what the GPUs can do, and whether all is ready for a class",
+                app::listDevices);
+        addJson(device);
+        addDevice(device);
+        addProfile(device,
+                   "Describe a bundled profile, a saved one or deviceQuery's output instead");
+        device->get_option("--hardware")->needs("--profile");
+        device
+            ->add_flag("--calibrate", m_arguments.calibrate,
+                       "Measure the GPU's profile, for predictions")
+            ->excludes("--profile");
+        device->add_flag("--strict", m_arguments.strict,
+                         "Exit with 1 if something would spoil a class");
+        addOutput(device, "Save the profile", "PROFILE");
+    }
 
-    CLI::App* run = add("run", "Run a workload on the GPU and report on it", app::runWorkload);
-    run->add_option("WORKLOAD", arguments.workload, "An id from 'streamscope workloads'")
-        ->required();
-    run->add_option("--streams", arguments.streams, "Short for --set streams=N")->type_name("N");
-    run->add_option("--set", arguments.assignments, "Set a parameter; may be repeated")
-        ->type_name("KEY=VALUE")
-        ->allow_extra_args(false);
-    addDevice(run);
-    run->add_option("-o,--output", arguments.output, "Save the trace")->type_name("FILE");
-    addJson(run);
+    void declareRuns()
+    {
+        addOutput(addRun("run", "Run a workload on the GPU and report on it", app::runWorkload),
+                  "Save the trace");
 
-    CLI::App* examples =
-        add("examples", "Record every workload's examples on the GPU", app::recordExamples);
-    examples->add_option("-o,--output", arguments.output, "The folder to write to")
-        ->type_name("FOLDER")
-        ->required();
-    addDevice(examples);
+        CLI::App* predict =
+            addRun("predict", "Predict a workload's timeline, with or without a GPU",
+                   app::predictWorkload);
+        addProfile(predict, "The GPU to predict for; unless given, this computer's or else h100");
+        addOutput(predict, "Save the predicted trace");
 
-    CLI::App* record =
-        add("record", "Trace any CUDA program: record [-o FILE] -- PROGRAM [ARG]...", app::record);
-    record
-        ->add_option("-o,--output", arguments.output,
-                     "The trace to write; trace.sstrace unless given")
-        ->type_name("FILE");
-    record->add_option("PROGRAM", arguments.program, "The program and its arguments, after --");
+        CLI::App* sweep =
+            addRun("sweep", "Try a range of settings and advise on the best", app::sweepWorkload);
+        addRepeated(sweep, "--vary", m_arguments.varied,
+                    "A parameter's values; twice for a heat map")
+            ->type_name("KEY=A,B,C...")
+            ->required();
+        addProfile(sweep, "Predict for this GPU instead of measuring");
+        addOutput(sweep, "Save the plot or its points", "OUT.{png,svg,pdf,csv}");
+    }
 
-    CLI::App* report = add("report", "Print a trace's figures", app::report);
-    addTraces(report);
-    addJson(report);
-    report
-        ->add_option("--min-overlap", arguments.leastOverlap,
-                     "Exit with 1 if less of the kernel time overlaps copies")
-        ->type_name("PERCENT")
-        ->check(between(0, 100, "from 0 to 100"));
-    report
-        ->add_option("--min-speedup", arguments.leastSpeedUp,
-                     "Exit with 1 if the speed-up over the baseline is less")
-        ->type_name("X")
-        ->check(between(0, 1e9, "from 0"));
+    void declareRecording()
+    {
+        CLI::App* examples =
+            add("examples", "Record every workload's examples on the GPU", app::recordExamples);
+        addOutput(examples, "The folder to write to", "FOLDER")->required();
+        addDevice(examples);
 
-    CLI::App* picture =
-        add("export", "Write a trace as a picture, or for other programs", app::exportFile);
-    addTraces(picture);
-    picture->add_option("-o,--output", arguments.output, "The file to write")
-        ->type_name("OUT.{png,svg,pdf,html,json,csv}")
-        ->required();
-    picture->add_option("--size", arguments.size, "In pixels; without a height, the rows set it")
-        ->type_name("WIDTH[xHEIGHT]");
-    picture->add_option("--style", arguments.style, "print is greyscale")
-        ->check(CLI::IsMember({"light", "dark", "print"}));
-    picture->add_option("--colour-by", arguments.colourBy, "What the bars' colours tell apart")
-        ->check(CLI::IsMember({"kind", "stream", "kernel"}));
-    picture->add_option("--from", arguments.from, "Where the picture starts, as in 1.5ms")
-        ->type_name("TIME");
-    picture->add_option("--to", arguments.to, "Where it ends, or 'end'")->type_name("TIME");
-    picture->add_option("--rows", arguments.rows, "The rows to show, as in engines,stream-1")
-        ->type_name("ROW,...")
-        ->delimiter(',')
-        ->allow_extra_args(false);
-    picture->add_flag("--no-baseline", arguments.withoutBaseline, "Leave out the baseline's rows");
-}
+        CLI::App* record = add(
+            "record", "Trace any CUDA program: record [-o FILE] -- PROGRAM [ARG]...", app::record);
+        addOutput(record, "The trace to write; trace.sstrace unless given");
+        record->add_option("PROGRAM", m_arguments.program,
+                           "The program and its arguments, after --");
+    }
+
+    void declareReport()
+    {
+        CLI::App* report = add("report", "Print a trace's figures", app::report);
+        addTraces(report);
+        addJson(report);
+        report
+            ->add_option("--min-overlap", m_arguments.leastOverlap,
+                         "Exit with 1 if less of the kernel time overlaps copies")
+            ->type_name("PERCENT")
+            ->check(between(0, 100, "from 0 to 100"));
+        report
+            ->add_option("--min-speedup", m_arguments.leastSpeedUp,
+                         "Exit with 1 if the speed-up over the baseline is less")
+            ->type_name("X")
+            ->check(between(0, 1e9, "from 0"));
+    }
+
+    void declareExport()
+    {
+        CLI::App* picture =
+            add("export", "Write a trace as a picture, or for other programs", app::exportFile);
+        addTraces(picture);
+        addOutput(picture, "The file to write", "OUT.{png,svg,pdf,html,json,csv}")->required();
+        picture
+            ->add_option("--size", m_arguments.size, "In pixels; without a height, the rows set it")
+            ->type_name("WIDTH[xHEIGHT]");
+        picture->add_option("--style", m_arguments.style, "print is greyscale")
+            ->check(CLI::IsMember({"light", "dark", "print"}));
+        picture
+            ->add_option("--colour-by", m_arguments.colourBy, "What the bars' colours tell apart")
+            ->check(CLI::IsMember({"kind", "stream", "kernel"}));
+        picture->add_option("--from", m_arguments.from, "Where the picture starts, as in 1.5ms")
+            ->type_name("TIME");
+        picture->add_option("--to", m_arguments.to, "Where it ends, or 'end'")->type_name("TIME");
+        addRepeated(picture, "--rows", m_arguments.rows, "The rows to show, as in engines,stream-1")
+            ->type_name("ROW,...")
+            ->delimiter(',');
+        picture->add_flag("--no-baseline", m_arguments.withoutBaseline,
+                          "Leave out the baseline's rows");
+    }
+
+    CLI::App& m_program;
+    app::Arguments& m_arguments;
+    Command& m_chosen;
+};
 
 int fail(const char* message, app::ExitCode code)
 {
@@ -146,7 +229,7 @@ try {
                      "streamscope");
     app::Arguments arguments;
     Command chosen = app::showWindow;
-    declare(program, arguments, chosen);
+    const Declarations declared(program, arguments, chosen);
     // The program's arguments must reach it untouched, and CLI11 would split "[a,b]" in two.
     const std::span words(argv, static_cast<std::size_t>(argc));
     const auto dashes =

@@ -26,6 +26,8 @@ add_executable(chart-benchmark benchmarks/ChartBenchmark.cpp)
 target_link_libraries(chart-benchmark PRIVATE ui)
 add_executable(import-benchmark benchmarks/ImportBenchmark.cpp)
 target_link_libraries(import-benchmark PRIVATE core SQLite::SQLite3 simdjson::simdjson)
+add_executable(streamscope-prediction-benchmark benchmarks/PredictionBenchmark.cpp)
+target_link_libraries(streamscope-prediction-benchmark PRIVATE client CLI11::CLI11)
 
 # Every build compiles and lints it; `packaging/dev fuzz` links it with libFuzzer.
 add_library(fuzz-target OBJECT fuzz/OpenFuzzer.cpp)

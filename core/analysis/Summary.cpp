@@ -11,7 +11,6 @@ namespace core {
 namespace {
 
 constexpr double tolerableTracingEffect = 0.10;
-constexpr EnumNames<Origin, 3> originLabels{{"Measured", "Predicted", "Imported"}};
 
 double ratio(Nanos a, Nanos b)
 {
@@ -29,7 +28,7 @@ Figure speedUpFigure(double speedUp, const std::string& baseline, bool wrongResu
     return {formatRatio(1 / speedUp), "slower than " + baseline};
 }
 
-void describeTiming(const RunInfo& run, const Comparison& with, Summary& summary)
+void describeTiming(const RunInfo& run, const Comparison& with, bool predicted, Summary& summary)
 {
     if (!run.spans.empty()) {
         const auto [least, most] = std::ranges::minmax(run.spans);
@@ -41,14 +40,17 @@ void describeTiming(const RunInfo& run, const Comparison& with, Summary& summary
     }
     if (run.traced <= 0 || run.untraced <= 0)
         return;
-    summary.notes.push_back(fmt::format("By CUDA events: {} traced, {} untraced.",
-                                        formatDuration(run.traced), formatDuration(run.untraced)));
+    summary.notes.push_back(
+        fmt::format("{}: {} traced, {} untraced.",
+                    predicted ? "From the first call to the last one's return" : "By CUDA events",
+                    formatDuration(run.traced), formatDuration(run.untraced)));
     const double effect = ratio(run.traced, run.untraced) - 1;
     if (std::abs(effect) <= tolerableTracingEffect)
         return;
-    std::string warning = fmt::format("Tracing made this run {:.0f}% {}: without it, it takes {}",
-                                      std::abs(effect) * 100, effect > 0 ? "longer" : "shorter",
-                                      formatDuration(run.untraced));
+    std::string warning =
+        fmt::format("Tracing {} this run {:.0f}% {}: without it, it takes {}",
+                    predicted ? "would make" : "made", std::abs(effect) * 100,
+                    effect > 0 ? "longer" : "shorter", formatDuration(run.untraced));
     if (summary.speedUp) {
         const Nanos baseline = with.trace->run.value_or(RunInfo()).untraced;
         if (baseline > 0) {
@@ -56,7 +58,8 @@ void describeTiming(const RunInfo& run, const Comparison& with, Summary& summary
             warning += fmt::format(" and is {} {}", figure.value, figure.caption);
         }
     }
-    summary.warnings.push_back(warning + '.');
+    // A banner that came and went would make the chart jump under a slider.
+    (predicted ? summary.notes : summary.warnings).push_back(warning + '.');
 }
 
 void describeLoss(const Loss& loss, const char* subject, std::vector<std::string>& warnings)
@@ -171,9 +174,12 @@ Summary summarise(const Trace& trace, const std::vector<Activity>& activities,
         if (!verdict->correct)
             summary.warnings.push_back("The result is wrong. " + verdict->detail);
     }
+    if (trace.origin == Origin::Predicted)
+        summary.notes.emplace_back(
+            "A model of the GPU predicted this. Nothing ran, so no result was checked.");
     if (trace.run) {
         summary.settings = settingsLine(*trace.run);
-        describeTiming(*trace.run, with, summary);
+        describeTiming(*trace.run, with, trace.origin == Origin::Predicted, summary);
     }
     if (verdict && verdict->correct)
         summary.notes.push_back(verdict->detail);
@@ -181,6 +187,15 @@ Summary summarise(const Trace& trace, const std::vector<Activity>& activities,
     if (with.chosen)
         summary.changes = describeChanges(trace, activities, with);
     return summary;
+}
+
+void addPredictionError(Summary& summary, Nanos predicted)
+{
+    const double error = ratio(predicted, std::max<Nanos>(summary.gpuTime, 1)) - 1;
+    summary.changes += fmt::format("{}Predicted {}, measured {}: the prediction is {:.1f}% too {}",
+                                   summary.changes.empty() ? "" : " · ", formatDuration(predicted),
+                                   formatDuration(summary.gpuTime), std::abs(error) * 100,
+                                   error > 0 ? "long" : "short");
 }
 
 } // namespace core

@@ -6,6 +6,8 @@
 
 namespace core {
 
+inline constexpr EnumNames<Origin, 3> originLabels{{"Measured", "Predicted", "Imported"}};
+
 enum class Tone { Plain, Good, Bad };
 
 struct Figure {
@@ -33,5 +35,7 @@ struct Summary {
 
 Summary summarise(const Trace& trace, const std::vector<Activity>& activities,
                   const std::optional<Comparison>& chosen = {});
+/// Adds to the changes how far a predicted GPU time is from the summary's.
+void addPredictionError(Summary& summary, Nanos predicted);
 
 } // namespace core

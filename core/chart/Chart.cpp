@@ -56,18 +56,23 @@ auto onHost(const Trace& trace, Record record, const Use& use)
 
 const Trace& Chart::traceOf(Record record) const
 {
-    return record.source == Source::Baseline ? *baseline.trace : *trace;
+    return record.source == Source::Baseline     ? *baseline.trace
+           : record.source == Source::Prediction ? *prediction
+                                                 : *trace;
 }
 
 const Operation* Chart::operationOf(Record record) const
 {
-    const bool onGpu = record.source == Source::Operation || record.source == Source::Baseline;
+    const bool onGpu = record.source == Source::Operation || record.source == Source::Baseline ||
+                       record.source == Source::Prediction;
     return onGpu ? &traceOf(record).operations[record.index] : nullptr;
 }
 
 Span Chart::spanOf(Record record) const
 {
-    const Nanos shift = record.source == Source::Baseline ? baselineShift : 0;
+    const Nanos shift = record.source == Source::Baseline     ? baselineShift
+                        : record.source == Source::Prediction ? predictionShift
+                                                              : 0;
     if (const Operation* op = operationOf(record))
         return {op->start + shift, op->end + shift};
     return onHost(*trace, record, [](const auto& one) { return Span{one.start, one.end}; });
@@ -88,7 +93,8 @@ Index Chart::callOf(Record record) const
 }
 
 std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace, const Progress& progress,
-                                       const std::optional<Comparison>& chosen)
+                                       const std::optional<Comparison>& chosen,
+                                       std::shared_ptr<const Trace> prediction)
 {
     auto chart = std::make_shared<Chart>();
     chart->trace = std::move(trace);
@@ -109,6 +115,11 @@ std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace, const
 
     const Span baseline = chart->baseline.trace ? gpuSpan(*chart->baseline.trace) : Span();
     chart->baselineShift = gpuSpan(source).start - baseline.start;
+    const Span predicted = prediction ? gpuSpan(*prediction) : Span();
+    chart->predictionShift = gpuSpan(source).start - predicted.start;
+    if (prediction)
+        addPredictionError(chart->summary, predicted.length());
+    chart->prediction = std::move(prediction);
     if (const std::int64_t leftOut = buildRows(*chart, progress); leftOut > 0) {
         chart->summary.warnings.push_back(
             fmt::format("A row shows at most {} bars at once, so the chart leaves out {}. The "
@@ -117,6 +128,7 @@ std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace, const
     }
 
     Span work = workOf(*chart);
+    work.end = std::max(work.end, predicted.end + chart->predictionShift);
     chart->workAlone = withMargin(work);
     // The baseline counts too, unless it is so long that the work itself would be hard to read.
     if (baseline.length() / 3 <= work.length())

@@ -13,6 +13,7 @@ namespace core {
 struct Chart {
     std::shared_ptr<const Trace> trace;
     Comparison baseline;
+    std::shared_ptr<const Trace> prediction; ///< of a measured run, to lay beside it; may be null
     std::vector<Activity> activities;
     Summary summary;
     Diagnosis diagnosis;
@@ -22,9 +23,10 @@ struct Chart {
     std::vector<OperationKind> kinds; ///< by operation; small enough to stay in the cache
     std::vector<Index> submitted;     ///< by host call: its first operation, or `none`
     Nanos baselineShift = 0;          ///< starts the baseline's GPU work where the trace's starts
-    Span work;                        ///< the view to open on
-    Span workAlone;                   ///< the same without the baseline
-    Span extent;                      ///< everything
+    Nanos predictionShift = 0;
+    Span work;      ///< the view to open on
+    Span workAlone; ///< the same without the baseline
+    Span extent;    ///< everything
 
     /// On the chart's axis.
     Span spanOf(Record record) const;
@@ -39,7 +41,8 @@ struct Chart {
 
 std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace,
                                        const Progress& progress = {},
-                                       const std::optional<Comparison>& chosen = {});
+                                       const std::optional<Comparison>& chosen = {},
+                                       std::shared_ptr<const Trace> prediction = {});
 
 /// Whether `text` holds `sought`, ignoring the case of ASCII letters.
 bool matches(std::string_view text, std::string_view sought);

@@ -39,8 +39,8 @@ Ink Colouring::ink(const Row& row, Index record)
                : row.source == Source::Range  ? Ink::Range
                                               : Ink::Overhead;
     const bool byKind = m_look.colourBy == ColourBy::Kind;
-    if (row.source == Source::Baseline)
-        return byKind ? ink(m_chart.baseline.trace->operations[record].kind) : Ink::Host;
+    if (row.source != Source::Operation)
+        return byKind ? ink(m_chart.operationOf({row.source, record})->kind) : Ink::Host;
     if (byKind)
         return ink(row.only ? *row.only : m_chart.kinds[record]);
 

@@ -102,6 +102,8 @@ Details recordDetails(const Chart& chart, Record record)
                                          : std::string(kindTitle(op->kind));
         if (record.source == Source::Baseline)
             details.title += " (baseline)";
+        if (chart.traceOf(record).origin == Origin::Predicted)
+            details.title += " (predicted)";
         if (record.source == Source::Operation)
             addWait(chart, record.index, details);
         addOperation(chart.traceOf(record), *op, details.facts);

@@ -55,9 +55,10 @@ private:
         if (op == nullptr) {
             label.text = m_chart.nameOf(record);
         } else if (row.only) {
-            label.text = m_chart.trace->streamName(op->stream);
+            const Trace& trace = m_chart.traceOf(record);
+            label.text = trace.streamName(op->stream);
             label.text[0] = static_cast<char>(std::tolower(label.text[0]));
-            const bool isDefault = m_chart.trace->streams[op->stream].kind == StreamKind::Default;
+            const bool isDefault = trace.streams[op->stream].kind == StreamKind::Default;
             label.brief = isDefault ? "default" : label.text.substr(label.text.find(' ') + 1);
         } else {
             label.text = shortKernelName(m_chart.nameOf(record));
@@ -69,18 +70,21 @@ private:
     void addLane(const Row& row, const Lane& lane, const Rect& rect)
     {
         Strip strip{rect};
+        const bool predicted = m_chart.traceOf({row.source}).origin == Origin::Predicted;
         m_samples.clear();
         walkSpans(
             lane.spans, m_view,
             [&](std::size_t i, double left, double right) {
                 const Ink ink = m_colouring.ink(row, lane.records[i]);
-                m_plot.boxes.push_back(
-                    {{left, rect.y, right - left, rect.height}, ink, Shape::Bar});
+                m_plot.boxes.push_back({{left, rect.y, right - left, rect.height},
+                                        ink,
+                                        predicted ? Shape::Sketch : Shape::Bar});
                 const double from = std::max(left, rect.x);
                 const double width = std::min(right, rect.right()) - from;
                 if (width >= leastLabelled && rect.height >= 12)
                     m_plot.labels.push_back(barLabel(row, {row.source, lane.records[i]},
-                                                     {from, rect.y, width, rect.height}, ink));
+                                                     {from, rect.y, width, rect.height},
+                                                     predicted ? Ink::Paper : ink));
             },
             [&](std::size_t i, double x, double coverage) {
                 Column& column = columnAt(strip, x);

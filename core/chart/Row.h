@@ -5,7 +5,7 @@
 
 namespace core {
 
-enum class RowKind { Heading, Host, Engine, Kernel, Overlap, Stream, Baseline };
+enum class RowKind { Heading, Host, Engine, Kernel, Overlap, Stream, Baseline, Prediction };
 
 /// Records that never overlap, so that they can share one line of the chart.
 struct Lane {

@@ -36,6 +36,8 @@ public:
         addHost();
         for (Index activity = 0; activity < m_chart.activities.size(); ++activity)
             addDevice(activity);
+        if (m_chart.prediction)
+            addPrediction(*m_chart.prediction);
         if (m_chart.baseline.trace)
             addBaseline(*m_chart.baseline.trace);
         return m_leftOut;
@@ -211,6 +213,23 @@ private:
                 add(std::move(streams[i]), RowKind::Stream, m_trace.streamName(i), heading,
                     slug(prefix));
             }
+        }
+    }
+
+    void addPrediction(const Trace& prediction)
+    {
+        Engines engines;
+        for (Index i = 0; i < prediction.operations.size(); ++i)
+            place(engines[static_cast<std::size_t>(prediction.operations[i].kind)],
+                  m_chart.spanOf({Source::Prediction, i}), i);
+        const Index heading = add({}, RowKind::Heading, "PREDICTED");
+        for (const OperationKind kind : engineOrder) {
+            Row& row = engines[static_cast<std::size_t>(kind)];
+            row.source = Source::Prediction;
+            row.only = kind;
+            if (!row.lanes.empty())
+                add(std::move(row), RowKind::Prediction, std::string(engineLabels[kind]), heading,
+                    "predicted-");
         }
     }
 

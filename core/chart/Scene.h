@@ -49,7 +49,8 @@ struct Rect {
     double bottom() const { return y + height; }
 };
 
-enum class Shape { Plain, Bar, Hatched, Outline };
+/// A Sketch is a pale bar with an edge. All predicted work is drawn so.
+enum class Shape { Plain, Bar, Sketch, Hatched, Outline, Dot, Ring };
 
 struct Box {
     Rect rect;
@@ -75,6 +76,7 @@ struct Line {
     Point from;
     Point to;
     Ink ink = Ink::Text;
+    bool dashed = false;
 };
 
 enum class TextStyle { RowLabel, Heading, Small, Centred, Right, OnBar };

@@ -101,6 +101,12 @@ private:
         const double room = m_textWidth(text(m_view.range.end, m_view.roundStep(70))) + 28;
         const Nanos step = m_view.roundStep(room);
         const Rect axis = m_layout.axis();
+        // So that even a cropped picture says it.
+        if (m_chart.trace->origin == Origin::Predicted)
+            m_axis.labels.push_back({{leftMargin, axis.y, 80, axis.height},
+                                     "PREDICTED",
+                                     Ink::Accent,
+                                     TextStyle::Heading});
         for (Nanos tick = (m_view.range.start + step - 1) / step; tick <= m_view.range.end / step;
              ++tick) {
             const double x = std::floor(m_view.x(tick * step));

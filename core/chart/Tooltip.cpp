@@ -64,6 +64,8 @@ Tooltip tooltipFor(const Chart& chart, const Hit& hit)
         Tooltip tip = describe(chart.traceOf(record), *op, span);
         if (record.source == Source::Baseline)
             tip.lines.push_back("From the baseline: " + chart.baseline.name);
+        else if (record.source == Source::Prediction)
+            tip.lines.emplace_back("Predicted, not measured");
         else
             tip.lines.push_back(
                 explainWait(*chart.trace, record.index, chart.diagnosis.waits[record.index]));

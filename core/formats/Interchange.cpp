@@ -11,17 +11,6 @@
 namespace core {
 namespace {
 
-std::string csvText(std::string_view text)
-{
-    const std::size_t first = text.find_first_not_of(' ');
-    const bool formula = first != std::string_view::npos &&
-                         std::string_view("=+-@").find(text[first]) != std::string_view::npos;
-    std::string cell = formula ? "\"'" : "\"";
-    for (const char c : text)
-        cell.append(c == '"' ? 2 : 1, c);
-    return cell + '"';
-}
-
 /// Exact, where a double would round.
 std::string microseconds(Nanos time)
 {
@@ -160,6 +149,17 @@ private:
 };
 
 } // namespace
+
+std::string csvText(std::string_view text)
+{
+    const std::size_t first = text.find_first_not_of(' ');
+    const bool formula = first != std::string_view::npos &&
+                         std::string_view("=+-@").find(text[first]) != std::string_view::npos;
+    std::string cell = formula ? "\"'" : "\"";
+    for (const char c : text)
+        cell.append(c == '"' ? 2 : 1, c);
+    return cell + '"';
+}
 
 void writeCsv(const Trace& trace, const Sink& sink)
 {

@@ -12,4 +12,6 @@ void writeCsv(const Trace& trace, const Sink& sink);
 /// Chrome trace JSON as PyTorch's profiler writes it, which Perfetto opens.
 void writeChromeTrace(const Trace& trace, const std::vector<Marker>& markers, const Sink& sink);
 
+std::string csvText(std::string_view text);
+
 } // namespace core

@@ -9,7 +9,7 @@
 namespace core {
 namespace {
 
-constexpr EnumNames<ParameterType, 3> typeNames{{"count", "bytes", "choice"}};
+constexpr EnumNames<ParameterType, 4> typeNames{{"count", "bytes", "choice", "speed"}};
 
 Json parameterJson(const Parameter& parameter)
 {
@@ -50,7 +50,8 @@ std::vector<Measure> measures(const Activity& activity)
 std::string reportText(const Trace& trace, const std::vector<Activity>& activities,
                        const Summary& summary, const Diagnosis& diagnosis)
 {
-    std::string text = fmt::format("{}\n{} on {}\n", summary.title, summary.origin, summary.gpu);
+    std::string text = fmt::format("{}\n{} {} {}\n", summary.title, summary.origin,
+                                   trace.origin == Origin::Predicted ? "for" : "on", summary.gpu);
     if (!summary.settings.empty())
         text += summary.settings + '\n';
     text += '\n';
@@ -125,14 +126,6 @@ std::string workloadsJson()
             entry["parameters"].push_back(parameterJson(parameter));
         list.push_back(entry);
     }
-    return jsonText(list, 2) + '\n';
-}
-
-std::string devicesJson(const std::vector<Device>& devices)
-{
-    Json list = Json::array();
-    for (const Device& device : devices)
-        list.push_back(toJson(device));
     return jsonText(list, 2) + '\n';
 }
 

@@ -27,6 +27,5 @@ std::vector<Measure> measures(const Activity& activity);
 
 std::string workloadsText();
 std::string workloadsJson();
-std::string devicesJson(const std::vector<Device>& devices);
 
 } // namespace core

@@ -2,6 +2,7 @@
 
 #include "core/formats/Interchange.h"
 #include "core/formats/TraceFile.h"
+#include "core/sweep/SweepReport.h"
 #include "ui/export/HtmlReport.h"
 
 #include <QFileInfo>
@@ -47,13 +48,35 @@ void saveText(const QString& path, std::size_t lines, const core::Progress& prog
     });
 }
 
+QString formatOf(const QString& path)
+{
+    return QFileInfo(path).suffix().toLower();
+}
+
+/// False if the name is not a picture's.
+bool savePicture(const Picture& picture, const QString& path, const core::Progress& progress)
+{
+    const QString format = formatOf(path);
+    if (!QStringList{"png", "svg", "pdf"}.contains(format))
+        return false;
+    save(path, progress, [&](QSaveFile& file) {
+        if (format == "svg")
+            file.write(picture.svg());
+        else if (format == "pdf")
+            picture.writePdf(file);
+        else if (!picture.image().save(&file, "PNG"))
+            file.cancelWriting();
+    });
+    return true;
+}
+
 } // namespace
 
 void exportChart(const core::Chart& chart, const PictureOptions& options, const QString& path,
                  const core::Progress& progress)
 {
     const core::Trace& trace = *chart.trace;
-    const QString format = QFileInfo(path).suffix().toLower();
+    const QString format = formatOf(path);
     progress.report(0, "Exporting");
     if (format == "csv") {
         saveText(path, trace.operations.size(), progress,
@@ -61,21 +84,31 @@ void exportChart(const core::Chart& chart, const PictureOptions& options, const 
     } else if (format == "json") {
         saveText(path, 3 * trace.operations.size() + trace.calls.size(), progress,
                  [&](const core::Sink& sink) { writeChromeTrace(trace, options.markers, sink); });
-    } else if (format == "png") {
-        save(path, progress, [&](QSaveFile& file) {
-            if (!Picture(chart, options).image().save(&file, "PNG"))
-                file.cancelWriting();
-        });
-    } else if (format == "svg") {
-        save(path, progress, [&](QSaveFile& file) { file.write(Picture(chart, options).svg()); });
     } else if (format == "html") {
         save(path, progress, [&](QSaveFile& file) { file.write(htmlReport(chart, options)); });
-    } else if (format == "pdf") {
-        save(path, progress, [&](QSaveFile& file) { Picture(chart, options).writePdf(file); });
-    } else {
+    } else if (!savePicture(Picture(chart, options), path, progress)) {
         cannotSave(path,
                    "The name's ending chooses the format: .png, .svg, .pdf, .html, .json or .csv.");
     }
+}
+
+void checkSweepName(const QString& path)
+{
+    if (!QStringList{"png", "svg", "pdf", "csv"}.contains(formatOf(path)))
+        cannotSave(path, "The name's ending chooses the format: .png, .svg, .pdf or .csv.");
+    checkWritable(path);
+}
+
+void exportSweep(const core::Sweep& sweep, const PictureOptions& options, const QString& path)
+{
+    checkSweepName(path);
+    if (!savePicture(Picture(sweep, options), path, {}))
+        saveBytes(QByteArray::fromStdString(sweepCsv(sweep)), path);
+}
+
+void saveBytes(const QByteArray& bytes, const QString& path)
+{
+    save(path, {}, [&](QSaveFile& file) { file.write(bytes); });
 }
 
 void saveTrace(const core::Trace& trace, const QString& path, const core::Progress& progress)

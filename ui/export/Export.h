@@ -11,6 +11,13 @@ namespace ui {
 void exportChart(const core::Chart& chart, const PictureOptions& options, const QString& path,
                  const core::Progress& progress = {});
 
+/// As a picture, or as .csv.
+void exportSweep(const core::Sweep& sweep, const PictureOptions& options, const QString& path);
+/// Throws now what `exportSweep` would throw of the name.
+void checkSweepName(const QString& path);
+
+void saveBytes(const QByteArray& bytes, const QString& path);
+
 /// Gzipped if the name ends in .gz.
 void saveTrace(const core::Trace& trace, const QString& path, const core::Progress& progress = {});
 void saveTrace(const core::Trace& trace, const std::vector<core::Marker>& markers,

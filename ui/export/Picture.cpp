@@ -1,5 +1,6 @@
 #include "ui/export/Picture.h"
 
+#include "core/sweep/SweepPlot.h"
 #include "ui/Widgets.h"
 #include "ui/timeline/Captions.h"
 #include "ui/timeline/ScenePainter.h"
@@ -27,7 +28,7 @@ int Picture::Paragraph::height(double width) const
 }
 
 Picture::Picture(const core::Chart& chart, PictureOptions options)
-    : m_chart(chart), m_options(std::move(options))
+    : m_origin(chart.trace->origin), m_options(std::move(options))
 {
     const core::Summary& summary = chart.summary;
     const Theme& theme = m_options.theme;
@@ -48,22 +49,55 @@ Picture::Picture(const core::Chart& chart, PictureOptions options)
     if (least > tallestChart)
         m_caption.push_back({"The lowest rows do not fit in this picture.", font(13), theme.bad});
 
-    // Text keeps its size against the width, unless the height leaves the rows too little room.
+    constexpr double headline = 10 + headlineHeight + 6;
     const double natural = core::Layout::naturalHeight(chart, m_options.look);
-    const double around = chartTop(pageWidth) + bottomMargin;
+    choosePage(headline + std::min(least, tallestChart),
+               headline + std::min(natural, tallestChart));
+    m_body = [&chart, natural](QPainter& painter, const QSizeF& room, const PictureOptions& with) {
+        paintHeadline(painter,
+                      QRectF(pageMargin, 10, room.width() - 2 * pageMargin, headlineHeight), chart,
+                      with.theme);
+        painter.translate(0, headline);
+        const core::Layout layout(
+            chart, with.look,
+            {room.width(), std::min(room.height() - headline, natural), with.range});
+        ScenePainter().paint(painter, layout, with.theme, {.markers = with.markers});
+    };
+}
+
+Picture::Picture(const core::Sweep& sweep, PictureOptions options)
+    : m_origin(sweep.origin), m_options(std::move(options))
+{
+    const Theme& theme = m_options.theme;
+    m_caption = {{qt(sweep.workload->title + " · " + sweep.gpu), font(17, true), theme.text},
+                 {qt(sweep.fixedSettings()), font(13), theme.muted}};
+    for (const std::string& line : sweep.advice)
+        m_caption.push_back({qt(line), font(13), theme.text});
+    choosePage(260, 480);
+    m_body = [&sweep](QPainter& painter, const QSizeF& room, const PictureOptions& with) {
+        ScenePainter scenes;
+        scenes.paint(painter,
+                     core::SweepPlot(sweep, room.width(), room.height()).scene(scenes.textWidth()),
+                     with.theme);
+        paintOrigin(painter, QRectF(0, 0, room.width() - pageMargin, 30), sweep.origin, with.theme);
+    };
+}
+
+/// Text keeps its size against the width, unless the height leaves the body too little room.
+void Picture::choosePage(double least, double natural)
+{
+    const double around = captionBottom(pageWidth) + bottomMargin;
     double scale = m_options.width / pageWidth;
     if (m_options.height > 0)
-        scale = std::min(scale, m_options.height / (around + std::min(least, tallestChart) + 1));
-    const int height = m_options.height > 0
-                           ? m_options.height
-                           : qCeil((around + std::min(natural, tallestChart)) * scale);
+        scale = std::min(scale, m_options.height / (around + least + 1));
+    const int height = m_options.height > 0 ? m_options.height : qCeil((around + natural) * scale);
     m_size = {m_options.width, height};
     m_page = QSizeF(m_size) / scale;
 }
 
-double Picture::chartTop(double width) const
+double Picture::captionBottom(double width) const
 {
-    double top = pageMargin + 10 + headlineHeight + 6;
+    double top = pageMargin;
     for (const Paragraph& paragraph : m_caption)
         top += paragraph.height(width);
     return top;
@@ -81,14 +115,8 @@ void Picture::paint(QPainter& painter, double scale) const
         painter.drawText(area, Qt::TextWordWrap | Qt::TextDontClip, paragraph.text);
         area.translate(0, paragraph.height(m_page.width()));
     }
-    paintHeadline(painter, area.translated(0, 10), m_chart, theme);
-
-    const double top = chartTop(m_page.width());
-    const double height = std::min(m_page.height() - top - bottomMargin,
-                                   core::Layout::naturalHeight(m_chart, m_options.look));
-    painter.translate(0, top);
-    const core::Layout layout(m_chart, m_options.look, {m_page.width(), height, m_options.range});
-    ScenePainter().paint(painter, layout, theme, {.markers = m_options.markers});
+    painter.translate(0, area.top());
+    m_body(painter, {m_page.width(), m_page.height() - area.top() - bottomMargin}, m_options);
 }
 
 QImage Picture::image(QSize most) const
@@ -120,7 +148,7 @@ QByteArray Picture::svg() const
     generator.setSize(m_size);
     generator.setViewBox(QRectF({}, m_page));
     generator.setTitle("Streamscope timeline");
-    generator.setDescription(qt(m_chart.summary.origin));
+    generator.setDescription(qt(core::originLabels[m_origin]));
     QPainter painter(&generator);
     paint(painter, 1);
     painter.end();
@@ -133,7 +161,7 @@ void Picture::writePdf(QIODevice& file) const
 {
     QPdfWriter writer(&file);
     writer.setCreator("Streamscope " STREAMSCOPE_VERSION);
-    writer.setTitle(qt(m_chart.summary.title));
+    writer.setTitle(m_caption.front().text);
     writer.setResolution(screenDpi);
     writer.setPageSize(
         QPageSize(m_page * 72 / screenDpi, QPageSize::Point, {}, QPageSize::ExactMatch));

@@ -7,6 +7,10 @@
 
 class QIODevice;
 
+namespace core {
+struct Sweep;
+}
+
 namespace ui {
 
 inline constexpr int smallestPicture = 200;
@@ -23,10 +27,12 @@ struct PictureOptions {
 };
 
 /// A chart that stands alone, with its title, GPU, settings, figures, origin and warnings.
-/// It can be made and drawn on any thread. It refers to the chart, which must outlive it.
+/// It can be made and drawn on any thread. It refers to the chart or sweep, which must outlive it.
 class Picture {
 public:
     Picture(const core::Chart& chart, PictureOptions options);
+    /// Of the options, it uses the theme and the size.
+    Picture(const core::Sweep& sweep, PictureOptions options);
 
     QSize size() const { return m_size; }
     /// No larger than `most`, if that is valid. Throws an Error if it would take too much memory.
@@ -43,10 +49,14 @@ private:
         int height(double width) const;
     };
 
-    double chartTop(double width) const;
+    double captionBottom(double width) const;
+    /// The body needs at least `least` of height, and looks best with `natural`.
+    void choosePage(double least, double natural);
     void paint(QPainter& painter, double scale) const;
 
-    const core::Chart& m_chart;
+    core::Origin m_origin;
+    /// Paints all that is under the caption, from the origin on.
+    std::function<void(QPainter&, const QSizeF& room, const PictureOptions&)> m_body;
     PictureOptions m_options;
     std::vector<Paragraph> m_caption;
     QSize m_size;

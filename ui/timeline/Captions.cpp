@@ -7,14 +7,12 @@
 #include <cmath>
 
 namespace ui {
-namespace {
 
-/// Returns the badge's width.
-double paintOrigin(QPainter& painter, const QRectF& area, const core::Chart& chart,
-                   const Theme& theme)
+double paintOrigin(QPainter& painter, const QRectF& area, core::Origin origin, const Theme& theme)
 {
-    const QString text = qt(chart.summary.origin);
-    const QColor colour = chart.trace->origin == core::Origin::Measured ? theme.good : theme.accent;
+    const QString text = qt(core::originLabels[origin]);
+    const QColor colour = origin == core::Origin::Measured ? theme.good : theme.accent;
+    painter.setRenderHint(QPainter::Antialiasing);
     painter.setFont(font(smallText, true));
     const double width = QFontMetricsF(painter.font()).horizontalAdvance(text) + 24;
     const QRectF badge(area.right() - width, area.top() + 4, width, 24);
@@ -26,13 +24,10 @@ double paintOrigin(QPainter& painter, const QRectF& area, const core::Chart& cha
     return width;
 }
 
-} // namespace
-
 void paintHeadline(QPainter& painter, const QRectF& area, const core::Chart& chart,
                    const Theme& theme)
 {
-    painter.setRenderHint(QPainter::Antialiasing);
-    const double room = area.width() - paintOrigin(painter, area, chart, theme);
+    const double room = area.width() - paintOrigin(painter, area, chart.trace->origin, theme);
     const QFont valueFont = font(26, true);
     const QFontMetricsF valueMetrics(valueFont);
     const QFontMetricsF captionMetrics(font(smallText));

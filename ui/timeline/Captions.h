@@ -17,4 +17,7 @@ void paintHeadline(QPainter& painter, const QRectF& area, const core::Chart& cha
 
 void paintTooltip(QPainter& painter, const core::Tooltip& tip, QPointF pointer, QSizeF room);
 
+/// A badge at the top right of the area. Returns its width.
+double paintOrigin(QPainter& painter, const QRectF& area, core::Origin origin, const Theme& theme);
+
 } // namespace ui

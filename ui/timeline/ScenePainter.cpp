@@ -81,19 +81,25 @@ void ScenePainter::paintLabel(QPainter& painter, const core::Label& label, const
         painter.drawText(corner + QPointF(0, used.metrics.ascent()), text->shaped.text());
 }
 
+core::TextWidth ScenePainter::textWidth()
+{
+    return [this](const std::string& text) { return face(smallText, false).shape(text).width; };
+}
+
 void ScenePainter::paint(QPainter& painter, const core::Layout& layout, const Theme& theme,
                          const core::Overlay& overlay)
+{
+    core::Scene scene = buildScene(layout, textWidth());
+    addOverlay(scene, layout, overlay, textWidth());
+    paint(painter, scene, theme);
+}
+
+void ScenePainter::paint(QPainter& painter, const core::Scene& scene, const Theme& theme)
 {
     for (auto& [key, used] : m_faces) {
         if (used.texts.size() > mostRememberedTexts)
             used.texts.clear();
     }
-    const core::TextWidth textWidth = [&](const std::string& text) {
-        return face(smallText, false).shape(text).width;
-    };
-    core::Scene scene = buildScene(layout, textWidth);
-    addOverlay(scene, layout, overlay, textWidth);
-
     painter.save();
     for (const core::Layer& layer : scene) {
         paintShapes(painter, layer, theme);

@@ -18,6 +18,9 @@ class ScenePainter {
 public:
     void paint(QPainter& painter, const core::Layout& layout, const Theme& theme,
                const core::Overlay& overlay = {});
+    void paint(QPainter& painter, const core::Scene& scene, const Theme& theme);
+    /// Valid as long as this is.
+    core::TextWidth textWidth();
 
 private:
     struct Text {

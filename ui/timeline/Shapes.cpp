@@ -35,6 +35,7 @@ public:
     LayerPainter(QPainter& painter, const core::Layer& layer, const Theme& theme)
         : m_painter(painter),
           m_layer(layer),
+          m_theme(theme),
           m_clip(toQt(layer.clip)),
           m_raster(isRaster(painter)),
           m_pixel(m_raster ? 1 / painter.deviceTransform().m11() : 0.5),
@@ -62,7 +63,8 @@ public:
         flush();
         m_painter.setRenderHint(QPainter::Antialiasing);
         for (const core::Line& line : m_layer.lines) {
-            m_painter.setPen(QPen(colour(line.ink), 1.3, Qt::SolidLine, Qt::RoundCap));
+            m_painter.setPen(QPen(colour(line.ink), 1.3, line.dashed ? Qt::DashLine : Qt::SolidLine,
+                                  Qt::RoundCap));
             m_painter.drawLine(inside(line.from), inside(line.to));
         }
     }
@@ -198,6 +200,23 @@ private:
         m_painter.drawLines(lines);
     }
 
+    void paintEdged(const core::Box& box, const QRectF& rect)
+    {
+        const QColor edge = colour(box.ink);
+        const QRectF inside = rect.adjusted(0.6, 0.6, -0.6, -0.6);
+        flush();
+        m_painter.setRenderHint(QPainter::Antialiasing);
+        m_painter.setPen(QPen(edge, box.shape == Shape::Sketch ? 1.2 : 1.8));
+        m_painter.setBrush(box.shape == Shape::Dot    ? edge
+                           : box.shape == Shape::Ring ? m_paper
+                                                      : m_theme.tint(edge, 0.3F));
+        if (box.shape == Shape::Sketch)
+            m_painter.drawRoundedRect(inside, 3, 3);
+        else
+            m_painter.drawEllipse(inside);
+        m_painter.setRenderHint(QPainter::Antialiasing, false);
+    }
+
     void paintBox(const core::Box& box)
     {
         const auto snapped = [&](double x) { return std::round(x / m_pixel) * m_pixel; };
@@ -205,16 +224,23 @@ private:
         const double right = snapped(rect.right());
         rect.setLeft(snapped(rect.left()));
         // A gap keeps bars that touch from reading as one, where it takes little of their width.
-        rect.setRight(right -
-                      (box.shape == Shape::Bar && rect.width() >= 6 * m_pixel ? m_pixel : 0));
+        rect.setRight(right - ((box.shape == Shape::Bar || box.shape == Shape::Sketch) &&
+                                       rect.width() >= 6 * m_pixel
+                                   ? m_pixel
+                                   : 0));
         const QRectF shown = rect & m_clip;
         const bool few = m_layer.boxes.size() <= mostRoundedBars;
         const bool rounded =
             box.shape == Shape::Bar && few && shown.width() >= 10 && shown.height() >= 10;
         if (shown.isEmpty())
             return;
+        if (box.shape == Shape::Dot || box.shape == Shape::Ring ||
+            (box.shape == Shape::Sketch && few && shown.width() >= 5)) {
+            paintEdged(box, box.shape == Shape::Sketch ? shown : rect);
+            return;
+        }
         if (box.shape != Shape::Outline && !rounded) {
-            fill(rect, colour(box.ink, box.opacity));
+            fill(rect, colour(box.ink, box.shape == Shape::Sketch ? 0.6 : box.opacity));
             if (box.shape == Shape::Hatched && shown.width() >= 10)
                 hatch(shown);
             return;
@@ -229,6 +255,7 @@ private:
 
     QPainter& m_painter;
     const core::Layer& m_layer;
+    const Theme& m_theme;
     QRectF m_clip;
     bool m_raster;
     double m_pixel; ///< the device's, in the scene's units

@@ -1,0 +1,35 @@
+#pragma once
+// What several commands share.
+
+#include "app/Commands.h"
+#include "core/workload/Workload.h"
+
+#include <QFile>
+
+namespace app {
+
+/// Qt gets no arguments of ours: it would take some, such as -style, for its own.
+template <typename Application>
+Application startQt()
+{
+    static std::string name = "streamscope";
+    static std::array<char*, 2> arguments{name.data(), nullptr};
+    static int count = 1;
+    return Application(count, arguments.data());
+}
+
+inline QString qtPath(const std::string& path)
+{
+    return QFile::decodeName(path.c_str());
+}
+
+/// Splits "KEY=VALUE". `example` shows the option's use, for the error.
+std::pair<std::string, std::string> splitAssignment(const std::string& assignment,
+                                                    std::string_view example);
+core::Settings settingsFrom(const core::Workload& workload, const Arguments& arguments);
+/// A log gets only the waits for another machine, which can be long.
+core::Progress stagesOnStandardError();
+/// Prints the report, and on standard error each check that failed.
+ExitCode judge(const core::Trace& trace, const Arguments& arguments);
+
+} // namespace app

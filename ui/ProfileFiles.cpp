@@ -1,0 +1,83 @@
+#include "ui/ProfileFiles.h"
+
+#include "core/formats/ProfileFile.h"
+#include "core/import/DeviceQueryText.h"
+#include "ui/Widgets.h"
+#include "ui/export/Export.h"
+
+#include <QCryptographicHash>
+#include <QDir>
+#include <QStandardPaths>
+#include <QTextStream>
+#include <fmt/format.h>
+
+namespace ui {
+namespace {
+
+/// The machines of a lab often share one home folder, so the name depends on the host.
+QString cachePath(const core::Device& device, const core::Remote& remote)
+{
+    const std::string identity =
+        fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", STREAMSCOPE_VERSION,
+                    QSysInfo::machineHostName().toStdString(), remote.command, device.index,
+                    device.name, device.driverVersion, device.link);
+    const QByteArray hash =
+        QCryptographicHash::hash(QByteArray::fromStdString(identity), QCryptographicHash::Sha256);
+    return QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) +
+           "/streamscope/profiles/" + hash.toHex().left(16) + ".json";
+}
+
+} // namespace
+
+std::string readText(const QString& path, std::int64_t mostBytes, const char* kind)
+{
+    QFile file(path);
+    const std::string name = core::printable(path.toStdString(), 400);
+    if (!file.open(QFile::ReadOnly))
+        core::refuse(fmt::format("Cannot open the {} {}. {}.", kind, name,
+                                 file.errorString().toStdString()));
+    const QByteArray bytes = file.read(mostBytes + 1);
+    if (bytes.size() > mostBytes)
+        core::refuse(fmt::format("{} is over {}, the limit for a {}. Choose another file.", name,
+                                 core::formatBytes(mostBytes), kind));
+    return QTextStream(bytes).readAll().toStdString();
+}
+
+std::vector<core::Profile> openProfiles(const QString& path)
+{
+    const std::string text = readText(path, core::largestProfileFile, "profile");
+    const std::string name = core::printable(path.toStdString(), 400);
+    const bool isJson = qt(text).trimmed().startsWith('{');
+    try {
+        return isJson ? std::vector{core::parseProfile(text)} : core::profilesFromDeviceQuery(text);
+    } catch (const core::Error& error) {
+        core::refuse(isJson ? fmt::format("Cannot use {} as a profile: {}. 'streamscope device "
+                                          "--calibrate -o FILE' makes one.",
+                                          name, error.what())
+                            : fmt::format("{} is neither a profile nor deviceQuery's output. {}",
+                                          name, error.what()));
+    }
+}
+
+void saveProfile(const core::Profile& profile, const QString& path)
+{
+    saveBytes(QByteArray::fromStdString(profileText(profile)), path);
+}
+
+SharedProfile cachedProfile(const core::Device& device, const core::Remote& remote)
+try {
+    return std::make_shared<const core::Profile>(openProfiles(cachePath(device, remote)).front());
+} catch (const core::Error&) {
+    return nullptr;
+}
+
+void cacheProfile(const core::Profile& profile, const core::Remote& remote)
+try {
+    const QString path = cachePath(profile.device, remote);
+    QDir().mkpath(QFileInfo(path).path());
+    saveProfile(profile, path);
+} catch (const core::Error&) {
+    return;
+}
+
+} // namespace ui

@@ -1,0 +1,25 @@
+#pragma once
+// Device profiles on disk. These run on any thread, and throw an Error that names the way out.
+
+#include "core/formats/Protocol.h"
+#include "core/model/Profile.h"
+
+#include <QString>
+
+namespace ui {
+
+using SharedProfile = std::shared_ptr<const core::Profile>;
+
+/// A file of text in UTF-8, or in what its byte-order mark says. `kind` names it in errors.
+std::string readText(const QString& path, std::int64_t mostBytes, const char* kind);
+
+/// A saved profile, or one for each GPU in saved deviceQuery output.
+std::vector<core::Profile> openProfiles(const QString& path);
+void saveProfile(const core::Profile& profile, const QString& path);
+
+/// The last calibration of this GPU, with this driver and release, on that machine; else null.
+SharedProfile cachedProfile(const core::Device& device, const core::Remote& remote);
+/// A cache that cannot be written is no fault: the next start calibrates again.
+void cacheProfile(const core::Profile& profile, const core::Remote& remote);
+
+} // namespace ui
