@@ -1,8 +1,10 @@
 #include "ui/Widgets.h"
 
+#include <QFileDialog>
 #include <QHeaderView>
 #include <QMessageBox>
 #include <QScrollArea>
+#include <QToolButton>
 #include <QTreeWidget>
 
 namespace ui {
@@ -35,6 +37,29 @@ bool confirmDiscard(QWidget* parent, const QString& warning)
     return QMessageBox::warning(parent, "Streamscope", warning,
                                 QMessageBox::Discard | QMessageBox::Cancel,
                                 QMessageBox::Cancel) == QMessageBox::Discard;
+}
+
+QString askToSave(QWidget* parent, const QString& title, const QStringList& filters,
+                  const QString& stem)
+{
+    QFileDialog dialog(parent, title, {}, filters.join(";;"));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    const auto follow = [&](const QString& filter) {
+        dialog.setDefaultSuffix(filter.section("*.", 1, 1).section(' ', 0, 0).remove(')'));
+    };
+    follow(filters.first());
+    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, follow);
+    dialog.selectFile(stem + '.' + dialog.defaultSuffix());
+    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+QToolButton* makeLink(const QString& text, const char* name)
+{
+    auto* button = new QToolButton;
+    button->setText(text);
+    button->setObjectName(name);
+    button->setProperty("role", "link");
+    return button;
 }
 
 QString plainTip(const QString& text)

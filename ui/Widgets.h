@@ -5,6 +5,7 @@
 #include <QLabel>
 
 class QScrollArea;
+class QToolButton;
 class QTreeWidget;
 
 namespace ui {
@@ -22,6 +23,13 @@ QLabel* makeLabel(const QString& text = {}, const char* role = "");
 QString menuText(QString text);
 /// Asks whether to go on and lose what `warning` names.
 bool confirmDiscard(QWidget* parent, const QString& warning);
+
+/// Asks for a file to write. Each filter, such as "PNG (*.png)", adds its first ending to a name
+/// that has none. Empty if the user cancels.
+QString askToSave(QWidget* parent, const QString& title, const QStringList& filters,
+                  const QString& stem);
+/// A button that looks like a link.
+QToolButton* makeLink(const QString& text, const char* name = "");
 
 /// A tooltip that wraps, and shows `text` as it is.
 QString plainTip(const QString& text);

@@ -111,7 +111,7 @@ TEST_F(Remote, TheWindowConnectsCancelsAndComesBack)
     EXPECT_TRUE(window.find<QPushButton>("run").isEnabled());
     QTest::keyClick(&menu, Qt::Key_Down);
     window.settle();
-    EXPECT_THAT(menu.currentText().toStdString(), HasSubstr("this computer"));
+    EXPECT_THAT(menu.itemText(0).toStdString(), HasSubstr("this computer"));
 }
 
 int freePort()

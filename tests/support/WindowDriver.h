@@ -5,11 +5,17 @@
 #include "ui/timeline/TimelineView.h"
 #include "ui/window/MainWindow.h"
 
+#include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QTest>
 
 namespace test {
+
+inline core::Reply noDriver(const core::Request&, const core::Progress&)
+{
+    throw core::Error(core::Fault::NoDriver, "No driver.");
+}
 
 /// Uses a MainWindow as a person does, by mouse and key events.
 class WindowDriver {
@@ -57,6 +63,17 @@ public:
         QTest::keyClick(&box, Qt::Key_A, Qt::ControlModifier);
         QTest::keyClicks(&box, text);
     }
+
+    void click(const QString& name)
+    {
+        auto& button = find<QAbstractButton>(name);
+        if (!button.isVisible() || !button.isEnabled())
+            throw std::runtime_error(name.toStdString() + " cannot be clicked");
+        QTest::mouseClick(&button, Qt::LeftButton, {}, QPoint(8, button.height() / 2));
+        settle();
+    }
+
+    std::string text(const QString& label) { return find<QLabel>(label).text().toStdString(); }
 
     void clickRun() { QTest::mouseClick(&find<QPushButton>("run"), Qt::LeftButton); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/BundledProfiles.h"
 #include "tests/support/Samples.h"
 #include "tests/support/WindowDriver.h"
 
@@ -21,6 +22,12 @@ protected:
 
     core::Reply answer(const core::Request& request, const core::Progress& progress)
     {
+        if (request.calibrate) {
+            auto profile = std::make_shared<core::Profile>(core::bundledProfiles().front().profile);
+            profile->device = {.name = "First", .copyEngines = 1, .rates = profile->device.rates};
+            ++calibrations;
+            return {.profile = profile};
+        }
         if (request.workload.empty())
             return {{{.index = 0, .name = "First", .copyEngines = 1},
                      {.index = 1, .name = "Second", .copyEngines = 2}}};
@@ -105,6 +112,7 @@ protected:
         ASSERT_TRUE(QTest::qWaitForWindowActive(&ui.window));
     }
 
+    int calibrations = 0;
     std::list<Use> dialogUses;
     QTemporaryDir folder;
     std::vector<core::Request> asked;

@@ -87,11 +87,8 @@ TEST_F(FindingsInTheWindow, TryTheFixRunsItAndShowsBeforeAndAfter)
 
 TEST(FindingsWithNoGpu, TryTheFixOpensItsRecording)
 {
-    test::WindowDriver ui(
-        [](const auto&, const auto&) -> core::Reply {
-            throw core::Error(core::Fault::NoDriver, "No driver.");
-        },
-        app::recordingsFolder(), app::recordingsFolder() + "/pipeline-pageable.sstrace.gz");
+    test::WindowDriver ui(test::noDriver, app::recordingsFolder(),
+                          app::recordingsFolder() + "/pipeline-pageable.sstrace.gz");
     EXPECT_THAT(findingsOf(ui), HasSubstr("Pageable memory"));
     clickLink(ui, "try-fix");
     EXPECT_THAT(findingsOf(ui), HasSubstr("Nothing blocks the overlap"));

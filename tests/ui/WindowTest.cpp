@@ -31,6 +31,7 @@ using core::Fault;
 using testing::HasSubstr;
 
 using test::ms;
+using test::noDriver;
 using Window = test::WindowFixture;
 
 TEST_F(Window, RunsWhatTheFormSaysOnTheChosenGpu)
@@ -255,20 +256,15 @@ TEST_F(Window, SearchesAndCopiesDeviceAttributes)
     EXPECT_EQ(QApplication::clipboard()->text(), "Copy engines: 1\n");
 }
 
-core::Reply noDriver(const core::Request&, const core::Progress&)
-{
-    throw core::Error(Fault::NoDriver, "No driver.");
-}
-
-TEST(WindowWithoutGpu, OpensOnALabelledRecordingAndSaysWhyItCannotRun)
+TEST(WindowWithoutGpu, OpensOnALabelledRecordingAndSaysWhyItPredicts)
 {
     test::WindowDriver ui(noDriver, app::recordingsFolder());
     ASSERT_NE(ui.window.chart(), nullptr);
     EXPECT_THAT(ui.find<QLabel>("chart-title").text().toStdString(),
                 testing::ContainsRegex("Bundled recording.*NVIDIA"));
     EXPECT_THAT(ui.find<QLabel>("device-name").text().toStdString(), HasSubstr("NVIDIA"));
-    EXPECT_FALSE(ui.find<QPushButton>("run").isEnabled());
-    EXPECT_THAT(ui.banner("info"), HasSubstr("Run is unavailable. No driver."));
+    EXPECT_TRUE(ui.find<QPushButton>("run").text().startsWith("Predict"));
+    EXPECT_THAT(ui.banner("info"), HasSubstr("your changes are predicted. No driver."));
 }
 
 QStringList markedCode(test::WindowDriver& ui)
@@ -279,7 +275,7 @@ QStringList markedCode(test::WindowDriver& ui)
     return lines;
 }
 
-TEST(WindowWithoutGpu, FlipsASwitchToItsRecordingAndMarksTheCode)
+TEST(WindowWithoutGpu, PredictsAFlippedSwitchAndMarksTheCode)
 {
     test::WindowDriver ui(noDriver, app::recordingsFolder());
     const core::Nanos healthy = ui.window.chart()->summary.gpuTime;
@@ -287,18 +283,18 @@ TEST(WindowWithoutGpu, FlipsASwitchToItsRecordingAndMarksTheCode)
     QTest::keyClick(&ui.find<QComboBox>("mistake"), Qt::Key_Down);
     ui.settle();
     EXPECT_GT(ui.window.chart()->summary.gpuTime, healthy);
-    ASSERT_EQ(markedCode(ui).size(), 1);
-    EXPECT_TRUE(markedCode(ui)[0].startsWith("transform<<<"));
+    // The profile may balance the kernel a little differently from the recording.
+    EXPECT_EQ(markedCode(ui).size(), markedCode(ui).filter("size_t steps").size() + 1);
+    EXPECT_TRUE(markedCode(ui).last().startsWith("transform<<<"));
 
     ui.type("streams", "7\r");
+    ui.settle();
     EXPECT_TRUE(markedCode(ui).contains("const size_t streams = 7;"));
-    EXPECT_THAT(ui.find<QLabel>("status").text().toStdString(), HasSubstr("no recording"));
 
     const core::Operation& last = ui.window.chart()->trace->operations.back();
     QTest::mouseClick(ui.timeline().viewport(), Qt::LeftButton, {},
                       ui.at("Copy to host", (last.start + last.end) / 2));
     EXPECT_EQ(markedCode(ui).filter("cudaMemcpyDeviceToHost").size(), 1);
-    EXPECT_TRUE(ui.find<QPlainTextEdit>("code").toPlainText().contains("streams = 4;"));
 }
 
 TEST(WindowWithoutGpu, ShowsEveryWorkloadInTurn)

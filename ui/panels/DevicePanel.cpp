@@ -1,8 +1,10 @@
 #include "ui/panels/DevicePanel.h"
 
 #include "core/Units.h"
-#include "core/analysis/Capabilities.h"
+#include "core/formats/DeviceReport.h"
+#include "core/model/ProfileFacts.h"
 #include "ui/Widgets.h"
+#include "ui/panels/BandwidthCurve.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -47,9 +49,8 @@ DevicePanel::DevicePanel(QWidget* parent)
     tools->addWidget(m_search);
     tools->addWidget(copyButton);
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(16, 14, 16, 8);
+    layout->setContentsMargins(16, 10, 16, 8);
     layout->setSpacing(4);
-    layout->addWidget(makeLabel("DEVICE", "heading"));
     layout->addWidget(m_sources);
     layout->addWidget(m_name);
     layout->addWidget(m_outline);
@@ -63,41 +64,49 @@ DevicePanel::DevicePanel(QWidget* parent)
     connect(m_search, &QLineEdit::textChanged, this, &DevicePanel::filter);
     connect(copyButton, &QPushButton::clicked, this, &DevicePanel::copy);
     new QShortcut(QKeySequence::Copy, m_attributes, this, &DevicePanel::copy, Qt::WidgetShortcut);
-    listSources(0);
-}
-
-void DevicePanel::setLocalDevices(std::vector<core::Device> devices, std::size_t shown,
-                                  const QString& place)
-{
-    m_local = std::move(devices);
-    m_place = place;
-    listSources(shown);
-}
-
-void DevicePanel::setTraceDevices(std::vector<core::Device> devices, std::size_t local)
-{
-    m_traced = std::move(devices);
-    listSources(m_traced.empty() ? local : m_local.size());
-}
-
-void DevicePanel::listSources(std::size_t shown)
-{
-    m_sources->clear();
-    for (const core::Device& local : m_local)
-        m_sources->addItem(QString("GPU %1 of ").arg(local.index) + m_place);
-    for (const core::Device& traced : m_traced)
-        m_sources->addItem(QString("GPU %1 of the trace").arg(traced.index));
-    m_sources->setCurrentIndex(std::min(static_cast<int>(shown), m_sources->count() - 1));
-    m_sources->setVisible(m_sources->count() > 1);
+    setSources({}, 0);
     showDevice();
 }
 
-const core::Device* DevicePanel::device() const
+void DevicePanel::setSources(std::vector<Source> sources, std::size_t shown)
 {
-    if (m_sources->currentIndex() < 0)
-        return nullptr;
-    const auto index = static_cast<std::size_t>(m_sources->currentIndex());
-    return index < m_local.size() ? &m_local[index] : &m_traced[index - m_local.size()];
+    const int index = std::min(static_cast<int>(shown), static_cast<int>(sources.size()) - 1);
+    m_sources->setVisible(sources.size() > 1);
+    if (sources == m_listed && index == m_sources->currentIndex())
+        return;
+    m_listed = std::move(sources);
+    m_sources->clear();
+    for (const Source& listed : m_listed)
+        m_sources->addItem(listed.label);
+    m_sources->setCurrentIndex(index);
+    showDevice();
+}
+
+const DevicePanel::Source* DevicePanel::source() const
+{
+    const int index = m_sources->currentIndex();
+    return index < 0 ? nullptr : &m_listed[static_cast<std::size_t>(index)];
+}
+
+void DevicePanel::addHeading(const QString& text)
+{
+    QLabel* heading = makeLabel(text, "heading");
+    heading->setContentsMargins(0, 10, 0, 0);
+    heading->setIndent(0);
+    m_facts->layout()->addWidget(heading);
+}
+
+void DevicePanel::showProfile(const core::Profile& profile)
+{
+    const bool measured = profile.basis == core::Basis::Measured;
+    addHeading(measured ? "MEASURED" : "ESTIMATED, NOT MEASURED");
+    m_facts->layout()->addWidget(new BandwidthCurve(profile));
+    for (const auto& [name, value] : profileFigures(profile))
+        addFact(qt(name), qt(value));
+    if (!profile.pairs.empty())
+        addHeading("MEASURED GAIN FROM TWO STREAMS");
+    for (const core::Capability& pair : pairGains(profile))
+        addFact(qt(pair.pair), qt(pair.answer));
 }
 
 void DevicePanel::addFact(const QString& name, const QString& value, const QString& reason)
@@ -120,25 +129,19 @@ void DevicePanel::showDevice()
 {
     qDeleteAll(m_facts->findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
     m_attributes->clear();
-    const core::Device* shown = device();
+    const core::Device* shown = source() != nullptr ? &source()->device : nullptr;
     m_name->setText(shown != nullptr ? qt(shown->name) : "No GPU");
     if (shown == nullptr) {
         m_outline->setText("A GPU shows here when this computer or the trace has one.");
         return;
     }
-    const bool traced = m_sources->currentIndex() >= std::ssize(m_local);
-    m_outline->setText(qt(core::deviceOutline(*shown)) +
-                       (traced ? "\nThe GPU that the trace was made on" : ""));
-    const auto addHeading = [this](const char* text) {
-        QLabel* heading = makeLabel(text, "heading");
-        heading->setContentsMargins(0, 10, 0, 0);
-        heading->setIndent(0);
-        m_facts->layout()->addWidget(heading);
-    };
+    m_outline->setText((qt(core::deviceOutline(*shown)) + '\n' + source()->remark).trimmed());
     addHeading("WHAT CAN OVERLAP");
     for (const core::Capability& pair : core::whatCanOverlap(*shown))
         addFact(qt(pair.pair), qt(pair.answer), qt(pair.reason));
-    if (shown->rates.measured()) {
+    if (source()->profile) {
+        showProfile(*source()->profile);
+    } else if (shown->rates.measured()) {
         addHeading("MEASURED");
         addFact("Upload, pinned", qt(core::formatBandwidth(shown->rates.upload)));
         addFact("Download, pinned", qt(core::formatBandwidth(shown->rates.download)));
@@ -168,8 +171,8 @@ void DevicePanel::copy() const
         if (!item->isHidden() && (item->isSelected() || !anySelected))
             text += item->text(0) + ": " + item->text(1) + '\n';
     }
-    if (const core::Device* shown = device(); shown && !anySelected && m_search->text().isEmpty())
-        text = qt(core::describeDevice(*shown));
+    if (const Source* shown = source(); shown && !anySelected && m_search->text().isEmpty())
+        text = qt(core::devicesText({{shown->device, shown->profile}}));
     QApplication::clipboard()->setText(text);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace/Device.h"
+#include "ui/ProfileFiles.h"
 
 #include <QWidget>
 
@@ -8,7 +8,6 @@ class QComboBox;
 class QLabel;
 class QLineEdit;
 class QTreeWidget;
-class QVBoxLayout;
 
 namespace ui {
 
@@ -17,25 +16,29 @@ class DevicePanel : public QWidget {
     Q_OBJECT
 
 public:
+    struct Source {
+        QString label;
+        core::Device device;
+        SharedProfile profile{};
+        QString remark{};
+        bool operator==(const Source&) const = default;
+    };
+
     explicit DevicePanel(QWidget* parent = nullptr);
 
-    /// Lists the devices and shows the one at `shown`, if there is one.
-    void setLocalDevices(std::vector<core::Device> devices, std::size_t shown,
-                         const QString& place);
-    /// Shows the first of them; with none, the local one at `local`.
-    void setTraceDevices(std::vector<core::Device> devices, std::size_t local);
+    /// Lists them, and shows the one at `shown` if there is one.
+    void setSources(std::vector<Source> sources, std::size_t shown);
 
 private:
-    void listSources(std::size_t shown);
-    const core::Device* device() const;
+    const Source* source() const;
+    void addHeading(const QString& text);
+    void showProfile(const core::Profile& profile);
     void showDevice();
     void addFact(const QString& name, const QString& value, const QString& reason = {});
     void filter();
     void copy() const;
 
-    std::vector<core::Device> m_local;
-    std::vector<core::Device> m_traced;
-    QString m_place;
+    std::vector<Source> m_listed;
     QComboBox* m_sources;
     QLabel* m_name;
     QLabel* m_outline;

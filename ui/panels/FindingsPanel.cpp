@@ -18,14 +18,6 @@ QLabel* makeProse(const QString& text, const char* role)
     return label;
 }
 
-QToolButton* makeLink(const QString& text)
-{
-    auto* button = new QToolButton;
-    button->setText(text);
-    button->setProperty("role", "link");
-    return button;
-}
-
 } // namespace
 
 FindingsPanel::FindingsPanel(QWidget* parent) : QScrollArea(parent)
@@ -69,7 +61,7 @@ void FindingsPanel::setChart(const std::shared_ptr<const core::Chart>& chart)
         old->deleteLater();
     setWidget(content);
     setAccessibleDescription(qt(diagnosis.verdict));
-    updateFixes();
+    setFixesEnabled(m_fixesEnabled);
 }
 
 QWidget* FindingsPanel::makeCard(const core::Finding& finding)
@@ -81,14 +73,14 @@ QWidget* FindingsPanel::makeCard(const core::Finding& finding)
     m_switches.back()->setObjectName("show-evidence");
     const std::optional<core::RunInfo>& run = m_chart->trace->run;
     if (const auto fix = run ? fixFor(*run, finding.cause) : std::nullopt) {
-        QToolButton* button = makeLink("Try the fix");
-        button->setObjectName("try-fix");
+        QToolButton* button = makeLink("Try the fix", "try-fix");
+        button->setToolTip(plainTip("Sets " + qt(fix->change) + ". Shows before and after."));
         connect(button, &QToolButton::clicked, this,
                 [this, chosen = *fix, estimate = diagnosis.span - finding.lost] {
                     emit fixChosen(chosen, estimate);
                 });
         top->addWidget(button);
-        m_fixes.emplace_back(button, *fix);
+        m_fixes.push_back(button);
     }
 
     auto* card = new QFrame;
@@ -121,20 +113,11 @@ QToolButton* FindingsPanel::makeSwitch(const QString& text, const core::Spotligh
     return button;
 }
 
-void FindingsPanel::setObstacle(Obstacle obstacle)
+void FindingsPanel::setFixesEnabled(bool enabled)
 {
-    m_obstacle = std::move(obstacle);
-    updateFixes();
-}
-
-void FindingsPanel::updateFixes()
-{
-    for (const auto& [button, fix] : m_fixes) {
-        const QString obstacle = m_obstacle ? m_obstacle(fix) : QString();
-        button->setEnabled(obstacle.isEmpty());
-        button->setToolTip(plainTip("Sets " + qt(fix.change) + ". " +
-                                    (obstacle.isEmpty() ? "Shows before and after." : obstacle)));
-    }
+    m_fixesEnabled = enabled;
+    for (QToolButton* button : m_fixes)
+        button->setEnabled(enabled);
 }
 
 } // namespace ui

@@ -14,14 +14,10 @@ class FindingsPanel : public QScrollArea {
     Q_OBJECT
 
 public:
-    /// Says why a fix cannot be tried now; empty if it can.
-    using Obstacle = std::function<QString(const core::Fix&)>;
-
     explicit FindingsPanel(QWidget* parent = nullptr);
 
     void setChart(const std::shared_ptr<const core::Chart>& chart);
-    /// Call it again whenever its answers may have changed.
-    void setObstacle(Obstacle obstacle);
+    void setFixesEnabled(bool enabled);
 
 signals:
     /// Null brings all bars back. `example` is one to bring into view, if its index is set.
@@ -32,12 +28,11 @@ signals:
 private:
     QWidget* makeCard(const core::Finding& finding);
     QToolButton* makeSwitch(const QString& text, const core::Spotlight& bars, core::Record example);
-    void updateFixes();
 
     std::shared_ptr<const core::Chart> m_chart;
-    Obstacle m_obstacle;
+    bool m_fixesEnabled = true;
     std::vector<QToolButton*> m_switches;
-    std::vector<std::pair<QToolButton*, core::Fix>> m_fixes;
+    std::vector<QToolButton*> m_fixes;
 };
 
 } // namespace ui

@@ -12,15 +12,17 @@
 namespace ui {
 
 ParameterField::ParameterField(const core::Parameter& parameter, QWidget* parent)
-    : QWidget(parent), m_parameter(parameter), m_complaint(makeLabel({}, "invalid"))
+    : QWidget(parent),
+      m_parameter(parameter),
+      m_label(makeLabel(qt(parameter.label), "muted")),
+      m_complaint(makeLabel({}, "invalid"))
 {
     setToolTip(plainTip(qt(parameter.help)));
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins({});
     grid->setSpacing(3);
-    QLabel* label = makeLabel(qt(parameter.label), "muted");
-    label->setWordWrap(false);
-    grid->addWidget(label, 0, 0);
+    m_label->setWordWrap(false);
+    grid->addWidget(m_label, 0, 0);
     grid->addWidget(m_complaint, 2, 0, 1, 2);
     const auto adopt = [&](QWidget* control, const char* suffix) {
         control->setObjectName(qt(parameter.key) + suffix);
@@ -76,6 +78,11 @@ void ParameterField::setValue(const core::Value& value)
     const QSignalBlocker blocker(m_slider);
     m_slider->setValue(position);
     m_box->setText(qt(m_parameter.format(value)));
+}
+
+void ParameterField::setRemark(const QString& remark)
+{
+    m_label->setText(qt(m_parameter.label) + (remark.isEmpty() ? "" : " (" + remark + ')'));
 }
 
 void ParameterField::chooseStop(int position)

@@ -22,6 +22,8 @@ public:
     const core::Parameter& parameter() const { return m_parameter; }
     const core::Value& value() const { return m_value; }
     void setValue(const core::Value& value);
+    /// A word in brackets after the label; empty for none.
+    void setRemark(const QString& remark);
     /// Takes what was typed. If that is not valid, says why under the box and returns false.
     bool commit();
 
@@ -40,6 +42,7 @@ private:
     QComboBox* m_menu = nullptr;
     QLineEdit* m_box = nullptr;
     QSlider* m_slider = nullptr;
+    QLabel* m_label;
     QLabel* m_complaint;
 };
 

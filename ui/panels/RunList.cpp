@@ -14,9 +14,10 @@ namespace {
 QString labelOf(const RunList::Entry& entry)
 {
     const auto& run = entry.chart->trace->run;
-    return entry.ranHere && run
-               ? "#" + entry.source.section(' ', -1) + " · " + qt(core::runLabel(*run))
-               : entry.shortName();
+    if (!entry.ranHere || !run)
+        return entry.shortName();
+    return (entry.isLive ? "" : "#" + entry.source.section(' ', -1) + " · ") +
+           (entry.profile ? "Predicted · " : "") + qt(core::runLabel(*run));
 }
 
 } // namespace
@@ -38,9 +39,9 @@ RunList::RunList(QWidget* parent)
     layout->addLayout(top);
     layout->addWidget(m_list);
 
-    QAction* remove = m_list->addAction("Remove from the list", QKeySequence::Delete, this,
-                                        &RunList::removeCurrent);
-    remove->setShortcutContext(Qt::WidgetShortcut);
+    QAction* removal = m_list->addAction("Remove from the list", QKeySequence::Delete, this,
+                                         &RunList::removeCurrent);
+    removal->setShortcutContext(Qt::WidgetShortcut);
     m_list->setContextMenuPolicy(Qt::ActionsContextMenu);
     connect(m_pin, &QToolButton::clicked, this, &RunList::toggleBaseline);
     connect(m_list, &QTreeWidget::currentItemChanged, this, [this] {
@@ -55,9 +56,12 @@ void RunList::append(Entry entry)
     const core::Summary& summary = entry.chart->summary;
     entry.markers = entry.chart->trace->markers;
     addPair(*m_list, labelOf(entry),
-            summary.wrongResult ? "wrong" : qt(core::formatDuration(summary.gpuTime)),
-            entry.source + " · " + qt(summary.origin) + " · " + qt(summary.title) + " · " +
-                qt(summary.settings));
+            summary.wrongResult
+                ? "wrong"
+                : (entry.chart->trace->origin == core::Origin::Predicted ? "≈ " : "") +
+                      qt(core::formatDuration(summary.gpuTime)),
+            entry.source + " · " + qt(summary.origin) + " · " + qt(summary.gpu) + " · " +
+                qt(summary.title) + " · " + qt(summary.settings));
     m_entries.push_back(std::make_shared<Entry>(std::move(entry)));
 }
 
@@ -72,6 +76,11 @@ void RunList::makeCurrent(std::size_t row, bool isNewRun)
 
 void RunList::add(Entry entry)
 {
+    const auto live = std::ranges::find_if(m_entries, [&](const auto& old) {
+        return old->isLive && old != m_baseline && old->markers.empty();
+    });
+    if (live != m_entries.end())
+        remove(static_cast<std::size_t>(live - m_entries.begin()));
     append(std::move(entry));
     makeCurrent(m_entries.size() - 1, m_entries.back()->ranHere);
 }
@@ -108,6 +117,13 @@ void RunList::toggleBaseline()
     emit baselineChanged();
 }
 
+void RunList::remove(std::size_t row)
+{
+    const QSignalBlocker blocker(m_list);
+    delete m_list->topLevelItem(static_cast<int>(row));
+    m_entries.erase(m_entries.begin() + static_cast<std::ptrdiff_t>(row));
+}
+
 void RunList::removeCurrent()
 {
     const std::shared_ptr<Entry> entry = current();
@@ -118,10 +134,7 @@ void RunList::removeCurrent()
     if (m_baseline == entry)
         m_baseline.reset();
     const auto row = static_cast<std::size_t>(m_list->currentIndex().row());
-    QSignalBlocker blocker(m_list);
-    delete m_list->currentItem();
-    blocker.unblock();
-    std::erase(m_entries, entry);
+    remove(row);
     makeCurrent(std::min(row, m_entries.size() - 1), false);
 }
 

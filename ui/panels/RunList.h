@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/chart/Chart.h"
+#include "ui/ProfileFiles.h"
 
 #include <QWidget>
 
@@ -18,6 +19,8 @@ public:
         std::shared_ptr<const core::Chart> chart;
         QString source; ///< "Run 3", a file's name
         bool ranHere = false;
+        SharedProfile profile{}; ///< that predicted it
+        bool isLive = false;     ///< it follows the form, and the next entry takes its place
         std::vector<core::Marker> markers{};
         bool markersUnsaved = false;
 
@@ -49,6 +52,7 @@ signals:
 private:
     void append(Entry entry);
     void makeCurrent(std::size_t row, bool isNewRun);
+    void remove(std::size_t row);
     void removeCurrent();
     void showBaseline();
 

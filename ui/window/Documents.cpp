@@ -84,21 +84,19 @@ void Documents::askForBaseline()
              [this](RunList::Entry entry) { m_runs.addBaseline(std::move(entry)); });
 }
 
-QString Documents::askForName(const QString& title, const QString& filter, const QString& suffix)
+QString Documents::askForName(const QString& title, const QString& filter)
 {
     const auto& run = m_timeline.chart()->trace->run;
     const bool known = run && core::findWorkload(run->workload) != nullptr;
-    QFileDialog dialog(&m_window, title, {}, filter);
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix(suffix);
-    dialog.selectFile((known ? qt(run->workload) : "timeline") + '.' + suffix);
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+    const bool predicted = m_timeline.chart()->trace->origin == core::Origin::Predicted;
+    return askToSave(&m_window, title, {filter},
+                     (known ? qt(run->workload) : "timeline") + (predicted ? "-predicted" : ""));
 }
 
 void Documents::save()
 {
     const std::shared_ptr<RunList::Entry> entry = m_runs.current();
-    const QString path = askForName("Save the trace", traceFilter, "sstrace");
+    const QString path = askForName("Save the trace", traceFilter);
     if (path.isEmpty())
         return;
     m_job.start([this, path, entry,
@@ -142,7 +140,7 @@ void Documents::exportPicture()
         copy(dialog.options());
     else if (result == ExportDialog::Save)
         write(dialog.options(),
-              askForName("Save the picture", suffix.toUpper() + " (*." + suffix + ')', suffix));
+              askForName("Save the picture", suffix.toUpper() + " (*." + suffix + ')'));
 }
 
 void Documents::copyPicture()
@@ -156,7 +154,7 @@ void Documents::copyPicture()
 void Documents::exportData(const QString& suffix)
 {
     write({.range = m_timeline.chart()->work, .markers = m_timeline.markers()},
-          askForName("Export", suffix.toUpper() + " (*." + suffix + ')', suffix));
+          askForName("Export", suffix.toUpper() + " (*." + suffix + ')'));
 }
 
 } // namespace ui

@@ -34,7 +34,7 @@ signals:
 
 private:
     QString askForTrace(const QString& title);
-    QString askForName(const QString& title, const QString& filter, const QString& suffix);
+    QString askForName(const QString& title, const QString& filter);
     void load(const QString& path, const QString& source,
               const std::function<void(RunList::Entry)>& take);
     void write(const PictureOptions& options, const QString& path);

@@ -1,5 +1,6 @@
 #include "ui/window/Lab.h"
 
+#include "core/model/Prediction.h"
 #include "ui/Widgets.h"
 #include "ui/panels/ExperimentForm.h"
 
@@ -13,6 +14,37 @@ constexpr auto settlingTime = 30ms;
 constexpr auto patience = 1s;
 
 } // namespace
+
+std::shared_ptr<const core::Trace> GpuLink::run(const core::Workload& workload,
+                                                const core::Settings& settings,
+                                                const core::Progress& progress) const
+{
+    return backend({workload.id, settings, device, remote}, progress).trace;
+}
+
+SharedProfile GpuLink::calibrate(const core::Progress& progress) const
+{
+    SharedProfile profile =
+        backend({.device = device, .remote = remote, .calibrate = true}, progress).profile;
+    cacheProfile(*profile, remote);
+    return profile;
+}
+
+std::shared_ptr<const core::Chart>
+chartBesidePrediction(const std::shared_ptr<const core::Trace>& trace, const SharedProfile& profile,
+                      const core::Progress& progress)
+{
+    std::shared_ptr<const core::Trace> prediction;
+    try {
+        if (profile && trace->run)
+            prediction = std::make_shared<const core::Trace>(predict(
+                core::workload(trace->run->workload), trace->run->parameters, *profile, progress));
+    } catch (const core::Error&) {
+        progress
+            .throwIfCancelled(); // else the run was at a limit, and is too good to lose for that
+    }
+    return core::makeChart(trace, progress, {}, prediction);
+}
 
 Lab::Lab(Backend backend, ExperimentForm& form, Job& job)
     : m_backend(std::move(backend)), m_form(form), m_job(job)
@@ -32,6 +64,7 @@ Lab::Lab(Backend backend, ExperimentForm& form, Job& job)
 void Lab::findDevices()
 {
     m_devices.clear();
+    m_calibration.reset();
     m_obstacle = "Looking for a GPU…";
     m_search.start([this, remote = m_remote](const core::Progress& progress) -> Job::Finish {
         return [this, devices = m_backend({.remote = remote}, progress).devices] {
@@ -59,12 +92,26 @@ void Lab::chooseDevice(std::size_t index)
 {
     m_chosen = index;
     m_obstacle = qt(m_devices.at(index).unusable);
+    m_calibration = cachedProfile(m_devices[index], m_remote);
     emit devicesChanged();
 }
 
-core::Request Lab::request() const
+void Lab::calibrate()
 {
-    return {m_form.workload().id, m_form.settings(), static_cast<int>(m_chosen), m_remote};
+    m_job.start([this, link = gpu()](const core::Progress& progress) -> Job::Finish {
+        return [this, link, profile = link.calibrate(progress)] {
+            takeCalibration(link, profile);
+            emit calibrated();
+        };
+    });
+}
+
+void Lab::takeCalibration(const GpuLink& of, SharedProfile profile)
+{
+    if (of.device == gpu().device && of.remote == m_remote) {
+        m_calibration = std::move(profile);
+        emit devicesChanged();
+    }
 }
 
 void Lab::run()
@@ -93,8 +140,10 @@ void Lab::runSoon()
 void Lab::start()
 {
     m_soon.stop();
-    m_job.start([this, asked = request()](const core::Progress& progress) -> Job::Finish {
-        return [this, chart = core::makeChart(m_backend(asked, progress).trace, progress)] {
+    m_job.start([this, link = gpu(), profile = m_calibration, &workload = m_form.workload(),
+                 settings = m_form.settings()](const core::Progress& progress) -> Job::Finish {
+        return [this, chart = chartBesidePrediction(link.run(workload, settings, progress), profile,
+                                                    progress)] {
             if (m_soon.isActive()) {
                 start();
                 return;

@@ -2,13 +2,36 @@
 
 #include "core/chart/Chart.h"
 #include "ui/Job.h"
+#include "ui/ProfileFiles.h"
 #include "ui/Services.h"
 
 #include <QTimer>
 
+namespace core {
+struct Workload;
+}
+
 namespace ui {
 
 class ExperimentForm;
+
+/// One GPU of one machine. Its calls block, so they are for a job's thread.
+struct GpuLink {
+    Backend backend;
+    int device = 0;
+    core::Remote remote{};
+
+    std::shared_ptr<const core::Trace> run(const core::Workload& workload,
+                                           const core::Settings& settings,
+                                           const core::Progress& progress) const;
+    /// Also caches the profile.
+    SharedProfile calibrate(const core::Progress& progress) const;
+};
+
+/// The chart of a run, with what the profile predicts of it. The profile may be null.
+std::shared_ptr<const core::Chart>
+chartBesidePrediction(const std::shared_ptr<const core::Trace>& trace, const SharedProfile& profile,
+                      const core::Progress& progress);
 
 /// Finds the GPUs, and runs the form's experiment on the chosen one.
 class Lab : public QObject {
@@ -32,6 +55,13 @@ public:
     /// Why nothing can run; empty when something can.
     const QString& obstacle() const { return m_obstacle; }
 
+    GpuLink gpu() const { return {m_backend, static_cast<int>(m_chosen), m_remote}; }
+    /// The chosen GPU's profile; null until it is calibrated.
+    const SharedProfile& calibration() const { return m_calibration; }
+    void calibrate();
+    /// Ignored if another GPU has been chosen meanwhile.
+    void takeCalibration(const GpuLink& of, SharedProfile profile);
+
     void run();
     void cancel();
     /// Runs the form's latest settings as soon as it can, and discards results for earlier ones.
@@ -40,10 +70,10 @@ public:
 
 signals:
     void devicesChanged();
+    void calibrated();
     void ran(const std::shared_ptr<const core::Chart>& chart);
 
 private:
-    core::Request request() const;
     void start();
 
     Backend m_backend;
@@ -53,6 +83,7 @@ private:
     core::Remote m_remote;
     std::size_t m_chosen = 0;
     QString m_obstacle;
+    SharedProfile m_calibration;
     QTimer m_soon;
     Job m_search;
 };

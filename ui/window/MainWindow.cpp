@@ -6,6 +6,8 @@
 #include "ui/panels/DevicePanel.h"
 #include "ui/panels/ExperimentForm.h"
 #include "ui/panels/FindingsPanel.h"
+#include "ui/panels/HardwareForm.h"
+#include "ui/sweep/SweepWindow.h"
 #include "ui/timeline/TimelineView.h"
 #include "ui/window/ProgramDialog.h"
 #include "ui/window/ResultView.h"
@@ -17,6 +19,8 @@
 #include <QProgressBar>
 #include <QPushButton>
 #include <QScrollArea>
+#include <QTabWidget>
+#include <QToolButton>
 #include <QVBoxLayout>
 
 namespace ui {
@@ -44,20 +48,22 @@ MainWindow::MainWindow(Services services, QString recordings, const QString& fil
       m_runs(new RunList),
       m_result(new ResultView),
       m_devicePanel(new DevicePanel),
+      m_hardware(new HardwareForm),
       m_columns(new QSplitter),
-
       m_runButton(new QPushButton),
+      m_offer(makeLink({}, "offer")),
       m_runOnChange(new QCheckBox("Run on change")),
       m_progress(new QProgressBar),
       m_status(makeLabel({}, "small")),
       m_lab(m_services.ask, *m_form, m_job),
+      m_predictor(m_lab, *m_form),
       m_documents(*this, m_services, m_job, *m_runs, m_result->timeline(), m_preferences)
 {
     setWindowTitle("Streamscope");
     setAcceptDrops(true);
     m_columns->addWidget(makeSidebar());
     m_columns->addWidget(m_result);
-    m_columns->addWidget(makeScrollArea(m_devicePanel));
+    m_columns->addWidget(makeDeviceSide());
     m_columns->setHandleWidth(1);
     m_columns->setCollapsible(1, false);
     m_columns->setStretchFactor(1, 1);
@@ -75,6 +81,7 @@ MainWindow::MainWindow(Services services, QString recordings, const QString& fil
     applyLook();
 
     connectParts();
+    connectPredictions();
     m_lab.findDevices();
     if (!file.isEmpty())
         m_documents.open({file});
@@ -84,7 +91,9 @@ MainWindow::MainWindow(Services services, QString recordings, const QString& fil
 
 MainWindow::~MainWindow()
 {
-    delete m_programDialog; // its thread uses our services
+    // Their threads use our services.
+    delete m_programDialog;
+    delete m_sweepWindow;
 }
 
 QWidget* MainWindow::makeSidebar()
@@ -107,7 +116,7 @@ QWidget* MainWindow::makeSidebar()
     below->setContentsMargins(16, 8, 16, 8);
     below->setSpacing(3);
     for (QWidget* part :
-         std::initializer_list<QWidget*>{m_runButton, m_progress, m_runOnChange, m_status})
+         std::initializer_list<QWidget*>{m_runButton, m_progress, m_runOnChange, m_offer, m_status})
         below->addWidget(part);
     below->addWidget(m_runs, 1);
 
@@ -120,6 +129,16 @@ QWidget* MainWindow::makeSidebar()
     column->addWidget(form, 3);
     column->addLayout(below, 1);
     return sidebar;
+}
+
+QWidget* MainWindow::makeDeviceSide()
+{
+    auto* tabs = new QTabWidget;
+    tabs->setObjectName("device-side");
+    tabs->addTab(makeScrollArea(m_devicePanel), "Device");
+    tabs->addTab(makeScrollArea(m_hardware), "Change the hardware");
+    tabs->setUsesScrollButtons(false);
+    return tabs;
 }
 
 void MainWindow::connectParts()
@@ -135,6 +154,12 @@ void MainWindow::connectParts()
     });
     connect(m_runButton, &QPushButton::clicked, this,
             [this] { (m_cancelAction->isEnabled() ? m_cancelAction : m_runAction)->trigger(); });
+    connect(m_offer, &QToolButton::clicked, this, [this] {
+        if (!m_predictor.isTarget())
+            m_lab.calibrate();
+        else if (const core::Example* example = m_form->workload().exampleWith(m_form->settings()))
+            openExample(m_form->workload(), *example);
+    });
     connect(&m_result->findings(), &FindingsPanel::fixChosen, this, &MainWindow::tryFix);
     connect(&m_lab, &Lab::devicesChanged, this, &MainWindow::showDevices);
     connect(&m_lab, &Lab::ran, this, [this](const auto& chart) {
@@ -160,7 +185,9 @@ void MainWindow::connectParts()
 bool MainWindow::isBusy() const
 {
     return m_job.isBusy() || m_comparing.isBusy() || m_lab.isSearching() || m_lab.hasRunWaiting() ||
-           m_result->isBusy() || (m_programDialog != nullptr && m_programDialog->isBusy());
+           m_result->isBusy() || m_predictor.isBusy() ||
+           (m_sweepWindow != nullptr && m_sweepWindow->isBusy()) ||
+           (m_programDialog != nullptr && m_programDialog->isBusy());
 }
 
 const core::Chart* MainWindow::chart() const
@@ -195,26 +222,37 @@ void MainWindow::followForm()
     }
     m_result->errors().setText({});
 
-    // Automatic values are those of the GPU in the chart, so that only the user's change shows.
+    // Automatic values are those of the next chart or else of this one, so that the marks last.
+    const bool measures = m_runOnChange->isChecked() && !m_predictor.isTarget();
+    const SharedProfile profile = measures ? nullptr : m_predictor.profile();
     const bool known = chart() != nullptr && !chart()->trace->devices.empty();
-    const core::Device device = known ? chart()->trace->devices.front() : core::Device();
+    const core::Device device = profile ? profile->unedited.value_or(profile->device)
+                                : known ? chart()->trace->devices.front()
+                                        : core::Device();
     m_result->showCode(printPlan(workload.plan(workload.resolve(settings, device))).lines,
                        workload.id);
 
-    if (m_runOnChange->isChecked())
+    if (measures)
         m_lab.runSoon();
-    if (m_lab.obstacle().isEmpty() || m_lab.isSearching() || m_recordings.isEmpty())
-        return;
-    if (const core::Example* example = workload.exampleWith(settings))
-        openExample(workload, *example);
     else
-        m_status->setText("No GPU, and no recording of these settings. See the Examples menu.");
+        m_predictor.follow();
+    updateOffer();
+}
+
+void MainWindow::run()
+{
+    m_predictor.cancel();
+    if (m_predictor.isTarget())
+        m_predictor.predictThrough(m_job);
+    else
+        m_lab.run();
 }
 
 void MainWindow::openExample(const core::Workload& workload, const core::Example& example)
 {
     const QString source = "Bundled recording: " + qt(example.title);
     m_job.cancel();
+    m_predictor.cancel();
     if (!m_runs->select(source, workload.id))
         m_documents.openRecording(m_recordings + '/' + qt(workload.recordingName(example)), source);
 }
@@ -223,10 +261,13 @@ void MainWindow::tryFix(const core::Fix& fix, core::Nanos estimate)
 {
     m_trial = {m_shown, fix, estimate};
     m_form->restore({fix.workload->id, fix.settings});
-    if (m_lab.obstacle().isEmpty())
-        m_lab.run();
+    // With no GPU, a recording's fix is best shown by another recording.
+    const core::Example* example = fix.workload->exampleWith(fix.settings);
+    if (m_predictor.isTarget() && !m_shown->profile && example != nullptr &&
+        !m_recordings.isEmpty())
+        openExample(*fix.workload, *example);
     else
-        followForm();
+        run();
 }
 
 void MainWindow::showCurrent(bool isNewRun)
@@ -238,12 +279,7 @@ void MainWindow::showCurrent(bool isNewRun)
     // After a run the form may already hold the next settings.
     if (trace.run && !isNewRun)
         m_form->restore(*trace.run);
-    const bool onCurrentGpu =
-        entry->ranHere && std::ranges::all_of(trace.devices, [&](const core::Device& used) {
-            return std::ranges::count(m_lab.devices(), used) > 0;
-        });
-    m_devicePanel->setTraceDevices(onCurrentGpu ? std::vector<core::Device>() : trace.devices,
-                                   m_lab.chosenDevice());
+    listDevices(false);
     compare();
 }
 
@@ -271,11 +307,12 @@ void MainWindow::compare()
         return;
     }
     const auto trace = entry->chart->trace;
+    const auto prediction = entry->chart->prediction;
     const core::Comparison with =
         chosenBaseline(*trace, baseline->chart->trace,
                        trial ? "the unfixed run" : baseline->shortName().toStdString());
     m_comparing.start([=](const core::Progress& progress) -> Job::Finish {
-        return [show, chart = core::makeChart(trace, progress, with)] { show(chart); };
+        return [show, chart = core::makeChart(trace, progress, with, prediction)] { show(chart); };
     });
 }
 
@@ -293,40 +330,78 @@ void MainWindow::traceProgram()
 
 void MainWindow::showDevices()
 {
-    m_devicePanel->setLocalDevices(m_lab.devices(), m_lab.chosenDevice(), m_lab.place());
     const bool worthSaying = !m_lab.obstacle().isEmpty() && !m_lab.isSearching();
-    m_result->notices().setText(worthSaying ? "Run is unavailable. " + m_lab.obstacle() : "");
+    const QString notice =
+        worthSaying ? "With no GPU to run on, your changes are predicted. " + m_lab.obstacle() : "";
+    if (std::exchange(m_notice, notice) != notice)
+        m_result->notices().setText(notice);
+    m_hardware->setProfile(m_predictor.profile(), m_predictor.profile() != m_predictor.unedited());
+    listDevices(!m_predictor.isTarget());
     updateControls();
+}
+
+void MainWindow::listDevices(bool prefersLocal)
+{
+    std::vector<DevicePanel::Source> sources;
+    for (const core::Device& device : m_lab.devices())
+        sources.push_back({QString("GPU %1 of ").arg(device.index) + m_lab.place(), device,
+                           sources.size() == m_lab.chosenDevice() ? m_lab.calibration() : nullptr});
+    std::size_t shown = m_lab.chosenDevice();
+    const std::shared_ptr<RunList::Entry> entry = m_runs->current();
+    const bool ofCalibration = entry && entry->profile && entry->profile == m_lab.calibration();
+    for (core::Device device :
+         entry && !ofCalibration ? entry->chart->trace->devices : std::vector<core::Device>()) {
+        if (entry->ranHere && std::ranges::count(m_lab.devices(), device) > 0)
+            continue;
+        const bool predicted = entry->chart->trace->origin == core::Origin::Predicted;
+        if (predicted)
+            device.rates = {}; // the panel would call them measured
+        shown = prefersLocal ? shown : m_lab.devices().size();
+        sources.push_back(
+            {predicted ? "The modelled GPU" : QString("GPU %1 of the trace").arg(device.index),
+             device, entry->profile,
+             predicted ? "The GPU that the prediction is for"
+                       : "The GPU that the trace was made on"});
+    }
+    m_devicePanel->setSources(std::move(sources), shown);
+}
+
+void MainWindow::updateOffer()
+{
+    const bool predicts = m_predictor.isTarget();
+    const bool recorded = !m_recordings.isEmpty() && m_shown && m_shown->profile &&
+                          m_form->workload().exampleWith(m_form->settings()) != nullptr;
+    m_offer->setText(predicts ? "Show a real H100 recording of this"
+                              : "Calibrate, to predict as you slide");
+    m_offer->setVisible(predicts ? recorded : m_lab.obstacle().isEmpty() && !m_lab.calibration());
+    m_offer->setEnabled(!m_job.isBusy());
 }
 
 void MainWindow::updateControls()
 {
     const bool busy = m_job.isBusy() || m_lab.isConnecting();
-    const bool canRun = m_lab.obstacle().isEmpty();
+    const bool predicts = m_predictor.isTarget();
+    const bool canRun = predicts || m_lab.obstacle().isEmpty();
     m_runAction->setEnabled(canRun && !busy);
+    m_calibrateAction->setEnabled(m_lab.obstacle().isEmpty() && !busy);
     m_cancelAction->setEnabled(busy);
     for (QAction* action : std::as_const(m_idleActions))
         action->setEnabled(!busy);
     for (QAction* action : std::as_const(m_chartActions))
         action->setEnabled(!busy && chart() != nullptr);
-    m_runButton->setText(busy ? "Cancel   Esc" : "Run   Ctrl+R");
+    m_runButton->setText(busy ? "Cancel   Esc" : predicts ? "Predict   Ctrl+R" : "Run   Ctrl+R");
     m_runButton->setEnabled(busy || canRun);
-    m_runButton->setToolTip(canRun ? QString() : plainTip(m_lab.obstacle()));
-    m_runOnChange->setVisible(canRun);
-
-    m_result->findings().setObstacle([=, this](const core::Fix& fix) -> QString {
-        if (busy || m_lab.isSearching())
-            return "Wait for the current job to end.";
-        const bool recorded =
-            !m_recordings.isEmpty() && fix.workload->exampleWith(fix.settings) != nullptr;
-        return canRun || recorded ? "" : "That needs a GPU, since no recording has these settings.";
-    });
+    m_runButton->setToolTip(
+        plainTip(predicts ? "Nothing runs. The prediction is kept in the list of runs."
+                 : canRun ? "Measure it on the GPU."
+                          : m_lab.obstacle()));
+    m_runOnChange->setVisible(canRun && !predicts);
+    updateOffer();
+    m_result->findings().setFixesEnabled(canRun && !busy);
     m_runOn->setEnabled(!busy);
     m_progress->setVisible(busy);
     if (!m_job.isBusy())
-        m_status->setText(m_lab.isSearching() ? m_lab.obstacle()
-                          : canRun            ? ""
-                                              : "No GPU to run on.");
+        m_status->setText(m_lab.isSearching() ? m_lab.obstacle() : "");
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)

@@ -4,6 +4,7 @@
 #include "ui/DesktopTheme.h"
 #include "ui/window/Documents.h"
 #include "ui/window/Lab.h"
+#include "ui/window/Predictor.h"
 #include "ui/window/Preferences.h"
 
 #include <QMainWindow>
@@ -14,14 +15,22 @@ class QLabel;
 class QProgressBar;
 class QPushButton;
 class QSplitter;
+class QToolButton;
+
+namespace core {
+struct Sweep;
+}
 
 namespace ui {
 
 class DevicePanel;
+class HardwareForm;
 class ProgramDialog;
 class ResultView;
+class SweepWindow;
 
-/// Puts the panels together and keeps them in step. Its menus are in Menus.cpp.
+/// Puts the panels together and keeps them in step. Its menus are in Menus.cpp, and its
+/// predictions in WhatIf.cpp.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -49,27 +58,43 @@ private:
     };
 
     QWidget* makeSidebar();
+    QWidget* makeDeviceSide();
     void connectParts();
     void makeFileMenu();
     void makeExperimentMenus();
     void makeViewMenus();
 
     void applyLook();
-    /// Shows the form's code, and runs it or opens its recording where that is called for.
+    /// Shows the form's code, and runs or predicts it where that is called for.
     void followForm();
+    /// On the GPU, or on the profile that is the target.
+    void run();
     void openExample(const core::Workload& workload, const core::Example& example);
     void tryFix(const core::Fix& fix, core::Nanos estimate);
     void showCurrent(bool isNewRun);
     void compare();
     void traceProgram();
     void showDevices();
+    /// Shows the chart's GPU, unless the lab's is preferred.
+    void listDevices(bool prefersLocal);
     void updateControls();
+    void updateOffer();
+
+    void connectPredictions();
+    void addProfiles(const std::function<std::vector<core::Profile>()>& read);
+    void openProfile();
+    void saveProfile();
+    void pasteDeviceQuery();
+    void showSweep();
+    void openSweepPoint(const std::shared_ptr<const core::Sweep>& sweep, std::size_t index,
+                        const SharedProfile& profile);
 
     Services m_services;
     QString m_recordings;
     Preferences m_preferences = Preferences::load();
     DesktopTheme m_desktop;
     int m_runCount = 0;
+    QString m_notice; ///< the last one given, so that it stays closed once the user closes it
     std::shared_ptr<RunList::Entry> m_shown;
     std::optional<Trial> m_trial;
 
@@ -77,19 +102,24 @@ private:
     RunList* m_runs;
     ResultView* m_result;
     DevicePanel* m_devicePanel;
+    HardwareForm* m_hardware;
     QSplitter* m_columns;
     QComboBox* m_runOn = nullptr;
     ProgramDialog* m_programDialog = nullptr;
+    SweepWindow* m_sweepWindow = nullptr;
     QPushButton* m_runButton;
+    QToolButton* m_offer; ///< to calibrate, or to see a recording in place of a prediction
     QCheckBox* m_runOnChange;
     QProgressBar* m_progress;
     QLabel* m_status;
     QAction* m_runAction = nullptr;
     QAction* m_cancelAction = nullptr;
+    QAction* m_calibrateAction = nullptr;
     QList<QAction*> m_idleActions;  ///< usable while no job runs
     QList<QAction*> m_chartActions; ///< those that need a chart as well
 
     Lab m_lab;
+    Predictor m_predictor;
     Documents m_documents;
     // Last, so that their threads end before anything they use does.
     Job m_comparing;

@@ -68,14 +68,20 @@ void MainWindow::makeFileMenu()
 void MainWindow::makeExperimentMenus()
 {
     QMenu* menu = menuBar()->addMenu("&Run");
-    m_runAction = menu->addAction("&Run", Qt::CTRL | Qt::Key_R, &m_lab, &Lab::run);
+    m_runAction = menu->addAction("&Run", Qt::CTRL | Qt::Key_R, this, &MainWindow::run);
     m_cancelAction = menu->addAction("&Cancel", Qt::Key_Escape, this, [this] {
         m_lab.cancel();
         m_status->setText("Cancelled.");
     });
+    menu->addAction("&Sweep…", Qt::CTRL | Qt::SHIFT | Qt::Key_R, this, &MainWindow::showSweep);
     menu->addAction("&Trace a program…", Qt::CTRL | Qt::Key_T, this, &MainWindow::traceProgram);
     m_chartActions << menu->addAction("Set or clear the &baseline", Qt::CTRL | Qt::Key_B, m_runs,
                                       &RunList::toggleBaseline);
+    menu->addSeparator();
+    m_calibrateAction = menu->addAction("C&alibrate the GPU", &m_lab, &Lab::calibrate);
+    m_idleActions << menu->addAction("&Open a device profile…", this, &MainWindow::openProfile)
+                  << menu->addAction("&Paste deviceQuery's output…", this,
+                                     &MainWindow::pasteDeviceQuery);
     m_idleActions << menu->addAction("&Look for GPUs again", &m_lab, &Lab::findDevices);
 
     QMenu* examples = menuBar()->addMenu("E&xamples");
@@ -86,7 +92,7 @@ void MainWindow::makeExperimentMenus()
                                                    [&] { openExample(workload, example); });
     }
 
-    m_runOn = new RunOnMenu(m_lab, m_preferences);
+    m_runOn = new RunOnMenu(m_lab, m_predictor, m_preferences);
     // QMenuBar's own corner does not follow a widget that changes its width.
     auto* corner = new QHBoxLayout(menuBar());
     corner->setContentsMargins(0, 0, 16, 0);

@@ -2,6 +2,7 @@
 
 #include "ui/Widgets.h"
 #include "ui/window/Lab.h"
+#include "ui/window/Predictor.h"
 #include "ui/window/Preferences.h"
 
 #include <QDialog>
@@ -12,18 +13,26 @@
 namespace ui {
 namespace {
 
-/// A GPU's entry holds its index.
-enum Entry { NoGpu = -1, ThisComputer = -2, AnotherMachine = -3 };
+/// A GPU's entry holds its index, and a profile's its index after FirstProfile.
+enum Entry {
+    NoGpu = -1,
+    ThisComputer = -2,
+    AnotherMachine = -3,
+    Edited = -4,
+    FirstProfile = 10'000
+};
 
 } // namespace
 
-RunOnMenu::RunOnMenu(Lab& lab, Preferences& preferences, QWidget* parent)
-    : QComboBox(parent), m_lab(lab), m_preferences(preferences)
+RunOnMenu::RunOnMenu(Lab& lab, Predictor& predictor, Preferences& preferences, QWidget* parent)
+    : QComboBox(parent), m_lab(lab), m_predictor(predictor), m_preferences(preferences)
 {
     setObjectName("run-on");
     setAccessibleName("GPU to run on");
     setSizeAdjustPolicy(AdjustToContents);
     connect(&lab, &Lab::devicesChanged, this, &RunOnMenu::refill);
+    setMaxVisibleItems(24);
+    connect(&predictor, &Predictor::profileChanged, this, &RunOnMenu::refill);
     connect(this, &QComboBox::activated, this, &RunOnMenu::choose);
 }
 
@@ -40,19 +49,39 @@ void RunOnMenu::refill()
         addItem("Run on: " + place + (m_lab.isSearching() ? " (looking…)" : " (no GPU)"), NoGpu);
     if (!m_lab.remote().command.empty())
         addItem("This computer", ThisComputer);
+    int current = m_lab.devices().empty() ? 0 : static_cast<int>(m_lab.chosenDevice());
+    insertSeparator(count());
+    const SharedProfile target = m_predictor.isTarget() ? m_predictor.profile() : nullptr;
+    const auto addProfile = [&](const SharedProfile& profile, int entry) {
+        current = profile == target ? count() : current;
+        addItem("Predict for: " + qt(core::printable(profile->label(), 48)), entry);
+    };
+    if (target && target != m_predictor.unedited())
+        addProfile(target, Edited);
+    for (int entry = FirstProfile; const SharedProfile& profile : m_predictor.choices())
+        addProfile(profile, entry++);
+    insertSeparator(count());
     addItem("Another machine…", AnotherMachine);
-    setCurrentIndex(m_lab.devices().empty() ? 0 : static_cast<int>(m_lab.chosenDevice()));
+    setCurrentIndex(current);
 }
 
 void RunOnMenu::choose(int index)
 {
     const int entry = itemData(index).toInt();
+    if (entry >= FirstProfile) {
+        m_predictor.choose(
+            m_predictor.choices().at(static_cast<std::size_t>(entry - FirstProfile)));
+        return;
+    }
     if (entry >= 0)
         m_lab.chooseDevice(static_cast<std::size_t>(entry));
     else if (entry == ThisComputer)
         m_lab.useMachine({});
     else if (entry == AnotherMachine)
         askForMachine();
+    if (entry >= 0 || m_lab.isSearching())
+        m_predictor.choose(nullptr);
+    refill();
 }
 
 void RunOnMenu::askForMachine()

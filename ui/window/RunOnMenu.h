@@ -5,12 +5,13 @@
 namespace ui {
 
 class Lab;
+class Predictor;
 struct Preferences;
 
 /// Where workloads run: a GPU of this computer, or of one that a command reaches.
 class RunOnMenu : public QComboBox {
 public:
-    RunOnMenu(Lab& lab, Preferences& preferences, QWidget* parent = nullptr);
+    RunOnMenu(Lab& lab, Predictor& predictor, Preferences& preferences, QWidget* parent = nullptr);
 
 private:
     void refill();
@@ -18,6 +19,7 @@ private:
     void askForMachine();
 
     Lab& m_lab;
+    Predictor& m_predictor;
     Preferences& m_preferences;
 };
 

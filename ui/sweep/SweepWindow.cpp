@@ -1,0 +1,242 @@
+#include "ui/sweep/SweepWindow.h"
+
+#include "core/sweep/SweepAdvice.h"
+#include "ui/Widgets.h"
+#include "ui/export/Export.h"
+#include "ui/panels/Banner.h"
+#include "ui/panels/ExperimentForm.h"
+#include "ui/sweep/SweepView.h"
+#include "ui/window/Lab.h"
+#include "ui/window/Predictor.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QEvent>
+#include <QLineEdit>
+#include <QProgressBar>
+#include <QPushButton>
+
+namespace ui {
+
+SweepWindow::SweepWindow(ExperimentForm& form, Lab& lab, Predictor& predictor, QWidget* parent)
+    : QDialog(parent),
+      m_form(form),
+      m_lab(lab),
+      m_predictor(predictor),
+      m_subject(makeLabel({}, "small")),
+      m_errors(new Banner("error", true)),
+      m_view(new SweepView),
+      m_advice(makeLabel()),
+      m_progress(new QProgressBar),
+      m_status(makeLabel({}, "small")),
+      m_predict(new QPushButton("&Predict")),
+      m_measure(new QPushButton("&Measure")),
+      m_cancel(new QPushButton("Cancel")),
+      m_export(new QPushButton("&Export…"))
+{
+    setWindowTitle("Sweep");
+    m_advice->setObjectName("sweep-advice");
+    m_advice->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_progress->setTextVisible(false);
+    m_progress->setAccessibleName("Progress");
+    auto* buttons = new QHBoxLayout;
+    for (const auto& [button, name] : {std::pair(m_predict, "sweep-predict"),
+                                       {m_measure, "sweep-measure"},
+                                       {m_cancel, "sweep-cancel"}}) {
+        button->setObjectName(name);
+        buttons->addWidget(button);
+    }
+    buttons->addWidget(m_progress, 1);
+    buttons->addWidget(m_status, 1);
+    buttons->addWidget(m_export);
+    m_export->setObjectName("sweep-export");
+    m_predict->setDefault(true);
+
+    auto* column = new QVBoxLayout(this);
+    column->addLayout(makeAxis(0));
+    column->addLayout(makeAxis(1));
+    column->addWidget(m_subject);
+    column->addLayout(buttons);
+    column->addWidget(m_errors);
+    column->addWidget(m_view, 1);
+    column->addWidget(m_advice);
+    resize(880, 680);
+
+    connect(m_predict, &QPushButton::clicked, this, [this] { start(false); });
+    connect(m_measure, &QPushButton::clicked, this, [this] { start(true); });
+    connect(m_cancel, &QPushButton::clicked, this, &SweepWindow::reject);
+    connect(m_export, &QPushButton::clicked, this, &SweepWindow::exportPlot);
+    connect(m_view, &SweepView::pointChosen, this,
+            [this](std::size_t index) { emit pointChosen(m_view->sweep(), index, m_profile); });
+    connect(&m_form, &ExperimentForm::changed, this, &SweepWindow::followForm);
+    connect(&m_lab, &Lab::devicesChanged, this, &SweepWindow::followForm);
+    connect(&m_predictor, &Predictor::profileChanged, this, &SweepWindow::followForm);
+    connect(&m_job, &Job::busyChanged, this, &SweepWindow::updateControls);
+    connect(&m_job, &Job::progressed, this, [this](double fraction, const QString& stage) {
+        m_progress->setValue(qRound(100 * fraction));
+        m_status->setText(stage + "…");
+    });
+    connect(&m_job, &Job::failed, this, [this](core::Fault, const QString& message) {
+        m_errors->setText(message);
+        advise();
+    });
+}
+
+QLayout* SweepWindow::makeAxis(std::size_t index)
+{
+    const AxisControls axis = m_axes[index] = {new QComboBox, new QLineEdit};
+    const QString name = index == 0 ? "sweep-first" : "sweep-second";
+    axis.parameter->setObjectName(name);
+    axis.parameter->setAccessibleName(index == 0 ? "Parameter to vary" : "Second parameter");
+    axis.parameter->setMinimumWidth(210);
+    axis.values->setObjectName(name + "-values");
+    axis.values->setAccessibleName(axis.parameter->accessibleName() + ": its values");
+    axis.values->setToolTip("Its values, with commas between them");
+    connect(axis.parameter, &QComboBox::currentIndexChanged, this, [this, axis] {
+        const std::string key = axis.parameter->currentData().toString().toStdString();
+        axis.values->setText(
+            key.empty() ? "" : qt(usualSweepValues(m_workload->parameter(key))).replace(',', ", "));
+        axis.values->setEnabled(!key.empty());
+    });
+    QLabel* label = makeLabel(index == 0 ? "Vary" : "and", "muted");
+    label->setMinimumWidth(40);
+    auto* row = new QHBoxLayout;
+    row->addWidget(label);
+    row->addWidget(axis.parameter);
+    row->addWidget(axis.values, 1);
+    return row;
+}
+
+void SweepWindow::followForm()
+{
+    if (std::exchange(m_workload, &m_form.workload()) != &m_form.workload()) {
+        for (const AxisControls& axis : m_axes) {
+            axis.parameter->clear();
+            if (&axis != m_axes.data())
+                axis.parameter->addItem("Nothing else");
+            for (const core::Parameter& parameter : m_workload->parameters)
+                axis.parameter->addItem(qt(parameter.label), qt(parameter.key));
+        }
+        m_axes[0].parameter->setCurrentIndex(std::max(m_axes[0].parameter->findData("streams"), 0));
+    }
+    const SharedProfile profile = m_predictor.profile();
+    m_subject->setText(qt(m_workload->title) + ", with the main window's other settings. " +
+                       (profile ? "Predictions are for the " + qt(profile->label()) + '.'
+                                : "The GPU is calibrated first, which takes a few seconds."));
+    updateControls();
+}
+
+void SweepWindow::updateControls()
+{
+    const bool busy = m_job.isBusy();
+    m_predict->setEnabled(!busy);
+    m_measure->setEnabled(!busy && m_lab.obstacle().isEmpty());
+    m_measure->setToolTip(
+        plainTip(m_lab.obstacle().isEmpty() ? "Run every point on the GPU" : m_lab.obstacle()));
+    m_cancel->setVisible(busy);
+    m_progress->setVisible(busy);
+    m_export->setEnabled(!busy && m_view->sweep() && !m_view->sweep()->points.empty());
+    if (!busy)
+        m_status->clear();
+}
+
+void SweepWindow::start(bool measure)
+{
+    followForm();
+    core::Sweep planned;
+    try {
+        std::vector<core::SweepAxis> axes;
+        for (const AxisControls& axis : m_axes) {
+            if (axis.values->isEnabled())
+                axes.push_back(sweepAxis(*m_workload,
+                                         axis.parameter->currentData().toString().toStdString(),
+                                         axis.values->text().toStdString()));
+        }
+        planned = planSweep(*m_workload, m_form.settings(), std::move(axes));
+    } catch (const core::Error& error) {
+        m_errors->setText(qt(error.what()));
+        return;
+    }
+    m_errors->setText({});
+    m_advice->clear();
+    m_sweeping = true;
+    const SharedProfile known = measure ? m_lab.calibration() : m_predictor.profile();
+    m_job.start([this, planned, known, measure,
+                 gpu = m_lab.gpu()](const core::Progress& progress) -> Job::Finish {
+        const SharedProfile profile = known ? known : gpu.calibrate(progress);
+        core::Sweep sweep = planned;
+        const auto show = [&] {
+            emit m_job.posted(
+                progress.stop,
+                [this, profile, isNew = !known && sweep.points.size() == 1, gpu,
+                 shown = std::make_shared<const core::Sweep>(sweep)] {
+                    m_profile = profile;
+                    m_view->setSweep(shown);
+                    if (isNew)
+                        m_lab.takeCalibration(gpu, profile);
+                },
+                false);
+        };
+        const core::Measurer run = [&](const core::Settings& settings,
+                                       const core::Progress& inner) {
+            return gpu.run(*sweep.workload, settings, inner);
+        };
+        runSweep(sweep, *profile, measure ? run : core::Measurer(), progress, show);
+        return [this] { advise(); };
+    });
+}
+
+void SweepWindow::advise()
+{
+    if (!std::exchange(m_sweeping, false) || !m_view->sweep())
+        return;
+    m_job.start([this, before = m_view->sweep(),
+                 profile = m_profile](const core::Progress&) -> Job::Finish {
+        auto sweep = std::make_shared<core::Sweep>(*before);
+        sweep->advice = sweepAdvice(*sweep, *profile);
+        return [this, sweep] {
+            m_view->setSweep(sweep);
+            m_advice->setText(joinedLines(sweep->advice));
+        };
+    });
+}
+
+void SweepWindow::exportPlot()
+{
+    const QString path =
+        askToSave(this, "Export the sweep",
+                  {"PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)", "CSV (*.csv)"}, "sweep");
+    if (path.isEmpty())
+        return;
+    m_job.start([this, path, sweep = m_view->sweep(),
+                 options = PictureOptions{.theme = theme()}](const core::Progress&) -> Job::Finish {
+        exportSweep(*sweep, options, path);
+        return [this, path] { m_status->setText("Saved " + path.section('/', -1)); };
+    });
+}
+
+void SweepWindow::reject()
+{
+    if (!m_job.isBusy()) {
+        QDialog::reject();
+        return;
+    }
+    m_job.cancel();
+    advise();
+}
+
+void SweepWindow::changeEvent(QEvent* event)
+{
+    // Choosing another run in the main window changes the form without a signal.
+    if (event->type() == QEvent::ActivationChange)
+        followForm();
+    QDialog::changeEvent(event);
+}
+
+void SweepWindow::showEvent(QShowEvent* event)
+{
+    followForm();
+    QDialog::showEvent(event);
+}
+
+} // namespace ui

@@ -1,0 +1,101 @@
+#include "ui/window/Predictor.h"
+
+#include "core/model/BundledProfiles.h"
+#include "core/model/HardwareEdits.h"
+#include "core/model/Prediction.h"
+#include "ui/panels/ExperimentForm.h"
+#include "ui/window/Lab.h"
+
+namespace ui {
+
+Predictor::Predictor(Lab& lab, ExperimentForm& form) : m_lab(lab), m_form(form)
+{
+    for (const core::BundledProfile& bundled : core::bundledProfiles())
+        m_choices.push_back(std::make_shared<const core::Profile>(bundled.profile));
+    connect(&m_live, &Job::failed, this, [this](core::Fault, const QString& message) {
+        emit failed(message);
+        followAgain();
+    });
+}
+
+bool Predictor::isTarget() const
+{
+    return m_chosen || m_edited || (!m_lab.obstacle().isEmpty() && !m_lab.isSearching());
+}
+
+SharedProfile Predictor::unedited() const
+{
+    return m_chosen                                            ? m_chosen
+           : m_lab.obstacle().isEmpty() || m_lab.isSearching() ? m_lab.calibration()
+                                                               : m_choices.front();
+}
+
+void Predictor::choose(SharedProfile profile)
+{
+    m_chosen = std::move(profile);
+    m_edited.reset();
+    emit profileChanged();
+}
+
+void Predictor::add(const std::vector<core::Profile>& profiles)
+{
+    const std::size_t first = m_choices.size();
+    for (const core::Profile& profile : profiles)
+        m_choices.push_back(std::make_shared<const core::Profile>(profile));
+    choose(m_choices.at(first));
+}
+
+void Predictor::edit(const core::Settings& hardware)
+{
+    const SharedProfile base = unedited();
+    if (!base)
+        return;
+    core::Profile changed = withHardware(*base, hardware);
+    m_edited =
+        changed == *base ? nullptr : std::make_shared<const core::Profile>(std::move(changed));
+    emit profileChanged();
+}
+
+void Predictor::follow()
+{
+    m_stale = m_live.isBusy();
+    if (!m_stale)
+        start(m_live);
+}
+
+void Predictor::followAgain()
+{
+    if (m_stale)
+        follow();
+}
+
+void Predictor::predictThrough(Job& job)
+{
+    cancel();
+    if (m_form.commit())
+        start(job);
+}
+
+void Predictor::cancel()
+{
+    m_stale = false;
+    m_live.cancel();
+}
+
+void Predictor::start(Job& job)
+{
+    const SharedProfile used = profile();
+    if (!used)
+        return;
+    job.start([this, used, isLive = &job == &m_live, &workload = m_form.workload(),
+               settings = m_form.settings()](const core::Progress& progress) -> Job::Finish {
+        auto trace = std::make_shared<const core::Trace>(
+            predict(workload, workload.validated(settings), *used, progress));
+        return [=, this, chart = core::makeChart(std::move(trace), progress)] {
+            emit predicted(chart, used, isLive);
+            followAgain();
+        };
+    });
+}
+
+} // namespace ui
