@@ -76,6 +76,17 @@ private:
         return index + 1 == ops.size() || ops[index].end <= ops[index + 1].start + handOver;
     }
 
+    /// Where a launch takes long to reach the GPU, or its clock runs ahead, the next call returns
+    /// before the last kernel seems to end. The GPU still idles for longer than it works.
+    bool waitedForHost(const Operation& op, const Wait& wait) const
+    {
+        if (wait.hold != Hold::Stream || op.call == none || op.kind != OperationKind::Kernel)
+            return wait.hold == Hold::Host;
+        const Operation& before = m_trace.operations[wait.after];
+        return op.start - m_trace.calls[op.call].end < handOver &&
+               op.start - before.end > std::max(before.end - before.start, clockError);
+    }
+
     void visitOperation(Index index)
     {
         const Operation& op = m_trace.operations[index];
@@ -96,7 +107,7 @@ private:
         // A quick host keeps ahead of tiny copies, and the engine's hand-overs cost as much.
         if (m_allTiny
                 ? isTinyCopy(m_schedule, op)
-                : wait.hold == Hold::Host && callIs(Cause::LaunchBound) && endsBeforeNext(index)) {
+                : waitedForHost(op, wait) && callIs(Cause::LaunchBound) && endsBeforeNext(index)) {
             of(Cause::LaunchBound).note(record, op.end - op.start);
             of(Cause::LaunchBound).records.addCall(op.call);
         }

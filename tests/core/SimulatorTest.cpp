@@ -29,7 +29,6 @@ double lengthOf(const Trace& trace)
 double twelfthsOfSerial(const char* gpu, const char* order)
 {
     Profile profile = *findBundledProfile(gpu);
-    profile.link.download = profile.link.upload;
     profile.link.uploadBeside = profile.link.downloadBeside = 1;
     const Workload& pipeline = workload("pipeline");
     const auto runWith = [&](std::int64_t work) {
@@ -82,6 +81,16 @@ TEST(Simulator, ShowsTheFaultsThatTheExamplesWereWrittenToHave)
             }
         }
     }
+}
+
+TEST(Findings, NameALaunchBoundRunWhereLaunchesReachTheGpuLate)
+{
+    Profile profile = *findBundledProfile("h100");
+    profile.traced.submission = 14'000;
+    const Workload& solver = workload("solver");
+    EXPECT_EQ(test::mainProblem(
+                  diagnose(predict(solver, solver.validated({{{"method", "resident"}}}), profile))),
+              "launch-bound");
 }
 
 TEST(Simulator, ClaimsNoResultAndWarnsOfARace)
