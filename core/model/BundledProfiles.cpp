@@ -91,10 +91,15 @@ Profile estimateProfile(const Card& card)
     const Card known{measuredProfile().device, 1.98, 128, 3350};
     // A slower link is rarely held back by the host's memory, as the measured one is.
     constexpr double besideTheOther = 0.9;
+    constexpr double copyLatency = 2500;
 
     Profile profile = measuredProfile();
     setLinkSpeed(profile, card.linkSpeed);
     Link& link = profile.link;
+    // The ups and downs of the measured curve are that host's own.
+    for (Curve::Point& point : link.upload.points)
+        point.nanos = (point.bytes <= KiB ? 900 : copyLatency) + point.bytes / card.linkSpeed;
+    link.download = link.upload;
     link.uploadBeside = link.downloadBeside = besideTheOther;
     for (Curve::Point& point : link.bothWays.points)
         point.nanos = link.upload.timeFor(point.bytes / 2) / besideTheOther;
@@ -115,6 +120,7 @@ Profile estimateProfile(const Card& card)
 
     Rates rates = profile.device.rates;
     const Hardware hardware = hardwareOf(card.device);
+    rates.upload = rates.download = link.upload.topSpeed();
     rates.threadSteps /= thread;
     rates.gpuSteps *= static_cast<double>(hardware.multiprocessors) /
                       static_cast<double>(profile.hardware.multiprocessors) / sm;

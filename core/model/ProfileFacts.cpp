@@ -11,7 +11,7 @@ namespace core {
 
 std::vector<Capability> pairGains(const Profile& profile)
 {
-    constexpr double leastGain = 1.1;
+    constexpr double leastGain = 1.15;
     std::vector<Capability> pairs;
     for (const auto& [pair, gain] : profile.pairs)
         pairs.push_back(

@@ -118,6 +118,9 @@ std::vector<Example> examples()
                        formatCount(streams, "stream"),
                        {{{"streams", streams}}}});
     all.push_back({"small", "Too little data for 32 streams", {{{"streams", 32}, {"size", MiB}}}});
+    all.push_back({"small-streams-2",
+                   "The same little data in 2 streams",
+                   {{{"streams", 2}, {"size", MiB}}}});
     all.push_back({"breadth", "Stage by stage", {{{"order", "breadth"}}}});
     all.push_back({"pageable", "Pageable memory", {{{"memory", "pageable"}}}});
     for (const Choice& mistake : mistakeParameter().choices) {
