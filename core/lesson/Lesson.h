@@ -1,0 +1,77 @@
+#pragma once
+// A lesson: a Markdown file with a little structure. docs/teaching.md describes the format.
+
+#include "core/workload/Workload.h"
+
+#include <algorithm>
+
+namespace core {
+
+inline constexpr std::int64_t largestLessonFile = 256 * KiB;
+inline constexpr std::size_t mostLessonSteps = 40;
+
+struct LessonRun {
+    const Workload* workload = nullptr;
+    Settings settings{};
+    std::string gpu{};     ///< a bundled profile to predict on; empty for the student's GPU
+    std::string flipped{}; ///< the key that the student changes to get here from the run before
+};
+
+/// `left` against `factor` times `right`; with no `right`, against `factor` itself.
+struct Claim {
+    std::string left;
+    char relation = '=';
+    double factor = 1;
+    std::string right{};
+};
+
+/// Bars to light while the others fade.
+struct Pointing {
+    enum class At { Kind, Stream, Calls, Finding, Path };
+    At at = At::Path;
+    std::string which{};
+};
+
+struct LessonStep {
+    std::string title;
+    std::optional<std::size_t> run{}; ///< the last one so far
+    bool startsRun = false;
+    bool secret = false; ///< its run's settings, code and findings stay hidden until it is answered
+    std::string text{};  ///< Markdown, with {figures}
+    std::vector<std::string> options{};
+    std::size_t answer = 0;
+    std::string outcome{}; ///< the text that waits for the answer and the run
+    std::vector<Pointing> pointings{};
+    std::vector<Claim> claims{};
+    std::string otherwise{};              ///< what to say where a claim fails
+    std::vector<std::string> codeWords{}; ///< if any, the rule shows only lines that hold one
+    std::optional<std::size_t>
+        ruleSince{}; ///< set for the rule: the run that its code is compared with
+};
+
+struct Lesson {
+    std::string id;
+    std::string title{};
+    std::string summary{};
+    std::vector<LessonRun> runs{};
+    std::vector<LessonStep> steps{};
+
+    bool isExercise() const { return std::ranges::any_of(steps, &LessonStep::secret); }
+};
+
+/// Throws an Error that starts with `file`, a colon and the line at fault.
+Lesson parseLesson(std::string_view text, const std::string& id, const std::string& file);
+
+/// Replaces each {name} outside code with what `textOf` gives for it.
+std::string fillFigures(std::string_view markdown,
+                        const std::function<std::string(const std::string& name)>& textOf);
+
+struct Term {
+    std::vector<std::string> spellings; ///< the first is its name
+    std::string meaning{};
+};
+
+/// Each "## name, other spelling" heading is a term, and the text under it its meaning.
+std::vector<Term> parseGlossary(std::string_view text);
+
+} // namespace core
