@@ -1,7 +1,7 @@
 add_library(client STATIC Connection.cpp Recording.cpp Services.cpp WorkerClient.cpp)
 target_link_libraries(client PUBLIC core Qt6::Core)
 
-add_executable(streamscope Main.cpp Commands.cpp ModelCommands.cpp PictureArguments.cpp)
+add_executable(streamscope Main.cpp Commands.cpp LessonCommand.cpp ModelCommands.cpp PictureArguments.cpp)
 target_link_libraries(streamscope PRIVATE client ui CLI11::CLI11)
 add_custom_target(programs DEPENDS streamscope)
 
@@ -12,5 +12,7 @@ if(TARGET kernels)
 endif()
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/streamscope)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/resources/recordings
-     ${PROJECT_BINARY_DIR}/share/streamscope/recordings SYMBOLIC)
+foreach(folder recordings lessons)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/resources/${folder}
+         ${PROJECT_BINARY_DIR}/share/streamscope/${folder} SYMBOLIC)
+endforeach()

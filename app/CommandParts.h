@@ -5,6 +5,8 @@
 #include "core/workload/Workload.h"
 
 #include <QFile>
+#include <QGuiApplication>
+#include <QLoggingCategory>
 
 namespace app {
 
@@ -16,6 +18,15 @@ Application startQt()
     static std::array<char*, 2> arguments{name.data(), nullptr};
     static int count = 1;
     return Application(count, arguments.data());
+}
+
+/// For commands that draw, with no display. Qt's remarks on the desktop's set-up do not bear on
+/// them.
+inline QGuiApplication startOffscreen()
+{
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    QLoggingCategory::setFilterRules("default.warning=false");
+    return startQt<QGuiApplication>();
 }
 
 inline QString qtPath(const std::string& path)

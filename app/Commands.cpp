@@ -170,8 +170,7 @@ ExitCode report(const Arguments& arguments)
 
 ExitCode exportFile(const Arguments& arguments)
 {
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    const auto qt = startQt<QGuiApplication>();
+    const auto qt = startOffscreen();
     const auto trace = std::make_shared<const core::Trace>(openAnyTrace(arguments.file));
     const auto chart = core::makeChart(trace, {}, baselineFor(*trace, arguments));
     ui::exportChart(*chart, pictureOptions(*chart, arguments), qtPath(arguments.output));

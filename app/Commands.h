@@ -20,6 +20,8 @@ struct Arguments {
     std::vector<std::string> assignments;
     int device = 0;
     core::Remote remote;
+    std::string lessonFolder;
+    std::string handout;
     std::string profile;
     std::vector<std::string> hardware;
     std::vector<std::string> varied;
@@ -50,6 +52,7 @@ ExitCode recordExamples(const Arguments& arguments);
 ExitCode record(const Arguments& arguments);
 ExitCode report(const Arguments& arguments);
 ExitCode exportFile(const Arguments& arguments);
+ExitCode listLessons(const Arguments& arguments);
 ExitCode showWindow(const Arguments& arguments);
 
 } // namespace app

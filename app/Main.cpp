@@ -40,6 +40,7 @@ public:
         declareRecording();
         declareReport();
         declareExport();
+        declareLessons();
     }
 
 private:
@@ -207,6 +208,24 @@ private:
             ->delimiter(',');
         picture->add_flag("--no-baseline", m_arguments.withoutBaseline,
                           "Leave out the baseline's rows");
+    }
+
+    void declareLessons()
+    {
+        CLI::App* lessons = add("lessons", "List the lessons, check your own, or write a handout",
+                                app::listLessons);
+        addJson(lessons);
+        lessons
+            ->add_option("--folder", m_arguments.lessonFolder,
+                         "Also read the lessons in this folder")
+            ->type_name("FOLDER");
+        CLI::Option* handout =
+            lessons
+                ->add_option("--handout", m_arguments.handout,
+                             "Write this lesson, from recordings and predictions")
+                ->type_name("ID")
+                ->excludes("--json");
+        handout->needs(addOutput(lessons, "The handout to write", "OUT.pdf")->needs(handout));
     }
 
     CLI::App& m_program;

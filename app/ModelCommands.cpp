@@ -10,7 +10,6 @@
 #include "ui/ProfileFiles.h"
 #include "ui/export/Export.h"
 
-#include <QGuiApplication>
 #include <fmt/format.h>
 
 #include <csignal>
@@ -179,8 +178,7 @@ ExitCode predictWorkload(const Arguments& arguments)
 
 ExitCode sweepWorkload(const Arguments& arguments)
 {
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    const auto qt = startQt<QGuiApplication>();
+    const auto qt = startOffscreen();
     const core::Workload& workload = core::workload(arguments.workload);
     std::vector<core::SweepAxis> axes;
     for (const std::string& varied : arguments.varied) {

@@ -134,6 +134,14 @@ void addOverlay(Scene& scene, const Layout& layout, const Overlay& overlay,
         addTag(measure, (left + right - textWidth(text)) / 2 - 6, tagTop, text, Ink::Accent,
                textWidth);
     }
+    if (overlay.playhead && *overlay.playhead <= view.range.end) {
+        const double x = std::max(view.x(*overlay.playhead), view.left - 2);
+        measure.boxes.push_back(
+            {{x, body.y, view.right() - x, body.height}, Ink::Paper, Shape::Plain, 0.72});
+        measure.boxes.push_back({{x - 1, tagTop, 2, measure.clip.height}, Ink::Text});
+        const std::string text = formatDuration(*overlay.playhead);
+        addTag(measure, x - textWidth(text) / 2 - 6, tagTop, text, Ink::Text, textWidth);
+    }
     scene.insert(scene.end(), {bars, notes, measure});
 }
 

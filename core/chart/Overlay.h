@@ -10,7 +10,8 @@ struct Overlay {
     std::vector<Record> lit{};
     std::optional<Span> range{};
     std::vector<Marker> markers{};
-    Index explained = none; ///< the operation whose wait is drawn
+    Index explained = none;          ///< the operation whose wait is drawn
+    std::optional<Nanos> playhead{}; ///< what comes after it is veiled
 };
 
 void addOverlay(Scene& scene, const Layout& layout, const Overlay& overlay,

@@ -54,6 +54,7 @@ public:
         while (window.isBusy() && !deadline.hasExpired())
             QTest::qWait(1);
         QApplication::processEvents();
+        QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
     }
 
     void type(const QString& key, const QString& text)

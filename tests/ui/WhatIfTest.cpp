@@ -54,7 +54,7 @@ TEST(WhatIfWithNoGpu, ThePredictionFollowsASliderAndRunKeepsIt)
 TEST(WhatIfWithNoGpu, TheChartFollowsTheHardware)
 {
     test::WindowDriver ui(test::noDriver, app::recordingsFolder());
-    ui.find<QTabWidget>("device-side").setCurrentIndex(1);
+    ui.find<QTabWidget>("right-side").setCurrentIndex(2);
     ui.type("copy-engines", "1\r");
     ui.settle();
     EXPECT_EQ(ui.window.chart()->activities.at(0).bothDirections, 0);
@@ -109,7 +109,7 @@ TEST_F(WhatIf, PastesDeviceQueryAndSharesTheProfile)
     EXPECT_TRUE(ui.find<QPushButton>("run").text().startsWith("Predict"));
 
     const core::Nanos time = ui.window.chart()->summary.gpuTime;
-    ui.find<QTabWidget>("device-side").setCurrentIndex(1);
+    ui.find<QTabWidget>("right-side").setCurrentIndex(2);
     inDialog([&] { ui.click("profile-save"); }, naming(folder.filePath("mine")));
     QTest::keyClick(&ui.find<QComboBox>("run-on"), Qt::Key_Home);
     EXPECT_TRUE(ui.find<QPushButton>("run").text().startsWith("Run"));
@@ -121,7 +121,7 @@ TEST_F(WhatIf, SweepsAndOpensAPointsTimeline)
 {
     openSweep("1, 2, many");
     ui.click("sweep-predict");
-    EXPECT_THAT(static_cast<ui::Banner*>(ui.find<QDialog>().findChild<QFrame*>("error"))
+    EXPECT_THAT(static_cast<ui::Banner*>(ui.find<QWidget>("sweep").findChild<QFrame*>("error"))
                     ->text()
                     .toStdString(),
                 HasSubstr("'many'"));

@@ -5,6 +5,8 @@
 #include "ui/panels/ParameterField.h"
 
 #include <QComboBox>
+#include <QScrollArea>
+#include <QStyle>
 #include <QVBoxLayout>
 
 namespace ui {
@@ -91,6 +93,23 @@ void ExperimentForm::restore(const core::RunInfo& run)
         const auto given = run.requested.values.find(parameter.key);
         const bool usable = given != run.requested.values.end() && parameter.allows(given->second);
         field->setValue(usable ? given->second : parameter.initial);
+    }
+}
+
+void ExperimentForm::pointAt(const std::string& key)
+{
+    for (ParameterField* field : m_fields) {
+        const bool pointed = field->parameter().key == key;
+        if (pointed == field->property("pointed").toBool())
+            continue;
+        field->setAttribute(Qt::WA_StyledBackground);
+        field->setProperty("pointed", pointed);
+        style()->unpolish(field);
+        style()->polish(field);
+        field->update();
+        if (auto* area = qobject_cast<QScrollArea*>(parentWidget()->parentWidget());
+            area && pointed)
+            area->ensureWidgetVisible(field);
     }
 }
 

@@ -28,6 +28,9 @@ public:
     /// Shows the settings of a run, as far as this release knows them. Emits nothing.
     void restore(const core::RunInfo& run);
 
+    /// Tints the field of this key and scrolls to it; an empty key clears that.
+    void pointAt(const std::string& key);
+
 signals:
     void changed();
 

@@ -63,7 +63,9 @@ void HardwareForm::setProfile(const SharedProfile& profile, bool isEdited)
     m_reset->setEnabled(isEdited);
     m_save->setEnabled(profile != nullptr);
     m_name->setText(profile ? qt(profile->label()) : "Not calibrated yet");
-    m_note->setText(profile ? qt(profile->note)
+    m_note->setText(profile ? (profile->basis == core::Basis::Measured
+                                   ? "Measured on a real GPU, with its host."
+                                   : qt(profile->note))
                             : "Calibrate this GPU, or choose another to predict for in the menu at "
                               "the top right. Then change its hardware here, and watch the chart.");
     const bool isNew = std::exchange(m_profile, profile) != profile;

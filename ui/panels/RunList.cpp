@@ -99,9 +99,22 @@ bool RunList::select(const QString& source, const std::string& workload)
         const auto& run = entry->chart->trace->run;
         return entry->source == source && run && run->workload == workload;
     });
+    return found != m_entries.end() && select(*(*found)->chart);
+}
+
+bool RunList::select(const core::Chart& chart)
+{
+    const auto found =
+        std::ranges::find(m_entries, &chart, [](const auto& entry) { return entry->chart.get(); });
     if (found != m_entries.end())
         makeCurrent(static_cast<std::size_t>(found - m_entries.begin()), false);
     return found != m_entries.end();
+}
+
+void RunList::clearBaseline()
+{
+    m_baseline.reset();
+    showBaseline();
 }
 
 std::shared_ptr<RunList::Entry> RunList::current() const

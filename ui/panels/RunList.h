@@ -36,12 +36,15 @@ public:
     void addBaseline(Entry entry);
     /// Makes this workload's entry from `source` current. False if there is none.
     bool select(const QString& source, const std::string& workload);
+    /// Likewise for the entry of this chart.
+    bool select(const core::Chart& chart);
     /// Null while the list is empty.
     std::shared_ptr<Entry> current() const;
     /// Null while each run is compared with its own.
     const std::shared_ptr<Entry>& baseline() const { return m_baseline; }
     /// Makes the current entry the baseline, or stops it being that.
     void toggleBaseline();
+    void clearBaseline();
     bool hasUnsavedMarkers() const;
 
 signals:

@@ -14,7 +14,7 @@ SweepView::SweepView(QWidget* parent) : QWidget(parent)
     setAccessibleName("Sweep plot");
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
-    setMinimumSize(560, 260);
+    setMinimumSize(420, 230);
 }
 
 void SweepView::setSweep(std::shared_ptr<const core::Sweep> sweep)

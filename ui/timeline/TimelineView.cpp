@@ -60,6 +60,12 @@ void TimelineView::setLook(core::Look look)
     emit lookChanged();
 }
 
+void TimelineView::setPlayhead(std::optional<core::Nanos> time)
+{
+    m_playhead = time;
+    viewport()->update();
+}
+
 void TimelineView::setRange(core::Span range, Move move)
 {
     if (range != m_range)
@@ -201,7 +207,7 @@ void TimelineView::paintEvent(QPaintEvent*)
                          "Run a workload or open a trace to see its timeline.");
         return;
     }
-    core::Overlay overlay{{}, m_selectedRange, m_markers};
+    core::Overlay overlay{{}, m_selectedRange, m_markers, core::none, m_playhead};
     for (const auto& hit : {m_selected, hovered()}) {
         if (hit && hit->record.index != core::none)
             overlay.lit.push_back(hit->record);

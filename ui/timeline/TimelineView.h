@@ -52,6 +52,9 @@ public:
     const std::vector<core::Marker>& markers() const { return m_markers; }
     void setMarkers(std::vector<core::Marker> markers);
 
+    const std::optional<core::Nanos>& playhead() const { return m_playhead; }
+    void setPlayhead(std::optional<core::Nanos> time);
+
     const std::optional<QPointF>& pointer() const { return m_pointer; }
     void setPointer(std::optional<QPointF> pointer);
     std::optional<core::Hit> hovered() const;
@@ -79,6 +82,7 @@ private:
     std::optional<core::Hit> m_selected;
     std::optional<core::Span> m_selectedRange;
     std::vector<core::Marker> m_markers;
+    std::optional<core::Nanos> m_playhead;
     ScenePainter m_painter;
 };
 

@@ -1,12 +1,12 @@
 #include "ui/window/Documents.h"
 
 #include "core/workload/Workload.h"
+#include "ui/Preferences.h"
 #include "ui/Services.h"
 #include "ui/Widgets.h"
 #include "ui/export/Export.h"
 #include "ui/export/ExportDialog.h"
 #include "ui/timeline/TimelineView.h"
-#include "ui/window/Preferences.h"
 
 #include <QClipboard>
 #include <QFileDialog>

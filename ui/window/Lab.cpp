@@ -15,21 +15,6 @@ constexpr auto patience = 1s;
 
 } // namespace
 
-std::shared_ptr<const core::Trace> GpuLink::run(const core::Workload& workload,
-                                                const core::Settings& settings,
-                                                const core::Progress& progress) const
-{
-    return backend({workload.id, settings, device, remote}, progress).trace;
-}
-
-SharedProfile GpuLink::calibrate(const core::Progress& progress) const
-{
-    SharedProfile profile =
-        backend({.device = device, .remote = remote, .calibrate = true}, progress).profile;
-    cacheProfile(*profile, remote);
-    return profile;
-}
-
 std::shared_ptr<const core::Chart>
 chartBesidePrediction(const std::shared_ptr<const core::Trace>& trace, const SharedProfile& profile,
                       const core::Progress& progress)

@@ -1,32 +1,14 @@
 #pragma once
 
 #include "core/chart/Chart.h"
+#include "ui/GpuLink.h"
 #include "ui/Job.h"
-#include "ui/ProfileFiles.h"
-#include "ui/Services.h"
 
 #include <QTimer>
-
-namespace core {
-struct Workload;
-}
 
 namespace ui {
 
 class ExperimentForm;
-
-/// One GPU of one machine. Its calls block, so they are for a job's thread.
-struct GpuLink {
-    Backend backend;
-    int device = 0;
-    core::Remote remote{};
-
-    std::shared_ptr<const core::Trace> run(const core::Workload& workload,
-                                           const core::Settings& settings,
-                                           const core::Progress& progress) const;
-    /// Also caches the profile.
-    SharedProfile calibrate(const core::Progress& progress) const;
-};
 
 /// The chart of a run, with what the profile predicts of it. The profile may be null.
 std::shared_ptr<const core::Chart>

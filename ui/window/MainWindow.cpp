@@ -2,12 +2,13 @@
 
 #include "core/workload/Listing.h"
 #include "ui/Widgets.h"
+#include "ui/lessons/LessonPanel.h"
 #include "ui/panels/Banner.h"
 #include "ui/panels/DevicePanel.h"
 #include "ui/panels/ExperimentForm.h"
 #include "ui/panels/FindingsPanel.h"
 #include "ui/panels/HardwareForm.h"
-#include "ui/sweep/SweepWindow.h"
+#include "ui/sweep/SweepPanel.h"
 #include "ui/timeline/TimelineView.h"
 #include "ui/window/ProgramDialog.h"
 #include "ui/window/ResultView.h"
@@ -57,20 +58,22 @@ MainWindow::MainWindow(Services services, QString recordings, const QString& fil
       m_status(makeLabel({}, "small")),
       m_lab(m_services.ask, *m_form, m_job),
       m_predictor(m_lab, *m_form),
+      m_player([this] { return gpuForLessons(); }, m_recordings, m_job),
       m_documents(*this, m_services, m_job, *m_runs, m_result->timeline(), m_preferences)
 {
     setWindowTitle("Streamscope");
     setAcceptDrops(true);
     m_columns->addWidget(makeSidebar());
     m_columns->addWidget(m_result);
-    m_columns->addWidget(makeDeviceSide());
+    m_columns->addWidget(makeRightSide());
     m_columns->setHandleWidth(1);
     m_columns->setCollapsible(1, false);
     m_columns->setStretchFactor(1, 1);
-    m_columns->setSizes({sideWidth, 1, sideWidth + 10});
+    m_columns->setSizes({sideWidth, 1, sideWidth + 36});
     setCentralWidget(m_columns);
     makeFileMenu();
     makeExperimentMenus();
+    makeLessonMenu();
     makeViewMenus();
 
     resize(1440, 860);
@@ -82,6 +85,7 @@ MainWindow::MainWindow(Services services, QString recordings, const QString& fil
 
     connectParts();
     connectPredictions();
+    connectLessons();
     m_lab.findDevices();
     if (!file.isEmpty())
         m_documents.open({file});
@@ -93,7 +97,8 @@ MainWindow::~MainWindow()
 {
     // Their threads use our services.
     delete m_programDialog;
-    delete m_sweepWindow;
+    delete m_sweep;
+    delete m_lessons;
 }
 
 QWidget* MainWindow::makeSidebar()
@@ -131,14 +136,19 @@ QWidget* MainWindow::makeSidebar()
     return sidebar;
 }
 
-QWidget* MainWindow::makeDeviceSide()
+QWidget* MainWindow::makeRightSide()
 {
-    auto* tabs = new QTabWidget;
-    tabs->setObjectName("device-side");
-    tabs->addTab(makeScrollArea(m_devicePanel), "Device");
-    tabs->addTab(makeScrollArea(m_hardware), "Change the hardware");
-    tabs->setUsesScrollButtons(false);
-    return tabs;
+    m_lessons = new LessonPanel(m_player, m_job, m_preferences, m_recordings);
+    m_side = new QTabWidget;
+    m_side->setObjectName("right-side");
+    m_side->addTab(m_lessons, "Lessons");
+    m_side->addTab(makeScrollArea(m_devicePanel), "Device");
+    m_side->addTab(makeScrollArea(m_hardware), "What if");
+    m_side->setTabToolTip(2, "Change the hardware, and watch the predicted chart");
+    m_side->setUsesScrollButtons(false);
+    const bool isLearning = !m_preferences.welcomed || !m_preferences.lessonSteps.isEmpty();
+    m_side->setCurrentIndex(isLearning && !m_recordings.isEmpty() ? 0 : 1);
+    return m_side;
 }
 
 void MainWindow::connectParts()
@@ -152,8 +162,9 @@ void MainWindow::connectParts()
         m_shown->markers = timeline->markers();
         m_shown->markersUnsaved = true;
     });
-    connect(m_runButton, &QPushButton::clicked, this,
-            [this] { (m_cancelAction->isEnabled() ? m_cancelAction : m_runAction)->trigger(); });
+    connect(m_runButton, &QPushButton::clicked, this, [this] {
+        (m_job.isBusy() || m_lab.isConnecting() ? m_cancelAction : m_runAction)->trigger();
+    });
     connect(m_offer, &QToolButton::clicked, this, [this] {
         if (!m_predictor.isTarget())
             m_lab.calibrate();
@@ -185,8 +196,8 @@ void MainWindow::connectParts()
 bool MainWindow::isBusy() const
 {
     return m_job.isBusy() || m_comparing.isBusy() || m_lab.isSearching() || m_lab.hasRunWaiting() ||
-           m_result->isBusy() || m_predictor.isBusy() ||
-           (m_sweepWindow != nullptr && m_sweepWindow->isBusy()) ||
+           m_result->isBusy() || m_predictor.isBusy() || m_lessons->isBusy() ||
+           (m_sweep != nullptr && m_sweep->isBusy()) ||
            (m_programDialog != nullptr && m_programDialog->isBusy());
 }
 
@@ -208,6 +219,7 @@ void MainWindow::applyLook()
             qRound(sideWidth * std::lerp(1.0, chosen.scale, 0.75)));
     m_columns->widget(2)->setVisible(m_preferences.devicePanel);
     m_result->widget(1)->setVisible(m_preferences.lowerPanels);
+    m_lessons->refresh();
 }
 
 void MainWindow::followForm()
@@ -222,6 +234,18 @@ void MainWindow::followForm()
     }
     m_result->errors().setText({});
 
+    showFormCode();
+    if (m_player.notice(workload, settings))
+        m_predictor.cancel();
+    else if (m_runOnChange->isChecked() && !m_predictor.isTarget())
+        m_lab.runSoon();
+    else
+        m_predictor.follow();
+    updateOffer();
+}
+
+void MainWindow::showFormCode()
+{
     // Automatic values are those of the next chart or else of this one, so that the marks last.
     const bool measures = m_runOnChange->isChecked() && !m_predictor.isTarget();
     const SharedProfile profile = measures ? nullptr : m_predictor.profile();
@@ -229,14 +253,9 @@ void MainWindow::followForm()
     const core::Device device = profile ? profile->unedited.value_or(profile->device)
                                 : known ? chart()->trace->devices.front()
                                         : core::Device();
-    m_result->showCode(printPlan(workload.plan(workload.resolve(settings, device))).lines,
+    const core::Workload& workload = m_form->workload();
+    m_result->showCode(printPlan(workload.plan(workload.resolve(m_form->settings(), device))).lines,
                        workload.id);
-
-    if (measures)
-        m_lab.runSoon();
-    else
-        m_predictor.follow();
-    updateOffer();
 }
 
 void MainWindow::run()
@@ -279,6 +298,8 @@ void MainWindow::showCurrent(bool isNewRun)
     // After a run the form may already hold the next settings.
     if (trace.run && !isNewRun)
         m_form->restore(*trace.run);
+    if (m_sweep != nullptr)
+        m_sweep->followForm();
     listDevices(false);
     compare();
 }
@@ -369,36 +390,41 @@ void MainWindow::listDevices(bool prefersLocal)
 void MainWindow::updateOffer()
 {
     const bool predicts = m_predictor.isTarget();
-    const bool recorded = !m_recordings.isEmpty() && m_shown && m_shown->profile &&
+    const bool recorded = !m_recordings.isEmpty() && !m_player.lesson() && m_shown &&
+                          m_shown->profile &&
                           m_form->workload().exampleWith(m_form->settings()) != nullptr;
     m_offer->setText(predicts ? "Show a real H100 recording of this"
                               : "Calibrate, to predict as you slide");
     m_offer->setVisible(predicts ? recorded : m_lab.obstacle().isEmpty() && !m_lab.calibration());
-    m_offer->setEnabled(!m_job.isBusy());
+    m_offer->setEnabled(!m_job.isBusy() && !isLocked());
 }
 
 void MainWindow::updateControls()
 {
     const bool busy = m_job.isBusy() || m_lab.isConnecting();
+    const bool idle = !busy && !isLocked();
     const bool predicts = m_predictor.isTarget();
     const bool canRun = predicts || m_lab.obstacle().isEmpty();
-    m_runAction->setEnabled(canRun && !busy);
-    m_calibrateAction->setEnabled(m_lab.obstacle().isEmpty() && !busy);
-    m_cancelAction->setEnabled(busy);
+    m_runAction->setEnabled(canRun && idle);
+    m_calibrateAction->setEnabled(m_lab.obstacle().isEmpty() && idle);
+    m_sweepAction->setEnabled(!isLocked());
+    m_handoutAction->setEnabled(m_player.lesson() && !busy);
+    m_hardware->setEnabled(!isLocked());
+    m_cancelAction->setEnabled(busy || (m_sweep != nullptr && m_sweep->isBusy()));
     for (QAction* action : std::as_const(m_idleActions))
-        action->setEnabled(!busy);
+        action->setEnabled(idle);
     for (QAction* action : std::as_const(m_chartActions))
-        action->setEnabled(!busy && chart() != nullptr);
+        action->setEnabled(idle && chart() != nullptr);
     m_runButton->setText(busy ? "Cancel   Esc" : predicts ? "Predict   Ctrl+R" : "Run   Ctrl+R");
-    m_runButton->setEnabled(busy || canRun);
+    m_runButton->setEnabled(busy || (canRun && idle));
     m_runButton->setToolTip(
         plainTip(predicts ? "Nothing runs. The prediction is kept in the list of runs."
                  : canRun ? "Measure it on the GPU."
                           : m_lab.obstacle()));
     m_runOnChange->setVisible(canRun && !predicts);
     updateOffer();
-    m_result->findings().setFixesEnabled(canRun && !busy);
-    m_runOn->setEnabled(!busy);
+    m_result->findings().setFixesEnabled(canRun && idle);
+    m_runOn->setEnabled(idle);
     m_progress->setVisible(busy);
     if (!m_job.isBusy())
         m_status->setText(m_lab.isSearching() ? m_lab.obstacle() : "");
@@ -411,6 +437,8 @@ void MainWindow::closeEvent(QCloseEvent* event)
         event->ignore();
         return;
     }
+    m_player.leave();
+    m_preferences.welcomed = true;
     m_preferences.runOnChange = m_runOnChange->isChecked();
     m_preferences.colourBy = m_result->timeline().look().colourBy;
     m_preferences.geometry = saveGeometry();

@@ -2,10 +2,11 @@
 
 #include "core/workload/Fix.h"
 #include "ui/DesktopTheme.h"
+#include "ui/Preferences.h"
+#include "ui/lessons/LessonPlayer.h"
 #include "ui/window/Documents.h"
 #include "ui/window/Lab.h"
 #include "ui/window/Predictor.h"
-#include "ui/window/Preferences.h"
 
 #include <QMainWindow>
 
@@ -15,6 +16,7 @@ class QLabel;
 class QProgressBar;
 class QPushButton;
 class QSplitter;
+class QTabWidget;
 class QToolButton;
 
 namespace core {
@@ -25,12 +27,13 @@ namespace ui {
 
 class DevicePanel;
 class HardwareForm;
+class LessonPanel;
 class ProgramDialog;
 class ResultView;
-class SweepWindow;
+class SweepPanel;
 
-/// Puts the panels together and keeps them in step. Its menus are in Menus.cpp, and its
-/// predictions in WhatIf.cpp.
+/// Puts the panels together and keeps them in step. Its menus are in Menus.cpp, its
+/// predictions in WhatIf.cpp and its lessons in Teaching.cpp.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -58,15 +61,17 @@ private:
     };
 
     QWidget* makeSidebar();
-    QWidget* makeDeviceSide();
+    QWidget* makeRightSide();
     void connectParts();
     void makeFileMenu();
     void makeExperimentMenus();
+    void makeLessonMenu();
     void makeViewMenus();
 
     void applyLook();
     /// Shows the form's code, and runs or predicts it where that is called for.
     void followForm();
+    void showFormCode();
     /// On the GPU, or on the profile that is the target.
     void run();
     void openExample(const core::Workload& workload, const core::Example& example);
@@ -89,6 +94,16 @@ private:
     void openSweepPoint(const std::shared_ptr<const core::Sweep>& sweep, std::size_t index,
                         const SharedProfile& profile);
 
+    void connectLessons();
+    std::optional<GpuLink> gpuForLessons() const;
+    void showLessons();
+    /// A lesson's question is open, and nothing may run that would give its answer away.
+    bool isLocked() const;
+    void applyCover();
+    void presentStep();
+    void showLessonRun(const ShownRun& run, const core::Workload& workload);
+    void exportLesson();
+
     Services m_services;
     QString m_recordings;
     Preferences m_preferences = Preferences::load();
@@ -103,10 +118,12 @@ private:
     ResultView* m_result;
     DevicePanel* m_devicePanel;
     HardwareForm* m_hardware;
+    LessonPanel* m_lessons = nullptr;
+    QTabWidget* m_side = nullptr;
     QSplitter* m_columns;
     QComboBox* m_runOn = nullptr;
     ProgramDialog* m_programDialog = nullptr;
-    SweepWindow* m_sweepWindow = nullptr;
+    SweepPanel* m_sweep = nullptr;
     QPushButton* m_runButton;
     QToolButton* m_offer; ///< to calibrate, or to see a recording in place of a prediction
     QCheckBox* m_runOnChange;
@@ -115,11 +132,15 @@ private:
     QAction* m_runAction = nullptr;
     QAction* m_cancelAction = nullptr;
     QAction* m_calibrateAction = nullptr;
+    QAction* m_sideAction = nullptr;
+    QAction* m_sweepAction = nullptr;
+    QAction* m_handoutAction = nullptr;
     QList<QAction*> m_idleActions;  ///< usable while no job runs
     QList<QAction*> m_chartActions; ///< those that need a chart as well
 
     Lab m_lab;
     Predictor m_predictor;
+    LessonPlayer m_player;
     Documents m_documents;
     // Last, so that their threads end before anything they use does.
     Job m_comparing;

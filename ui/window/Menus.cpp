@@ -1,4 +1,6 @@
 #include "ui/Widgets.h"
+#include "ui/lessons/LessonPanel.h"
+#include "ui/sweep/SweepPanel.h"
 #include "ui/timeline/TimelineActions.h"
 #include "ui/window/MainWindow.h"
 #include "ui/window/ResultView.h"
@@ -71,9 +73,12 @@ void MainWindow::makeExperimentMenus()
     m_runAction = menu->addAction("&Run", Qt::CTRL | Qt::Key_R, this, &MainWindow::run);
     m_cancelAction = menu->addAction("&Cancel", Qt::Key_Escape, this, [this] {
         m_lab.cancel();
+        if (m_sweep != nullptr)
+            m_sweep->cancel();
         m_status->setText("Cancelled.");
     });
-    menu->addAction("&Sweep…", Qt::CTRL | Qt::SHIFT | Qt::Key_R, this, &MainWindow::showSweep);
+    m_sweepAction =
+        menu->addAction("&Sweep…", Qt::CTRL | Qt::SHIFT | Qt::Key_R, this, &MainWindow::showSweep);
     menu->addAction("&Trace a program…", Qt::CTRL | Qt::Key_T, this, &MainWindow::traceProgram);
     m_chartActions << menu->addAction("Set or clear the &baseline", Qt::CTRL | Qt::Key_B, m_runs,
                                       &RunList::toggleBaseline);
@@ -97,6 +102,25 @@ void MainWindow::makeExperimentMenus()
     auto* corner = new QHBoxLayout(menuBar());
     corner->setContentsMargins(0, 0, 16, 0);
     corner->addWidget(m_runOn, 0, Qt::AlignRight);
+}
+
+void MainWindow::makeLessonMenu()
+{
+    QMenu* menu = menuBar()->addMenu("&Lessons");
+    menu->addAction("Show the &lessons", Qt::Key_F2, this, &MainWindow::showLessons);
+    menu->addAction("&Glossary", this, [this] {
+        showLessons();
+        m_lessons->showGlossary();
+    });
+    menu->addAction("&Play or pause the timeline", Qt::Key_F5, m_result,
+                    &ResultView::startPlayback);
+    menu->addSeparator();
+    m_handoutAction =
+        menu->addAction("Export the open lesson as a &handout…", this, &MainWindow::exportLesson);
+    menu->addAction("Open a &folder of lessons…", this, [this] {
+        showLessons();
+        m_lessons->askForFolder();
+    });
 }
 
 void MainWindow::makeViewMenus()
@@ -133,11 +157,14 @@ void MainWindow::makeViewMenus()
     };
     const std::array panels{
         addSwitch("Panels &under the chart", Qt::Key_F8, m_preferences.lowerPanels),
-        addSwitch("&Device panel", Qt::Key_F9, m_preferences.devicePanel)};
+        addSwitch("Lessons and &device panel", Qt::Key_F9, m_preferences.devicePanel)};
     // Large type leaves a projector room for little but the chart.
     const QAction* projector = addSwitch("&Projector mode", Qt::Key_F10, m_preferences.projector);
-    for (QAction* panel : panels)
-        connect(projector, &QAction::toggled, panel, [panel](bool on) { panel->setChecked(!on); });
+    m_sideAction = panels[1];
+    connect(projector, &QAction::toggled, this, [this, panels](bool on) {
+        panels[0]->setChecked(!on);
+        panels[1]->setChecked(!on || m_player.lesson());
+    });
     menu->addAction("Full &screen", Qt::Key_F11, this,
                     [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
 

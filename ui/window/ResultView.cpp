@@ -6,6 +6,7 @@
 #include "ui/panels/CodeView.h"
 #include "ui/panels/DetailsPanel.h"
 #include "ui/panels/FindingsPanel.h"
+#include "ui/panels/PlaybackPanel.h"
 #include "ui/panels/TablePanel.h"
 #include "ui/timeline/Captions.h"
 #include "ui/timeline/TimelineView.h"
@@ -13,8 +14,10 @@
 #include <QEvent>
 #include <QLineEdit>
 #include <QPainter>
+#include <QStackedWidget>
 #include <QTabBar>
 #include <QTabWidget>
+#include <QToolButton>
 #include <QVBoxLayout>
 
 namespace ui {
@@ -62,11 +65,13 @@ ResultView::ResultView(QWidget* parent)
       m_headline(new Headline),
       m_changes(makeLabel({}, "value")),
       m_timeline(new TimelineView),
+      m_stage(new QStackedWidget),
       m_tabs(new QTabWidget),
       m_findings(new FindingsPanel),
       m_code(new CodeView),
       m_tables{new TablePanel("Operations", core::operationsTable),
                new TablePanel("Summary", core::summaryTable)},
+      m_playback(new PlaybackPanel(*m_timeline)),
       m_notes(makeLabel()),
       m_search(new QLineEdit),
       m_details(new DetailsPanel)
@@ -91,25 +96,87 @@ ResultView::ResultView(QWidget* parent)
 QWidget* ResultView::makeTop()
 {
     m_title->setObjectName("chart-title");
+    m_title->setWordWrap(false);
     m_title->setMinimumWidth(1);
     m_changes->setObjectName("changes");
     m_changes->setMinimumWidth(1);
     m_changes->hide();
-    auto* above = new QVBoxLayout;
-    above->setContentsMargins(pageMargin, 10, pageMargin, 6);
-    above->setSpacing(4);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_errors, m_notices, m_title, m_headline,
-                                                         m_changes, m_warnings})
-        above->addWidget(part);
+    const auto stack = [](std::initializer_list<QWidget*> parts, int bottom, QWidget* below) {
+        auto* above = new QVBoxLayout;
+        above->setContentsMargins(pageMargin, 5, pageMargin, bottom);
+        above->setSpacing(4);
+        for (QWidget* part : parts)
+            above->addWidget(part);
+        auto* whole = new QWidget;
+        whole->setObjectName("centre");
+        auto* column = new QVBoxLayout(whole);
+        column->setContentsMargins({});
+        column->setSpacing(0);
+        column->addLayout(above);
+        column->addWidget(below, 1);
+        return whole;
+    };
+    QLabel* curtain = makeLabel("What do you expect?\n\nThe timeline stays hidden until you have "
+                                "answered.\nThe settings are on the left, and the code is below.",
+                                "curtain");
+    curtain->setObjectName("curtain");
+    curtain->setAlignment(Qt::AlignCenter);
+    QToolButton* play = makeLink("Play it back", "play-back");
+    play->setToolTip("Sweep a playhead over the run, or step through it call by call (F5)");
+    connect(play, &QToolButton::clicked, this, &ResultView::startPlayback);
+    auto* titleRow = new QWidget;
+    auto* row = new QHBoxLayout(titleRow);
+    row->setContentsMargins({});
+    row->addWidget(m_title, 1);
+    row->addWidget(play);
+    m_stage->addWidget(stack({titleRow, m_headline, m_changes, m_warnings}, 6, m_timeline));
+    m_stage->addWidget(curtain);
+    return stack({m_errors, m_notices}, 0, m_stage);
+}
 
-    auto* top = new QWidget;
-    top->setObjectName("centre");
-    auto* column = new QVBoxLayout(top);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addLayout(above);
-    column->addWidget(m_timeline, 1);
-    return top;
+void ResultView::setCover(Cover cover, bool curtained)
+{
+    // Behind the curtain there is nothing to see, so the code gets its room.
+    if (curtained != (m_stage->currentIndex() == 1)) {
+        m_stage->setCurrentIndex(curtained ? 1 : 0);
+        if (curtained)
+            m_sizesBeforeCurtain = sizes();
+        setSizes(curtained ? QList{height() / 4, height() * 3 / 4} : m_sizesBeforeCurtain);
+    }
+    if (std::exchange(m_cover, cover) == cover)
+        return;
+    m_title->parentWidget()->setVisible(cover == Cover::Nothing);
+    m_timeline->select(std::nullopt);
+    for (int tab = 0; tab < m_tabs->count(); ++tab) {
+        const QWidget* panel = m_tabs->widget(tab);
+        const bool isTable = std::ranges::count(m_tables, panel) > 0;
+        m_tabs->setTabVisible(tab, cover == Cover::Nothing
+                                       ? panel != m_playback
+                                       : (cover == Cover::Result ? panel == m_code : isTable));
+    }
+    m_tabs->setCurrentWidget(cover == Cover::Result  ? m_code
+                             : cover == Cover::Cause ? static_cast<QWidget*>(m_tables[0])
+                                                     : m_findings);
+}
+
+void ResultView::showTallPanel(QWidget& panel, const QString& name)
+{
+    // A tab's least size would otherwise bind all the others.
+    if (!isAncestorOf(&panel))
+        m_tabs->addTab(makeScrollArea(&panel), name);
+    widget(1)->show();
+    m_tabs->setCurrentIndex(m_tabs->count() - 1);
+    setSizes({height() * 9 / 20, height() * 11 / 20});
+}
+
+void ResultView::startPlayback()
+{
+    if (m_cover != Cover::Nothing || !m_timeline->chart())
+        return;
+    widget(1)->show();
+    m_tabs->setTabVisible(m_tabs->indexOf(m_playback), true);
+    m_tabs->setCurrentWidget(m_playback);
+    m_playback->togglePlaying();
 }
 
 QWidget* ResultView::makeBottom()
@@ -133,6 +200,12 @@ QWidget* ResultView::makeBottom()
     for (TablePanel* table : m_tables)
         m_tabs->addTab(table, table->accessibleName());
     m_tabs->addTab(makeScrollArea(m_notes), "About");
+    // Room is short, so this tab is there only while it is in use.
+    m_tabs->setTabVisible(m_tabs->addTab(m_playback, "Playback"), false);
+    connect(m_tabs, &QTabWidget::currentChanged, this, [this] {
+        if (m_tabs->currentWidget() != m_playback)
+            m_tabs->setTabVisible(m_tabs->indexOf(m_playback), false);
+    });
     m_tabs->setCornerWidget(m_search);
     m_tabs->setUsesScrollButtons(false);
     m_tabs->setElideMode(Qt::ElideRight);
@@ -154,6 +227,7 @@ void ResultView::setChart(const std::shared_ptr<const core::Chart>& chart, const
     const core::Summary& summary = chart->summary;
     m_title->setText(source + " · " + qt(summary.title) + " · " + qt(summary.gpu) +
                      (summary.spread.empty() ? "" : " · " + qt(summary.spread)));
+    m_title->setToolTip(plainTip(m_title->text()));
     m_headline->setChart(chart);
     m_changes->setText(qt(summary.changes));
     m_changes->setVisible(!summary.changes.empty());
@@ -163,6 +237,7 @@ void ResultView::setChart(const std::shared_ptr<const core::Chart>& chart, const
         table->setChart(chart);
     m_timeline->setChart(chart, std::move(markers));
     m_findings->setChart(chart);
+    m_playback->rewind();
     const std::int64_t problems = chart->diagnosis.problemCount();
     m_tabs->setTabText(m_tabs->indexOf(m_findings),
                        problems > 0 ? QString("Findings (%1)").arg(problems) : "Findings");
@@ -203,6 +278,8 @@ void ResultView::showCode(const std::vector<std::string>& lines, const std::stri
 
 void ResultView::followSelection()
 {
+    if (!m_timeline->chart())
+        return;
     const core::Chart& chart = *m_timeline->chart();
     const std::optional<core::Hit>& hit = m_timeline->selected();
     const std::optional<core::Span>& range = m_timeline->selectedRange();
@@ -259,7 +336,7 @@ void ResultView::search(const QString& text)
 void ResultView::findNext(bool backwards)
 {
     const std::string& sought = m_timeline->look().search;
-    if (!m_timeline->chart() || sought.empty())
+    if (!m_timeline->chart() || sought.empty() || m_cover == Cover::Result)
         return;
     const std::optional<core::Hit>& from = m_timeline->selected();
     const auto found = nextMatch(*m_timeline->chart(), sought,

@@ -1,9 +1,9 @@
 #include "ui/window/RunOnMenu.h"
 
+#include "ui/Preferences.h"
 #include "ui/Widgets.h"
 #include "ui/window/Lab.h"
 #include "ui/window/Predictor.h"
-#include "ui/window/Preferences.h"
 
 #include <QDialog>
 #include <QDialogButtonBox>

@@ -6,7 +6,7 @@
 #include "ui/panels/Banner.h"
 #include "ui/panels/ExperimentForm.h"
 #include "ui/panels/HardwareForm.h"
-#include "ui/sweep/SweepWindow.h"
+#include "ui/sweep/SweepPanel.h"
 #include "ui/window/MainWindow.h"
 #include "ui/window/ResultView.h"
 
@@ -91,12 +91,12 @@ void MainWindow::pasteDeviceQuery()
 
 void MainWindow::showSweep()
 {
-    if (m_sweepWindow == nullptr) {
-        m_sweepWindow = new SweepWindow(*m_form, m_lab, m_predictor, this);
-        connect(m_sweepWindow, &SweepWindow::pointChosen, this, &MainWindow::openSweepPoint);
+    if (m_sweep == nullptr) {
+        m_sweep = new SweepPanel(*m_form, m_lab, m_predictor);
+        connect(m_sweep, &SweepPanel::busyChanged, this, &MainWindow::updateControls);
+        connect(m_sweep, &SweepPanel::pointChosen, this, &MainWindow::openSweepPoint);
     }
-    m_sweepWindow->show();
-    m_sweepWindow->activateWindow();
+    m_result->showTallPanel(*m_sweep, "Sweep");
 }
 
 void MainWindow::openSweepPoint(const std::shared_ptr<const core::Sweep>& sweep, std::size_t index,

@@ -4,12 +4,14 @@
 #include "ui/Job.h"
 #include "ui/ProfileFiles.h"
 
-#include <QDialog>
+#include <QWidget>
 
 class QComboBox;
+class QHBoxLayout;
 class QLabel;
 class QLineEdit;
 class QProgressBar;
+class QPushButton;
 
 namespace ui {
 
@@ -20,23 +22,22 @@ class Predictor;
 class SweepView;
 
 /// Sweeps the form's experiment over one or two parameters, and ends with the advice.
-class SweepWindow : public QDialog {
+class SweepPanel : public QWidget {
     Q_OBJECT
 
 public:
-    SweepWindow(ExperimentForm& form, Lab& lab, Predictor& predictor, QWidget* parent);
+    SweepPanel(ExperimentForm& form, Lab& lab, Predictor& predictor);
 
     bool isBusy() const { return m_job.isBusy(); }
-    /// Esc and closing cancel the sweep in hand before they close anything.
-    void reject() override;
+    /// Keeps the finished points, and advises on those.
+    void cancel();
+    /// Call it when the form may hold another workload.
+    void followForm();
 
 signals:
+    void busyChanged();
     void pointChosen(const std::shared_ptr<const core::Sweep>& sweep, std::size_t index,
                      const ui::SharedProfile& profile);
-
-protected:
-    void changeEvent(QEvent* event) override;
-    void showEvent(QShowEvent* event) override;
 
 private:
     struct AxisControls {
@@ -44,8 +45,7 @@ private:
         QLineEdit* values;
     };
 
-    QLayout* makeAxis(std::size_t index);
-    void followForm();
+    QHBoxLayout* makeAxis(std::size_t index);
     void updateControls();
     void start(bool measure);
     void advise();
@@ -58,7 +58,6 @@ private:
     SharedProfile m_profile; ///< that the plot's sweep used
     bool m_sweeping = false;
     std::array<AxisControls, 2> m_axes{};
-    QLabel* m_subject;
     Banner* m_errors;
     SweepView* m_view;
     QLabel* m_advice;

@@ -1,4 +1,4 @@
-#include "ui/sweep/SweepWindow.h"
+#include "ui/sweep/SweepPanel.h"
 
 #include "core/sweep/SweepAdvice.h"
 #include "ui/Widgets.h"
@@ -6,72 +6,72 @@
 #include "ui/panels/Banner.h"
 #include "ui/panels/ExperimentForm.h"
 #include "ui/sweep/SweepView.h"
+#include "ui/timeline/Captions.h"
 #include "ui/window/Lab.h"
 #include "ui/window/Predictor.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QEvent>
 #include <QLineEdit>
 #include <QProgressBar>
 #include <QPushButton>
 
 namespace ui {
 
-SweepWindow::SweepWindow(ExperimentForm& form, Lab& lab, Predictor& predictor, QWidget* parent)
-    : QDialog(parent),
-      m_form(form),
+SweepPanel::SweepPanel(ExperimentForm& form, Lab& lab, Predictor& predictor)
+    : m_form(form),
       m_lab(lab),
       m_predictor(predictor),
-      m_subject(makeLabel({}, "small")),
+
       m_errors(new Banner("error", true)),
       m_view(new SweepView),
-      m_advice(makeLabel()),
+      m_advice(makeLabel({}, "value")),
       m_progress(new QProgressBar),
       m_status(makeLabel({}, "small")),
-      m_predict(new QPushButton("&Predict")),
-      m_measure(new QPushButton("&Measure")),
+      m_predict(new QPushButton("Predict")),
+      m_measure(new QPushButton("Measure")),
       m_cancel(new QPushButton("Cancel")),
-      m_export(new QPushButton("&Export…"))
+      m_export(new QPushButton("Export…"))
 {
-    setWindowTitle("Sweep");
+    setObjectName("sweep");
+    setAttribute(Qt::WA_StyledBackground);
+    m_advice->setMinimumWidth(1);
+    m_status->setWordWrap(false);
+    m_progress->setMaximumWidth(60);
     m_advice->setObjectName("sweep-advice");
     m_advice->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_progress->setTextVisible(false);
     m_progress->setAccessibleName("Progress");
-    auto* buttons = new QHBoxLayout;
+    m_predict->setProperty("role", "primary");
+    auto* grid = new QGridLayout(this);
+    grid->setContentsMargins(pageMargin, 6, pageMargin, 6);
+    std::array<QHBoxLayout*, 2> rows{makeAxis(0), makeAxis(1)};
     for (const auto& [button, name] : {std::pair(m_predict, "sweep-predict"),
                                        {m_measure, "sweep-measure"},
-                                       {m_cancel, "sweep-cancel"}}) {
+                                       {m_cancel, "sweep-cancel"},
+                                       {m_export, "sweep-export"}})
         button->setObjectName(name);
-        buttons->addWidget(button);
-    }
-    buttons->addWidget(m_progress, 1);
-    buttons->addWidget(m_status, 1);
-    buttons->addWidget(m_export);
-    m_export->setObjectName("sweep-export");
-    m_predict->setDefault(true);
-
-    auto* column = new QVBoxLayout(this);
-    column->addLayout(makeAxis(0));
-    column->addLayout(makeAxis(1));
-    column->addWidget(m_subject);
-    column->addLayout(buttons);
-    column->addWidget(m_errors);
-    column->addWidget(m_view, 1);
-    column->addWidget(m_advice);
-    resize(880, 680);
+    for (QWidget* part : std::initializer_list<QWidget*>{m_predict, m_measure})
+        rows[0]->addWidget(part);
+    for (QWidget* part : std::initializer_list<QWidget*>{m_status, m_progress, m_cancel, m_export})
+        rows[1]->addWidget(part);
+    grid->addLayout(rows[0], 0, 0);
+    grid->addLayout(rows[1], 1, 0);
+    grid->addWidget(m_errors, 2, 0);
+    grid->addWidget(m_view, 3, 0);
+    grid->addWidget(m_advice, 4, 0);
+    grid->setRowStretch(3, 1);
 
     connect(m_predict, &QPushButton::clicked, this, [this] { start(false); });
     connect(m_measure, &QPushButton::clicked, this, [this] { start(true); });
-    connect(m_cancel, &QPushButton::clicked, this, &SweepWindow::reject);
-    connect(m_export, &QPushButton::clicked, this, &SweepWindow::exportPlot);
+    connect(m_cancel, &QPushButton::clicked, this, &SweepPanel::cancel);
+    connect(m_export, &QPushButton::clicked, this, &SweepPanel::exportPlot);
     connect(m_view, &SweepView::pointChosen, this,
             [this](std::size_t index) { emit pointChosen(m_view->sweep(), index, m_profile); });
-    connect(&m_form, &ExperimentForm::changed, this, &SweepWindow::followForm);
-    connect(&m_lab, &Lab::devicesChanged, this, &SweepWindow::followForm);
-    connect(&m_predictor, &Predictor::profileChanged, this, &SweepWindow::followForm);
-    connect(&m_job, &Job::busyChanged, this, &SweepWindow::updateControls);
+    connect(&m_form, &ExperimentForm::changed, this, &SweepPanel::followForm);
+    connect(&m_lab, &Lab::devicesChanged, this, &SweepPanel::followForm);
+    connect(&m_predictor, &Predictor::profileChanged, this, &SweepPanel::followForm);
+    connect(&m_job, &Job::busyChanged, this, &SweepPanel::updateControls);
     connect(&m_job, &Job::progressed, this, [this](double fraction, const QString& stage) {
         m_progress->setValue(qRound(100 * fraction));
         m_status->setText(stage + "…");
@@ -80,15 +80,18 @@ SweepWindow::SweepWindow(ExperimentForm& form, Lab& lab, Predictor& predictor, Q
         m_errors->setText(message);
         advise();
     });
+    connect(&m_job, &Job::busyChanged, this, &SweepPanel::busyChanged);
+    followForm();
 }
 
-QLayout* SweepWindow::makeAxis(std::size_t index)
+QHBoxLayout* SweepPanel::makeAxis(std::size_t index)
 {
     const AxisControls axis = m_axes[index] = {new QComboBox, new QLineEdit};
     const QString name = index == 0 ? "sweep-first" : "sweep-second";
     axis.parameter->setObjectName(name);
     axis.parameter->setAccessibleName(index == 0 ? "Parameter to vary" : "Second parameter");
-    axis.parameter->setMinimumWidth(210);
+    axis.parameter->setMinimumWidth(160);
+    connect(axis.values, &QLineEdit::returnPressed, m_predict, &QPushButton::click);
     axis.values->setObjectName(name + "-values");
     axis.values->setAccessibleName(axis.parameter->accessibleName() + ": its values");
     axis.values->setToolTip("Its values, with commas between them");
@@ -99,7 +102,7 @@ QLayout* SweepWindow::makeAxis(std::size_t index)
         axis.values->setEnabled(!key.empty());
     });
     QLabel* label = makeLabel(index == 0 ? "Vary" : "and", "muted");
-    label->setMinimumWidth(40);
+    label->setMinimumWidth(32);
     auto* row = new QHBoxLayout;
     row->addWidget(label);
     row->addWidget(axis.parameter);
@@ -107,7 +110,7 @@ QLayout* SweepWindow::makeAxis(std::size_t index)
     return row;
 }
 
-void SweepWindow::followForm()
+void SweepPanel::followForm()
 {
     if (std::exchange(m_workload, &m_form.workload()) != &m_form.workload()) {
         for (const AxisControls& axis : m_axes) {
@@ -120,13 +123,13 @@ void SweepWindow::followForm()
         m_axes[0].parameter->setCurrentIndex(std::max(m_axes[0].parameter->findData("streams"), 0));
     }
     const SharedProfile profile = m_predictor.profile();
-    m_subject->setText(qt(m_workload->title) + ", with the main window's other settings. " +
-                       (profile ? "Predictions are for the " + qt(profile->label()) + '.'
-                                : "The GPU is calibrated first, which takes a few seconds."));
+    m_predict->setToolTip(plainTip(
+        profile ? "For the " + qt(profile->label()) + ", with the other settings as on the left"
+                : "The GPU is calibrated first, which takes a few seconds"));
     updateControls();
 }
 
-void SweepWindow::updateControls()
+void SweepPanel::updateControls()
 {
     const bool busy = m_job.isBusy();
     m_predict->setEnabled(!busy);
@@ -140,7 +143,7 @@ void SweepWindow::updateControls()
         m_status->clear();
 }
 
-void SweepWindow::start(bool measure)
+void SweepPanel::start(bool measure)
 {
     followForm();
     core::Sweep planned;
@@ -186,7 +189,7 @@ void SweepWindow::start(bool measure)
     });
 }
 
-void SweepWindow::advise()
+void SweepPanel::advise()
 {
     if (!std::exchange(m_sweeping, false) || !m_view->sweep())
         return;
@@ -201,7 +204,7 @@ void SweepWindow::advise()
     });
 }
 
-void SweepWindow::exportPlot()
+void SweepPanel::exportPlot()
 {
     const QString path =
         askToSave(this, "Export the sweep",
@@ -215,28 +218,10 @@ void SweepWindow::exportPlot()
     });
 }
 
-void SweepWindow::reject()
+void SweepPanel::cancel()
 {
-    if (!m_job.isBusy()) {
-        QDialog::reject();
-        return;
-    }
     m_job.cancel();
     advise();
-}
-
-void SweepWindow::changeEvent(QEvent* event)
-{
-    // Choosing another run in the main window changes the form without a signal.
-    if (event->type() == QEvent::ActivationChange)
-        followForm();
-    QDialog::changeEvent(event);
-}
-
-void SweepWindow::showEvent(QShowEvent* event)
-{
-    followForm();
-    QDialog::showEvent(event);
 }
 
 } // namespace ui

@@ -3,6 +3,7 @@
 #include "core/chart/Look.h"
 
 #include <QStringList>
+#include <QVariantMap>
 
 namespace ui {
 
@@ -21,6 +22,10 @@ struct Preferences {
         remote{}; ///< the command and the worker's path, offered again and never run unasked
     QStringList
         program{}; ///< with its arguments and folder; not its environment, which may hold secrets
+    bool welcomed = false;
+    QString lessonFolder{}; ///< a lecturer's own lessons
+    QStringList finishedLessons{};
+    QVariantMap lessonSteps{}; ///< by id, the step that an unfinished lesson has reached
     QByteArray geometry{};
     QByteArray columns{};
     QByteArray rows{};

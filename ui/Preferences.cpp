@@ -1,4 +1,4 @@
-#include "ui/window/Preferences.h"
+#include "ui/Preferences.h"
 
 #include "ui/Widgets.h"
 
@@ -34,6 +34,10 @@ Preferences Preferences::load()
             .recentFiles = saved.value("recent_files").toStringList().mid(0, mostRecentFiles),
             .remote = saved.value("remote").toStringList(),
             .program = saved.value("program").toStringList(),
+            .welcomed = word("welcomed") == "true",
+            .lessonFolder = saved.value("lesson_folder").toString(),
+            .finishedLessons = saved.value("finished_lessons").toStringList(),
+            .lessonSteps = saved.value("lesson_steps").toMap(),
             .geometry = saved.value("geometry").toByteArray(),
             .columns = saved.value("columns").toByteArray(),
             .rows = saved.value("rows").toByteArray()};
@@ -52,6 +56,10 @@ void Preferences::save() const
     saved.setValue("recent_files", recentFiles);
     saved.setValue("remote", remote);
     saved.setValue("program", program);
+    saved.setValue("welcomed", welcomed);
+    saved.setValue("lesson_folder", lessonFolder);
+    saved.setValue("finished_lessons", finishedLessons);
+    saved.setValue("lesson_steps", lessonSteps);
     saved.setValue("geometry", geometry);
     saved.setValue("columns", columns);
     saved.setValue("rows", rows);

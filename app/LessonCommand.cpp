@@ -1,0 +1,58 @@
+#include "app/CommandParts.h"
+#include "app/Installation.h"
+#include "ui/Widgets.h"
+#include "ui/lessons/Handout.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <fmt/format.h>
+
+namespace app {
+namespace {
+
+void writeHandout(const ui::Library& library, const Arguments& arguments)
+{
+    const auto found = std::ranges::find(library.lessons, arguments.handout,
+                                         [](const auto& lesson) { return lesson->id; });
+    if (found == library.lessons.end())
+        core::refuse(fmt::format("There is no lesson '{}'. 'streamscope lessons' lists them.",
+                                 core::printable(arguments.handout, 40)));
+    if (!qtPath(arguments.output).endsWith(".pdf", Qt::CaseInsensitive))
+        core::refuse("A handout is a PDF, so its name must end in .pdf.");
+    ui::exportHandout(**found, library.glossary, {}, std::nullopt, recordingsFolder(),
+                      qtPath(arguments.output));
+}
+
+void printLessons(const ui::Library& library, bool asJson)
+{
+    QJsonArray list;
+    for (const ui::SharedLesson& lesson : library.lessons) {
+        list.append(QJsonObject{{"id", ui::qt(lesson->id)},
+                                {"title", ui::qt(lesson->title)},
+                                {"summary", ui::qt(lesson->summary)},
+                                {"kind", lesson->isExercise() ? "exercise" : "lesson"},
+                                {"steps", static_cast<int>(lesson->steps.size())}});
+        if (!asJson)
+            fmt::print("{:<24}{}\n", core::printable(lesson->id), lesson->title);
+    }
+    if (asJson)
+        fmt::print("{}", QJsonDocument(list).toJson().toStdString());
+}
+
+} // namespace
+
+ExitCode listLessons(const Arguments& arguments)
+{
+    const auto qt = startOffscreen();
+    const ui::Library library = ui::loadLibrary(recordingsFolder(), qtPath(arguments.lessonFolder));
+    for (const std::string& mistake : library.mistakes)
+        fmt::print(stderr, "{}\n", mistake);
+    if (arguments.handout.empty())
+        printLessons(library, arguments.json);
+    else
+        writeHandout(library, arguments);
+    return library.mistakes.empty() ? Done : BadInput;
+}
+
+} // namespace app

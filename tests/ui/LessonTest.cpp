@@ -1,0 +1,225 @@
+#include "tests/support/Command.h"
+#include "tests/support/LessonWalk.h"
+#include "tests/support/WindowFixture.h"
+
+#include <QStringEncoder>
+#include <QToolTip>
+
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char* ownLesson = R"(# Mine
+
+A <b>summary</b>.
+
+## Ask
+
+```step
+run pipeline streams=3 size=8MiB
+claim speedup > 5
+otherwise Ask your lecturer.
+point stream 2
+```
+
+Is a <i>stream</i> a queue? `{not-a-figure}`
+
+- [x] Yes
+- [ ] No
+
+---
+
+It took {time}.
+
+## Flip
+
+```step
+flip streams=5
+```
+
+Before: {before.time}.
+
+## Rule
+
+```step
+rule
+```
+
+So.
+)";
+
+class Lessons : public test::WindowFixture {
+protected:
+    void write(const QString& name, const QByteArray& text)
+    {
+        QFile file(folder.filePath(name));
+        ASSERT_TRUE(file.open(QFile::WriteOnly));
+        file.write(text);
+    }
+
+    void openFolder()
+    {
+        inDialog([&] { choose({"&Lessons", "Open a &folder of lessons…"}); },
+                 naming(folder.path()));
+    }
+};
+
+TEST(LessonsWithNoGpu, EachIsWalkedAndItsRecordingsBearOutEveryClaim)
+{
+    test::walkEveryLesson(test::noDriver, "A real recording");
+}
+
+TEST(LessonsWithNoGpu, EachAsksRunsPointsFlipsAndEndsWithItsRule)
+{
+    const ui::Library library = ui::loadLibrary(app::recordingsFolder(), {});
+    for (const ui::SharedLesson& lesson : library.lessons) {
+        SCOPED_TRACE(lesson->id);
+        EXPECT_TRUE(lesson->steps[0].startsRun && !lesson->steps[0].options.empty());
+        EXPECT_TRUE(std::ranges::any_of(lesson->steps,
+                                        [](const auto& step) { return !step.pointings.empty(); }));
+        EXPECT_TRUE(std::ranges::any_of(lesson->runs,
+                                        [](const auto& run) { return !run.flipped.empty(); }));
+        EXPECT_TRUE(std::ranges::all_of(lesson->steps, [](const auto& step) {
+            return !step.startsRun || !step.claims.empty();
+        }));
+        EXPECT_TRUE(lesson->steps.back().ruleSince);
+    }
+    EXPECT_EQ(std::ranges::count_if(library.lessons, &core::Lesson::isExercise), 3);
+}
+
+TEST(LessonsWithNoGpu, WelcomeOnceExplainTermsAndRememberTheStep)
+{
+    {
+        test::WindowDriver ui(test::noDriver, app::recordingsFolder());
+        ASSERT_NE(ui.window.chart(), nullptr);
+        ui.click("welcome-lessons");
+        auto& prose = ui.find<QLabel>("prose");
+        prose.setFocus();
+        QTest::keyClick(&prose, Qt::Key_Tab);
+        QTest::keyClick(&prose, Qt::Key_Return);
+        EXPECT_THAT(QToolTip::text().toStdString(), HasSubstr("Upload: A copy from the host"));
+        ui.click("option-0");
+        ui.click("lesson-answer");
+        EXPECT_THAT(ui.text("lesson-verdict"), HasSubstr("Not so"));
+        ui.click("lesson-next");
+    }
+    test::WindowDriver ui(test::noDriver, app::recordingsFolder());
+    EXPECT_EQ(ui.window.findChild<QWidget*>("welcome-lessons"), nullptr);
+    EXPECT_EQ(ui.text("progress-streams"), "at step 2");
+    ui.click("lesson-streams");
+    EXPECT_EQ(ui.text("step-title"), "Four streams");
+    EXPECT_EQ(ui.window.chart()->activities.at(0).streams, 1);
+    ui.click("lesson-leave");
+    EXPECT_TRUE(ui.find<QPushButton>("run").isEnabled());
+}
+
+TEST_F(Lessons, ALecturersOwnRunsLiveAndSaysWhereTheGpuDiffers)
+{
+    write("mine.md", ownLesson);
+    write("broken.md", "# Broken\n\n## Step\n\n```step\nrun /bin/sh\n```\n");
+    openFolder();
+    EXPECT_THAT(ui.text("lesson-mistake"),
+                HasSubstr("broken.md:6: There is no workload '/bin/sh'"));
+    ui.click("lesson-own-mine");
+    EXPECT_THAT(ui.find<QLabel>("prose").accessibleName().toStdString(),
+                HasSubstr("<i>stream</i> a queue? {not-a-figure}"));
+    EXPECT_TRUE(asked.empty());
+
+    once = [](const core::Progress&) { throw core::Error(core::Fault::Cuda, "It broke."); };
+    ui.click("option-0");
+    ui.click("lesson-answer");
+    EXPECT_EQ(ui.banner("error"), "It broke.");
+    ui.click("lesson-again");
+    EXPECT_THAT(
+        ui.text("lesson-differs"),
+        testing::MatchesRegex(
+            "This GPU behaves differently.*to be over 5.00×, and it is .*Ask your lecturer."));
+    ui.click("lesson-next");
+    ui.click("lesson-flip");
+    EXPECT_EQ(asked.back().settings.number("streams"), 5);
+    inDialog([&] { ui.click("lesson-handout"); }, naming(folder.filePath("mine")));
+    EXPECT_GT(QFileInfo(folder.filePath("mine.pdf")).size(), 20'000);
+    EXPECT_EQ(asked.size(), 3) << "the handout uses the runs on screen";
+}
+
+TEST_F(Lessons, AreListedCheckedAndPrintedByTheCommand)
+{
+    const QJsonDocument list = test::streamscope({"lessons", "--json"}).json();
+    EXPECT_EQ(list[0]["id"], "streams");
+    EXPECT_EQ(list[1]["title"], "Pinned memory");
+
+    QString windows = QString(ownLesson).replace("\n", "  \r\n");
+    write("mine.md",
+          QStringEncoder(QStringEncoder::Utf16, QStringEncoder::Flag::WriteBom)(windows));
+    const QStringList handout{"lessons",  "--folder", folder.path(),           "--handout",
+                              "own-mine", "-o",       folder.filePath("h.pdf")};
+    EXPECT_EQ(test::streamscope(handout).code, 0);
+    EXPECT_GT(QFileInfo(folder.filePath("h.pdf")).size(), 20'000);
+    write("mine.md", QByteArray(ownLesson).replace("{time}", "{tyme}"));
+    const test::Outcome outcome = test::streamscope({"lessons", "--folder", folder.path()});
+    EXPECT_EQ(outcome.code, 2);
+    EXPECT_THAT(outcome.err, HasSubstr("mine.md:21: There is no figure 'tyme'"));
+}
+
+TEST(LessonFiles, OfFormatVersion1OpenWhole)
+{
+    const core::Lesson lesson =
+        core::parseLesson(ui::readText(TEST_DATA "/lesson-1.md", core::largestLessonFile, "lesson"),
+                          "kept", "kept.md");
+    EXPECT_EQ(lesson.steps.size(), 6);
+    EXPECT_EQ(lesson.runs.at(3).gpu, "c2050");
+    EXPECT_EQ(lesson.steps.at(1).claims.size(), 2);
+}
+
+TEST(LessonFiles, NameEachMistakeByItsLine)
+{
+    for (const auto& [from, to, expected] :
+         {std::tuple("# Mine", "Mine", ":1: A lesson starts with"),
+          {"streams=3", "streams=300", ":8: '300' is not a value"},
+          {"streams=3", "gpu=9000", ":8: There is no bundled profile"},
+          {"run pipeline", "exec pipeline", ":8: 'exec"},
+          {"speedup > 5", "speedup>5", ":9: Write a claim like"},
+          {"speedup > 5", "gain > 5", ":9: 'gain' needs 2 runs"},
+          {"stream 2", "everything", ":11: Point at"},
+          {"- [x]", "- [ ]", ":5: A question needs"},
+          {"a queue?", "{time}?", ":5: This step shows a figure before its run"},
+          {"a queue?", "![x](/etc/passwd)", ":14: A lesson cannot hold pictures"},
+          {"streams=5", "streams=3", ":26: The run before already has"},
+          {"rule\n```", "rule 7\n```", ":34: A rule shows"},
+          {"So.", "```cpp", ":37: This block never ends"}}) {
+        const std::string text = QString(ownLesson).replace(from, to).toStdString();
+        EXPECT_THAT([&] { core::parseLesson(text, "id", "f.md"); },
+                    testing::ThrowsMessage<core::Error>(HasSubstr(expected)));
+    }
+}
+
+TEST(Playback, StepsCallByCallAndShowsWhatWaitsAndWhatRuns)
+{
+    test::WindowDriver ui(test::noDriver, app::recordingsFolder());
+    const core::Trace& trace = *ui.window.chart()->trace;
+    QTest::keyClick(ui.window.windowHandle(), Qt::Key_F5);
+    EXPECT_TRUE(QTest::qWaitFor([&] { return ui.timeline().playhead() > trace.calls.at(1).end; }));
+    ui.click("play");
+    QTest::keyClick(&ui.find<QWidget>("playhead"), Qt::Key_End);
+    for (std::size_t call = trace.calls.size(); call-- > 0;) {
+        ui.click("previous-call");
+        EXPECT_THAT(ui.text("playback-host"),
+                    testing::EndsWith("in " + trace.names[trace.calls[call].name]));
+        EXPECT_THAT(trace.code.at(trace.calls[call].line),
+                    testing::EndsWith(ui.text("playback-code")));
+    }
+    for (int call = 1; call < 6; ++call)
+        ui.click("next-call");
+    EXPECT_THAT(
+        ui.text("playback-streams"),
+        testing::AllOf(HasSubstr("Stream 1: runs upload; waiting: transform, download\nStream 2: "
+                                 "waiting: upload, transform, download"),
+                       HasSubstr("Stream 3: empty")));
+    EXPECT_THAT(ui.text("playback-engines"),
+                testing::MatchesRegex("Copy to GPU: Stream 1 .*% done.*Compute: idle.*"));
+    ui.click("next-operation");
+    ui.click("next-operation");
+    EXPECT_THAT(ui.text("playback-engines"), HasSubstr("Compute: Stream 1"));
+}
+
+} // namespace
