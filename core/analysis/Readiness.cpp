@@ -40,10 +40,11 @@ std::vector<Check> readinessChecks(const Device& device, const Attempt& plain, c
          fmt::format("It supports CUDA {}, and this build needs {}.", device.driverVersion,
                      device.runtimeVersion)},
         {"GPU", engines > 0,
-         engines > 1    ? "It can copy both ways beside a kernel."
-         : engines == 1 ? "It has one copy engine, so uploads and downloads take turns. The "
-                          "lessons say where that matters."
-                        : "It has no copy engine, so copies cannot overlap kernels. Use another GPU."},
+         engines > 1 ? "It can copy both ways beside a kernel."
+         : engines == 1
+             ? "It has one copy engine, so uploads and downloads take turns. The "
+               "lessons say where that matters."
+             : "It has no copy engine, so copies cannot overlap kernels. Use another GPU."},
         checkRun("CUPTI", plain, "A short run was traced whole, and its result is right."),
         checkRun("cuFFT", fft, "It loads, and a short transform is right.")};
     const auto* traced = std::get_if<0>(&plain);
