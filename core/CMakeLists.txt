@@ -11,6 +11,6 @@ set(measured_profile ${PROJECT_SOURCE_DIR}/resources/profiles/h100.json)
 set_source_files_properties(model/BundledProfiles.cpp PROPERTIES OBJECT_DEPENDS ${measured_profile}
     COMPILE_DEFINITIONS MEASURED_PROFILE="${measured_profile}")
 
-# The lint joins a target's files into one, and every workload names its functions alike.
+# The presets join a target's files, and every workload names its functions alike.
 file(GLOB workloads workload/builtin/*.cpp)
 set_source_files_properties(${workloads} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

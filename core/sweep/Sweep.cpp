@@ -154,7 +154,8 @@ void runSweep(Sweep& sweep, const Profile& profile, const Measurer& measure,
             fillPoint(point, *trace, workload);
             point.predicted = expected.gpuTime;
             point.floor = expected.floor;
-            if ((kept += 2 * trace->operations.size()) <= mostKeptOperations)
+            kept += 2 * trace->operations.size();
+            if (kept <= mostKeptOperations)
                 point.trace = trace;
         } catch (const Error& error) {
             if (error.fault() != Fault::BadInput && error.fault() != Fault::GpuMemory &&

@@ -110,6 +110,7 @@ TEST(Simulator, ClaimsNoResultAndWarnsOfARace)
 void expectOrderKept(const Trace& trace)
 {
     std::vector<const Operation*> issued;
+    issued.reserve(trace.operations.size());
     for (const Operation& op : trace.operations)
         issued.push_back(&op);
     std::ranges::sort(issued, {},

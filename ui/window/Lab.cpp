@@ -20,13 +20,14 @@ chartBesidePrediction(const std::shared_ptr<const core::Trace>& trace, const Sha
                       const core::Progress& progress)
 {
     std::shared_ptr<const core::Trace> prediction;
+    const std::optional<core::RunInfo>& run = trace->run;
     try {
-        if (profile && trace->run)
-            prediction = std::make_shared<const core::Trace>(predict(
-                core::workload(trace->run->workload), trace->run->parameters, *profile, progress));
+        if (profile && run)
+            prediction = std::make_shared<const core::Trace>(
+                predict(core::workload(run->workload), run->parameters, *profile, progress));
     } catch (const core::Error&) {
-        progress
-            .throwIfCancelled(); // else the run was at a limit, and is too good to lose for that
+        // A run at a limit may be past the model's, and is too good to lose for that.
+        progress.throwIfCancelled();
     }
     return core::makeChart(trace, progress, {}, prediction);
 }
