@@ -58,7 +58,10 @@ void Preferences::save() const
     saved.setValue("program", program);
     saved.setValue("welcomed", welcomed);
     saved.setValue("lesson_folder", lessonFolder);
-    saved.setValue("finished_lessons", finishedLessons);
+    // Another window may have finished some since this one started.
+    QStringList finished = saved.value("finished_lessons").toStringList() + finishedLessons;
+    finished.removeDuplicates();
+    saved.setValue("finished_lessons", finished);
     saved.setValue("lesson_steps", lessonSteps);
     saved.setValue("geometry", geometry);
     saved.setValue("columns", columns);

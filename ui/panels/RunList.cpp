@@ -16,7 +16,7 @@ QString labelOf(const RunList::Entry& entry)
     const auto& run = entry.chart->trace->run;
     if (!entry.ranHere || !run)
         return entry.shortName();
-    return (entry.isLive ? "" : "#" + entry.source.section(' ', -1) + " · ") +
+    return (entry.isLive ? "" : QString("#%1 · ").arg(entry.number)) +
            (entry.profile ? "Predicted · " : "") + qt(core::runLabel(*run));
 }
 
@@ -63,6 +63,7 @@ void RunList::append(Entry entry)
             entry.source + " · " + qt(summary.origin) + " · " + qt(summary.gpu) + " · " +
                 qt(summary.title) + " · " + qt(summary.settings));
     m_entries.push_back(std::make_shared<Entry>(std::move(entry)));
+    emit edited(*m_entries.back());
 }
 
 void RunList::makeCurrent(std::size_t row, bool isNewRun)
@@ -83,6 +84,21 @@ void RunList::add(Entry entry)
         remove(static_cast<std::size_t>(live - m_entries.begin()));
     append(std::move(entry));
     makeCurrent(m_entries.size() - 1, m_entries.back()->ranHere);
+}
+
+void RunList::addNumbered(Entry entry)
+{
+    entry.number = ++m_runCount;
+    entry.source = entry.source.arg(entry.number);
+    add(std::move(entry));
+}
+
+void RunList::addRun(std::shared_ptr<const core::Chart> chart, const SharedProfile& profile)
+{
+    addNumbered({.chart = std::move(chart),
+                 .source = profile ? "Prediction %1" : "Run %1",
+                 .ranHere = true,
+                 .profile = profile});
 }
 
 void RunList::addBaseline(Entry entry)
@@ -132,6 +148,7 @@ void RunList::toggleBaseline()
 
 void RunList::remove(std::size_t row)
 {
+    emit removed(*m_entries[row]);
     const QSignalBlocker blocker(m_list);
     delete m_list->topLevelItem(static_cast<int>(row));
     m_entries.erase(m_entries.begin() + static_cast<std::ptrdiff_t>(row));
@@ -149,6 +166,13 @@ void RunList::removeCurrent()
     const auto row = static_cast<std::size_t>(m_list->currentIndex().row());
     remove(row);
     makeCurrent(std::min(row, m_entries.size() - 1), false);
+}
+
+void RunList::setMarkers(Entry& entry, std::vector<core::Marker> markers)
+{
+    entry.markers = std::move(markers);
+    entry.markersUnsaved = true;
+    emit edited(entry);
 }
 
 bool RunList::hasUnsavedMarkers() const

@@ -33,16 +33,52 @@ Documents::Documents(QWidget& window, const Services& services, Job& job, RunLis
       m_timeline(timeline),
       m_preferences(preferences)
 {
+    connect(&runs, &RunList::edited, this, [this](const RunList::Entry& entry) {
+        if (entry.number > 0)
+            m_recovery.keep(entry.number, entry.chart->trace, entry.markers);
+    });
+    connect(&runs, &RunList::removed, this,
+            [this](const RunList::Entry& entry) { m_recovery.forget(entry.number); });
+}
+
+std::shared_ptr<const core::Chart> Documents::read(const QString& path,
+                                                   const core::Progress& progress) const
+{
+    return core::makeChart(std::make_shared<const core::Trace>(
+                               m_services.open(QFile::encodeName(path).toStdString(), progress)),
+                           progress);
 }
 
 void Documents::load(const QString& path, const QString& source,
                      const std::function<void(RunList::Entry)>& take)
 {
     m_job.start([=, this](const core::Progress& progress) -> Job::Finish {
-        auto trace = std::make_shared<const core::Trace>(
-            m_services.open(QFile::encodeName(path).toStdString(), progress));
-        return [=, chart = core::makeChart(std::move(trace), progress)] { take({chart, source}); };
+        return [=, chart = read(path, progress)] { take({chart, source}); };
     });
+}
+
+bool Documents::recover()
+{
+    const QStringList paths = m_recovery.adopt();
+    if (paths.isEmpty())
+        return false;
+    m_job.start([this, paths](const core::Progress& progress) -> Job::Finish {
+        std::vector<std::shared_ptr<const core::Chart>> charts;
+        for (const QString& path : paths) {
+            try {
+                charts.push_back(read(path, progress));
+            } catch (const core::Error&) {
+                progress.throwIfCancelled(); // else one bad copy must not cost the others
+            }
+        }
+        return [this, charts, found = paths.size()] {
+            for (const auto& chart : charts)
+                m_runs.addNumbered({chart, "Recovered after a crash: Run %1"});
+            emit finished(
+                QString("Recovered %1 of %2 unsaved runs.").arg(charts.size()).arg(found));
+        };
+    });
+    return true;
 }
 
 void Documents::open(const QStringList& paths)

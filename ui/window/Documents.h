@@ -2,6 +2,7 @@
 
 #include "ui/Job.h"
 #include "ui/panels/RunList.h"
+#include "ui/window/Recovery.h"
 
 namespace ui {
 
@@ -21,6 +22,9 @@ public:
     /// Adds each file to the runs and shows the last.
     void open(const QStringList& paths);
     void openRecording(const QString& path, const QString& source);
+    /// Opens the runs of windows that crashed. False if there are none.
+    bool recover();
+    bool isBusy() const { return m_recovery.isBusy(); }
     void askToOpen();
     void askForBaseline();
     void save();
@@ -35,6 +39,8 @@ signals:
 private:
     QString askForTrace(const QString& title);
     QString askForName(const QString& title, const QString& filter);
+    std::shared_ptr<const core::Chart> read(const QString& path,
+                                            const core::Progress& progress) const;
     void load(const QString& path, const QString& source,
               const std::function<void(RunList::Entry)>& take);
     void write(const PictureOptions& options, const QString& path);
@@ -46,6 +52,7 @@ private:
     RunList& m_runs;
     TimelineView& m_timeline;
     Preferences& m_preferences;
+    Recovery m_recovery;
 };
 
 } // namespace ui

@@ -22,7 +22,6 @@
 #include <QScrollArea>
 #include <QTabWidget>
 #include <QToolButton>
-#include <QVBoxLayout>
 
 namespace ui {
 namespace {
@@ -51,11 +50,6 @@ MainWindow::MainWindow(Services services, QString recordings, const QString& fil
       m_devicePanel(new DevicePanel),
       m_hardware(new HardwareForm),
       m_columns(new QSplitter),
-      m_runButton(new QPushButton),
-      m_offer(makeLink({}, "offer")),
-      m_runOnChange(new QCheckBox("Run on change")),
-      m_progress(new QProgressBar),
-      m_status(makeLabel({}, "small")),
       m_lab(m_services.ask, *m_form, m_job),
       m_predictor(m_lab, *m_form),
       m_player([this] { return gpuForLessons(); }, m_recordings, m_job),
@@ -63,7 +57,9 @@ MainWindow::MainWindow(Services services, QString recordings, const QString& fil
 {
     setWindowTitle("Streamscope");
     setAcceptDrops(true);
-    m_columns->addWidget(makeSidebar());
+    m_sidebar = new Sidebar(m_form, m_runs, m_job);
+    m_sidebar->runOnChange->setChecked(m_preferences.runOnChange);
+    m_columns->addWidget(m_sidebar);
     m_columns->addWidget(m_result);
     m_columns->addWidget(makeRightSide());
     m_columns->setHandleWidth(1);
@@ -89,7 +85,7 @@ MainWindow::MainWindow(Services services, QString recordings, const QString& fil
     m_lab.findDevices();
     if (!file.isEmpty())
         m_documents.open({file});
-    else if (!m_recordings.isEmpty())
+    else if (!m_documents.recover() && !m_recordings.isEmpty())
         openExample(m_form->workload(), m_form->workload().examples.front());
 }
 
@@ -99,41 +95,6 @@ MainWindow::~MainWindow()
     delete m_programDialog;
     delete m_sweep;
     delete m_lessons;
-}
-
-QWidget* MainWindow::makeSidebar()
-{
-    m_runButton->setObjectName("run");
-    m_runOnChange->setObjectName("run-on-change");
-    m_runOnChange->setToolTip("Run again whenever a setting changes");
-    m_runOnChange->setChecked(m_preferences.runOnChange);
-    m_progress->setTextVisible(false);
-    m_progress->setAccessibleName("Progress");
-    QSizePolicy keepsItsPlace = m_progress->sizePolicy();
-    keepsItsPlace.setRetainSizeWhenHidden(true);
-    m_progress->setSizePolicy(keepsItsPlace);
-    m_status->setObjectName("status");
-    m_status->setMinimumWidth(1);
-    m_runs->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    m_runs->setMinimumHeight(90);
-
-    auto* below = new QVBoxLayout;
-    below->setContentsMargins(16, 8, 16, 8);
-    below->setSpacing(3);
-    for (QWidget* part :
-         std::initializer_list<QWidget*>{m_runButton, m_progress, m_runOnChange, m_offer, m_status})
-        below->addWidget(part);
-    below->addWidget(m_runs, 1);
-
-    auto* sidebar = new QWidget;
-    auto* column = new QVBoxLayout(sidebar);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    QScrollArea* form = makeScrollArea(m_form);
-    form->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    column->addWidget(form, 3);
-    column->addLayout(below, 1);
-    return sidebar;
 }
 
 QWidget* MainWindow::makeRightSide()
@@ -158,14 +119,12 @@ void MainWindow::connectParts()
     connect(m_form, &ExperimentForm::changed, this, &MainWindow::followForm);
     connect(m_runs, &RunList::currentChanged, this, &MainWindow::showCurrent);
     connect(m_runs, &RunList::baselineChanged, this, &MainWindow::compare);
-    connect(timeline, &TimelineView::markersChanged, this, [this, timeline] {
-        m_shown->markers = timeline->markers();
-        m_shown->markersUnsaved = true;
-    });
-    connect(m_runButton, &QPushButton::clicked, this, [this] {
+    connect(timeline, &TimelineView::markersChanged, this,
+            [this, timeline] { m_runs->setMarkers(*m_shown, timeline->markers()); });
+    connect(m_sidebar->runButton, &QPushButton::clicked, this, [this] {
         (m_job.isBusy() || m_lab.isConnecting() ? m_cancelAction : m_runAction)->trigger();
     });
-    connect(m_offer, &QToolButton::clicked, this, [this] {
+    connect(m_sidebar->offer, &QToolButton::clicked, this, [this] {
         if (!m_predictor.isTarget())
             m_lab.calibrate();
         else if (const core::Example* example = m_form->workload().exampleWith(m_form->settings()))
@@ -173,19 +132,12 @@ void MainWindow::connectParts()
     });
     connect(&m_result->findings(), &FindingsPanel::fixChosen, this, &MainWindow::tryFix);
     connect(&m_lab, &Lab::devicesChanged, this, &MainWindow::showDevices);
-    connect(&m_lab, &Lab::ran, this, [this](const auto& chart) {
-        m_runs->add({chart, QString("Run %1").arg(++m_runCount), true});
-    });
-    connect(&m_documents, &Documents::finished, m_status, &QLabel::setText);
+    connect(&m_lab, &Lab::ran, this, [this](const auto& chart) { m_runs->addRun(chart); });
+    connect(&m_documents, &Documents::finished, m_sidebar->status, &QLabel::setText);
     connect(&m_job, &Job::busyChanged, this, [this](bool busy) {
         if (busy)
             m_result->errors().setText({});
-        m_progress->setValue(0);
         updateControls();
-    });
-    connect(&m_job, &Job::progressed, this, [this](double fraction, const QString& stage) {
-        m_progress->setValue(static_cast<int>(std::clamp(fraction, 0.0, 1.0) * 100));
-        m_status->setText(stage + "…");
     });
     for (const Job* job : {&m_job, &m_comparing})
         connect(job, &Job::failed, this, [this](core::Fault, const QString& message) {
@@ -196,8 +148,8 @@ void MainWindow::connectParts()
 bool MainWindow::isBusy() const
 {
     return m_job.isBusy() || m_comparing.isBusy() || m_lab.isSearching() || m_lab.hasRunWaiting() ||
-           m_result->isBusy() || m_predictor.isBusy() || m_lessons->isBusy() ||
-           (m_sweep != nullptr && m_sweep->isBusy()) ||
+           m_result->isBusy() || m_predictor.isBusy() || m_documents.isBusy() ||
+           m_lessons->isBusy() || (m_sweep != nullptr && m_sweep->isBusy()) ||
            (m_programDialog != nullptr && m_programDialog->isBusy());
 }
 
@@ -237,7 +189,7 @@ void MainWindow::followForm()
     showFormCode();
     if (m_player.notice(workload, settings))
         m_predictor.cancel();
-    else if (m_runOnChange->isChecked() && !m_predictor.isTarget())
+    else if (m_sidebar->runOnChange->isChecked() && !m_predictor.isTarget())
         m_lab.runSoon();
     else
         m_predictor.follow();
@@ -247,7 +199,7 @@ void MainWindow::followForm()
 void MainWindow::showFormCode()
 {
     // Automatic values are those of the next chart or else of this one, so that the marks last.
-    const bool measures = m_runOnChange->isChecked() && !m_predictor.isTarget();
+    const bool measures = m_sidebar->runOnChange->isChecked() && !m_predictor.isTarget();
     const SharedProfile profile = measures ? nullptr : m_predictor.profile();
     const bool known = chart() != nullptr && !chart()->trace->devices.empty();
     const core::Device device = profile ? profile->unedited.value_or(profile->device)
@@ -342,7 +294,7 @@ void MainWindow::traceProgram()
     if (m_programDialog == nullptr) {
         m_programDialog = new ProgramDialog(m_services, m_preferences, this);
         connect(m_programDialog, &ProgramDialog::traced, this, [this](const auto& chart) {
-            m_runs->add({chart, QString("Run %1").arg(++m_runCount) + ", traced program"});
+            m_runs->addNumbered({chart, "Run %1, traced program"});
         });
     }
     m_programDialog->show();
@@ -393,10 +345,11 @@ void MainWindow::updateOffer()
     const bool recorded = !m_recordings.isEmpty() && !m_player.lesson() && m_shown &&
                           m_shown->profile &&
                           m_form->workload().exampleWith(m_form->settings()) != nullptr;
-    m_offer->setText(predicts ? "Show a real H100 recording of this"
-                              : "Calibrate, to predict as you slide");
-    m_offer->setVisible(predicts ? recorded : m_lab.obstacle().isEmpty() && !m_lab.calibration());
-    m_offer->setEnabled(!m_job.isBusy() && !isLocked());
+    m_sidebar->offer->setText(predicts ? "Show a real H100 recording of this"
+                                       : "Calibrate, to predict as you slide");
+    m_sidebar->offer->setVisible(predicts ? recorded
+                                          : m_lab.obstacle().isEmpty() && !m_lab.calibration());
+    m_sidebar->offer->setEnabled(!m_job.isBusy() && !isLocked());
 }
 
 void MainWindow::updateControls()
@@ -415,19 +368,21 @@ void MainWindow::updateControls()
         action->setEnabled(idle);
     for (QAction* action : std::as_const(m_chartActions))
         action->setEnabled(idle && chart() != nullptr);
-    m_runButton->setText(busy ? "Cancel   Esc" : predicts ? "Predict   Ctrl+R" : "Run   Ctrl+R");
-    m_runButton->setEnabled(busy || (canRun && idle));
-    m_runButton->setToolTip(
+    m_sidebar->runButton->setText(busy       ? "Cancel   Esc"
+                                  : predicts ? "Predict   Ctrl+R"
+                                             : "Run   Ctrl+R");
+    m_sidebar->runButton->setEnabled(busy || (canRun && idle));
+    m_sidebar->runButton->setToolTip(
         plainTip(predicts ? "Nothing runs. The prediction is kept in the list of runs."
                  : canRun ? "Measure it on the GPU."
                           : m_lab.obstacle()));
-    m_runOnChange->setVisible(canRun && !predicts);
+    m_sidebar->runOnChange->setVisible(canRun && !predicts);
     updateOffer();
     m_result->findings().setFixesEnabled(canRun && idle);
     m_runOn->setEnabled(idle);
-    m_progress->setVisible(busy);
+    m_sidebar->progress->setVisible(busy);
     if (!m_job.isBusy())
-        m_status->setText(m_lab.isSearching() ? m_lab.obstacle() : "");
+        m_sidebar->status->setText(m_lab.isSearching() ? m_lab.obstacle() : "");
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)
@@ -439,7 +394,7 @@ void MainWindow::closeEvent(QCloseEvent* event)
     }
     m_player.leave();
     m_preferences.welcomed = true;
-    m_preferences.runOnChange = m_runOnChange->isChecked();
+    m_preferences.runOnChange = m_sidebar->runOnChange->isChecked();
     m_preferences.colourBy = m_result->timeline().look().colourBy;
     m_preferences.geometry = saveGeometry();
     m_preferences.columns = m_columns->saveState();

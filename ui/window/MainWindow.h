@@ -7,17 +7,13 @@
 #include "ui/window/Documents.h"
 #include "ui/window/Lab.h"
 #include "ui/window/Predictor.h"
+#include "ui/window/Sidebar.h"
 
 #include <QMainWindow>
 
-class QCheckBox;
 class QComboBox;
-class QLabel;
-class QProgressBar;
-class QPushButton;
 class QSplitter;
 class QTabWidget;
-class QToolButton;
 
 namespace core {
 struct Sweep;
@@ -60,7 +56,6 @@ private:
         core::Nanos estimate = 0;
     };
 
-    QWidget* makeSidebar();
     QWidget* makeRightSide();
     void connectParts();
     void makeFileMenu();
@@ -108,7 +103,6 @@ private:
     QString m_recordings;
     Preferences m_preferences = Preferences::load();
     DesktopTheme m_desktop;
-    int m_runCount = 0;
     QString m_notice; ///< the last one given, so that it stays closed once the user closes it
     std::shared_ptr<RunList::Entry> m_shown;
     std::optional<Trial> m_trial;
@@ -118,17 +112,13 @@ private:
     ResultView* m_result;
     DevicePanel* m_devicePanel;
     HardwareForm* m_hardware;
+    Sidebar* m_sidebar = nullptr;
     LessonPanel* m_lessons = nullptr;
     QTabWidget* m_side = nullptr;
     QSplitter* m_columns;
     QComboBox* m_runOn = nullptr;
     ProgramDialog* m_programDialog = nullptr;
     SweepPanel* m_sweep = nullptr;
-    QPushButton* m_runButton;
-    QToolButton* m_offer; ///< to calibrate, or to see a recording in place of a prediction
-    QCheckBox* m_runOnChange;
-    QProgressBar* m_progress;
-    QLabel* m_status;
     QAction* m_runAction = nullptr;
     QAction* m_cancelAction = nullptr;
     QAction* m_calibrateAction = nullptr;

@@ -75,7 +75,7 @@ void MainWindow::makeExperimentMenus()
         m_lab.cancel();
         if (m_sweep != nullptr)
             m_sweep->cancel();
-        m_status->setText("Cancelled.");
+        m_sidebar->status->setText("Cancelled.");
     });
     m_sweepAction =
         menu->addAction("&Sweep…", Qt::CTRL | Qt::SHIFT | Qt::Key_R, this, &MainWindow::showSweep);

@@ -103,16 +103,11 @@ void MainWindow::presentStep()
 
 void MainWindow::showLessonRun(const ShownRun& run, const core::Workload& workload)
 {
-    const bool recorded = !run.recording.empty();
     const QString source = "Bundled recording: " + qt(run.recording);
-    if (recorded ? m_runs->select(source, workload.id) : m_runs->select(*run.chart))
-        return;
-    m_runs->add(
-        {.chart = run.chart,
-         .source = recorded ? source
-                            : QString(run.profile ? "Prediction %1" : "Run %1").arg(++m_runCount),
-         .ranHere = !recorded,
-         .profile = run.profile});
+    if (run.recording.empty() && !m_runs->select(*run.chart))
+        m_runs->addRun(run.chart, run.profile);
+    else if (!run.recording.empty() && !m_runs->select(source, workload.id))
+        m_runs->add({run.chart, source});
 }
 
 void MainWindow::exportLesson()
@@ -126,7 +121,7 @@ void MainWindow::exportLesson()
                  runs = m_player.allRuns(),
                  gpu = gpuForLessons()](const core::Progress& progress) -> Job::Finish {
         exportHandout(*lesson, glossary, runs, gpu, m_recordings, path, progress);
-        return [this, path] { m_status->setText("Saved " + QFileInfo(path).fileName()); };
+        return [this, path] { m_sidebar->status->setText("Saved " + QFileInfo(path).fileName()); };
     });
 }
 

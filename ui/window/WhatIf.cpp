@@ -22,12 +22,14 @@ void MainWindow::connectPredictions()
     connect(&m_predictor, &Predictor::predicted, this,
             [this](const auto& chart, const SharedProfile& profile, bool isLive) {
                 m_result->errors().setText({});
-                m_runs->add(
-                    {.chart = chart,
-                     .source = isLive ? "Prediction" : QString("Prediction %1").arg(++m_runCount),
-                     .ranHere = true,
-                     .profile = profile,
-                     .isLive = isLive});
+                if (isLive)
+                    m_runs->add({.chart = chart,
+                                 .source = "Prediction",
+                                 .ranHere = true,
+                                 .profile = profile,
+                                 .isLive = true});
+                else
+                    m_runs->addRun(chart, profile);
             });
     connect(&m_predictor, &Predictor::failed, &m_result->errors(), &Banner::setText);
     connect(&m_predictor, &Predictor::profileChanged, this, [this] {
@@ -67,7 +69,7 @@ void MainWindow::saveProfile()
         return;
     m_job.start([this, profile, path](const core::Progress&) -> Job::Finish {
         ui::saveProfile(*profile, path);
-        return [this, path] { m_status->setText("Saved " + QFileInfo(path).fileName()); };
+        return [this, path] { m_sidebar->status->setText("Saved " + QFileInfo(path).fileName()); };
     });
 }
 
@@ -116,10 +118,7 @@ void MainWindow::openSweepPoint(const std::shared_ptr<const core::Sweep>& sweep,
                                             *sweep->workload, point.settings, *profile, progress));
         return [=, this,
                 chart = chartBesidePrediction(trace, measured ? profile : nullptr, progress)] {
-            m_runs->add({.chart = chart,
-                         .source = QString(measured ? "Run %1" : "Prediction %1").arg(++m_runCount),
-                         .ranHere = true,
-                         .profile = measured ? nullptr : profile});
+            m_runs->addRun(chart, measured ? nullptr : profile);
         };
     });
 }
