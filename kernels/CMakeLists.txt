@@ -13,11 +13,12 @@ set(cold_image ${CMAKE_CURRENT_BINARY_DIR}/transform.fatbin)
 list(TRANSFORM architectures REPLACE "(.*)-real" "-gencode=arch=compute_\\1,code=sm_\\1"
      OUTPUT_VARIABLE cold_targets)
 add_custom_command(OUTPUT ${cold_image}
-    COMMAND ${CMAKE_CUDA_COMPILER} -ccbin ${CMAKE_CXX_COMPILER} -x cu -fatbin -std=c++17
+    COMMAND ${CMAKE_CUDA_COMPILER} -ccbin ${CMAKE_CXX_COMPILER} -fatbin -std=c++17
             --expt-relaxed-constexpr -Wno-deprecated-gpu-targets -I ${PROJECT_SOURCE_DIR}
             ${cold_targets} -arch=sm_${newest} -o ${cold_image}
-            ${CMAKE_CURRENT_SOURCE_DIR}/device/Transform.cuh
-    DEPENDS device/Transform.cuh device/Grid.cuh ${PROJECT_SOURCE_DIR}/core/workload/Arithmetic.h)
+            ${CMAKE_CURRENT_SOURCE_DIR}/ColdImage.cu
+    DEPENDS ColdImage.cu device/Transform.cuh device/Grid.cuh
+            ${PROJECT_SOURCE_DIR}/core/workload/Arithmetic.h)
 set_source_files_properties(ColdKernel.cpp PROPERTIES
     OBJECT_DEPENDS ${cold_image} COMPILE_DEFINITIONS COLD_IMAGE="${cold_image}")
 

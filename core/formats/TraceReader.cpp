@@ -30,10 +30,31 @@ std::array<std::uint32_t, 3> dimensions(const Fields& fields, std::string_view k
     return result;
 }
 
+void checkHeader(std::string_view line, const std::optional<Fields>& header)
+{
+    if (line.starts_with('{') && line.find_first_not_of("{ \r") == std::string_view::npos) {
+        refuse("It is JSON spread over many lines, and a trace has one record on each line. If "
+               "an editor reformatted a trace, 'jq -c .' restores it.");
+    }
+    if (!header || !header->isText("format") || header->text("format") != "sstrace")
+        refuse(notATrace);
+    const std::string_view version = header->isText("version") ? header->text("version") : "";
+    const auto major = parseCount(version.substr(0, version.find('.')));
+    if (!major || *major < 1)
+        refuse("Its header names no format version. Record the trace again.");
+    if (*major > traceMajorVersion) {
+        refuse(fmt::format("It has format version {}, and this Streamscope reads version {}. "
+                           "Install a newer Streamscope.",
+                           printable(version, 20), traceMajorVersion));
+    }
+}
+
+} // namespace
+
 /// The records of one timeline: the trace itself, or its baseline.
-class Section {
+class TraceSection {
 public:
-    explicit Section(const Fields& opening)
+    explicit TraceSection(const Fields& opening)
     {
         const auto origin = originNames.find(opening.text("origin"));
         if (!origin)
@@ -142,30 +163,9 @@ private:
     std::map<std::string, Index, std::less<>> m_names; ///< as the file has them
 };
 
-void checkHeader(std::string_view line, const std::optional<Fields>& header)
-{
-    if (line.starts_with('{') && line.find_first_not_of("{ \r") == std::string_view::npos) {
-        refuse("It is JSON spread over many lines, and a trace has one record on each line. If "
-               "an editor reformatted a trace, 'jq -c .' restores it.");
-    }
-    if (!header || !header->isText("format") || header->text("format") != "sstrace")
-        refuse(notATrace);
-    const std::string_view version = header->isText("version") ? header->text("version") : "";
-    const auto major = parseCount(version.substr(0, version.find('.')));
-    if (!major || *major < 1)
-        refuse("Its header names no format version. Record the trace again.");
-    if (*major > traceMajorVersion) {
-        refuse(fmt::format("It has format version {}, and this Streamscope reads version {}. "
-                           "Install a newer Streamscope.",
-                           printable(version, 20), traceMajorVersion));
-    }
-}
-
-} // namespace
-
 struct TraceReader::State {
     LineParser parser;
-    std::vector<Section> sections;
+    std::vector<TraceSection> sections;
     std::string baselineName;
     std::int64_t line = 0;
     bool ended = false;

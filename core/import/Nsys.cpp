@@ -8,8 +8,6 @@
 namespace core {
 namespace {
 
-using Row = Database::Row;
-
 constexpr std::int64_t firstMigrationKind = 11;
 
 std::uint32_t processOf(std::int64_t global)
@@ -18,7 +16,7 @@ std::uint32_t processOf(std::int64_t global)
 }
 
 /// nsys counts from pageable, and CUPTI from unknown.
-MemoryKind memoryIn(const Row& row, int column)
+MemoryKind memoryIn(const Database::Row& row, int column)
 {
     return row.isNull(column) ? MemoryKind::Unknown
                               : cuptiMemoryKind(std::int64_t{low32(row[column])} + 1);
@@ -54,15 +52,16 @@ private:
 
     void readDevices()
     {
-        m_database.forEach("TARGET_INFO_CUDA_DEVICE", "pid cudaId gpuId", [&](const Row& row) {
-            if (!row.isNull(2))
-                m_gpus[{low32(row[0]), row[1]}] = low32(row[2]);
-        });
+        m_database.forEach("TARGET_INFO_CUDA_DEVICE", "pid cudaId gpuId",
+                           [&](const Database::Row& row) {
+                               if (!row.isNull(2))
+                                   m_gpus[{low32(row[0]), row[1]}] = low32(row[2]);
+                           });
         m_database.forEach(
             "TARGET_INFO_GPU",
             "id cuDevice name computeMajor computeMinor smCount maxWarpsPerSm asyncEngines "
             "totalMemory isDiscrete",
-            [&](const Row& row) {
+            [&](const Database::Row& row) {
                 const auto known = [&](int column, std::int64_t value) {
                     return row.isNull(column) ? std::nullopt : std::optional(value);
                 };
@@ -83,7 +82,8 @@ private:
     void readOperations()
     {
         const std::string common = "start end globalPid deviceId contextId streamId correlationId ";
-        const auto operation = [&](const Row& row, OperationKind kind, bool migration = false) {
+        const auto operation = [&](const Database::Row& row, OperationKind kind,
+                                   bool migration = false) {
             const std::uint32_t process = processOf(row[2]);
             const std::uint32_t gpu = gpuOf(process, row[3]);
             return Operation{.start = row[0],
@@ -96,14 +96,14 @@ private:
                              .kind = kind};
         };
         m_database.forEach("CUPTI_ACTIVITY_KIND_KERNEL", common + "demangledName " + shapeColumns,
-                           [&](const Row& row) {
+                           [&](const Database::Row& row) {
                                Operation op = operation(row, OperationKind::Kernel);
                                op.name = m_names.name(row[7]);
                                op.shape = m_builder.shape(shapeIn(row, 8));
                                m_builder.add(op);
                            });
         m_database.forEach("CUPTI_ACTIVITY_KIND_MEMCPY", common + "bytes copyKind srcKind dstKind",
-                           [&](const Row& row) {
+                           [&](const Database::Row& row) {
                                const bool migration = row[8] >= firstMigrationKind;
                                Operation op = operation(row, cuptiCopyKind(row[8]), migration);
                                op.source = migration ? MemoryKind::Managed : memoryIn(row, 9);
@@ -111,7 +111,7 @@ private:
                                m_builder.add(op);
                            });
         m_database.forEach("CUPTI_ACTIVITY_KIND_MEMSET", common + "bytes memKind",
-                           [&](const Row& row) {
+                           [&](const Database::Row& row) {
                                Operation op = operation(row, OperationKind::Memset);
                                op.target = memoryIn(row, 8);
                                m_builder.add(op);
@@ -123,18 +123,20 @@ private:
         const auto threadOf = [&](std::int64_t global) {
             return m_builder.thread({processOf(global), low32(global & 0xFFFFFF)});
         };
-        m_database.forEach("CUPTI_ACTIVITY_KIND_RUNTIME",
-                           "start end nameId globalTid correlationId", [&](const Row& row) {
-                               m_builder.add(HostCall{row[0], row[1],
-                                                      m_names.name(row[2], plainCallName),
-                                                      threadOf(row[3]), low32(row[4])});
+        m_database.forEach(
+            "CUPTI_ACTIVITY_KIND_RUNTIME", "start end nameId globalTid correlationId",
+            [&](const Database::Row& row) {
+                m_builder.add(HostCall{row[0], row[1], m_names.name(row[2], plainCallName),
+                                       threadOf(row[3]), low32(row[4])});
+            });
+        m_database.forEach("CUPTI_ACTIVITY_KIND_OVERHEAD", "start end nameId correlationId",
+                           [&](const Database::Row& row) {
+                               m_builder.add(
+                                   Overhead{row[0], row[1], m_names.name(row[2]), low32(row[3])});
                            });
         m_database.forEach(
-            "CUPTI_ACTIVITY_KIND_OVERHEAD", "start end nameId correlationId", [&](const Row& row) {
-                m_builder.add(Overhead{row[0], row[1], m_names.name(row[2]), low32(row[3])});
-            });
-        m_database.forEach(
-            "NVTX_EVENTS", "start end eventType text textId globalTid", [&](const Row& row) {
+            "NVTX_EVENTS", "start end eventType text textId globalTid",
+            [&](const Database::Row& row) {
                 // Marks, pushed ranges and start-end ranges. Other rows name threads and domains.
                 const bool mark = row[2] == 34;
                 if (!mark && ((row[2] != 59 && row[2] != 60) || row.isNull(1)))
@@ -154,7 +156,7 @@ private:
         std::vector<Stream>& streams = m_builder.trace().streams;
         for (Index i = 0; i < streams.size(); ++i)
             used[{streams[i].key.process, streams[i].key.context, streams[i].key.id}] = i;
-        const auto find = [&](std::uint32_t process, const Row& row) {
+        const auto find = [&](std::uint32_t process, const Database::Row& row) {
             const auto found = used.find({process, low32(row[1]), low32(row[2])});
             return found != used.end() && streams[found->second].kind != StreamKind::Migrations
                        ? found->second
@@ -162,7 +164,7 @@ private:
         };
 
         m_database.forEach("TARGET_INFO_CUDA_STREAM", "processId contextId streamId flag priority",
-                           [&](const Row& row) {
+                           [&](const Database::Row& row) {
                                if (const Index stream = find(low32(row[0]), row); stream != none)
                                    streams[stream] = {streams[stream].key, cuptiStreamKind(row[3]),
                                                       static_cast<int>(row[4])};
@@ -170,7 +172,7 @@ private:
         for (const auto& [table, column] : {std::pair("TARGET_INFO_CUDA_NULL_STREAM", "streamId"),
                                             {"TARGET_INFO_CUDA_CONTEXT_INFO", "nullStreamId"}}) {
             m_database.forEach(
-                table, std::string("processId contextId ") + column, [&](const Row& row) {
+                table, std::string("processId contextId ") + column, [&](const Database::Row& row) {
                     if (const Index stream = find(low32(row[0]), row); stream != none)
                         streams[stream].kind = StreamKind::Default;
                 });
@@ -179,7 +181,7 @@ private:
             m_database.forEach(
                 "CUPTI_ACTIVITY_KIND_" + table,
                 "globalPid contextId streamId correlationId syncType eventSyncId eventId",
-                [&](const Row& row) {
+                [&](const Database::Row& row) {
                     // Older files give only the event, whose latest record a wait is for.
                     const std::uint32_t event = low32(row[row.isNull(5) ? 6 : 5]);
                     m_builder.add(

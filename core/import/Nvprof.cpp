@@ -11,8 +11,6 @@
 namespace core {
 namespace {
 
-using Row = Database::Row;
-
 constexpr const char* tablePrefix = "CUPTI_ACTIVITY_KIND_";
 
 class NvprofReader {
@@ -36,7 +34,7 @@ public:
         readOperations();
         readSyncs();
         readRanges();
-        each("OVERHEAD", "start end overheadKind", [&](const Row& row) {
+        each("OVERHEAD", "start end overheadKind", [&](const Database::Row& row) {
             m_builder.add(Overhead{row[0], row[1], m_builder.name(cuptiOverheadName(row[2]))});
         });
         return std::move(m_builder).finish();
@@ -44,7 +42,7 @@ public:
 
 private:
     void each(const std::string& table, const std::string& columns,
-              const std::function<void(const Row&)>& visit)
+              const std::function<void(const Database::Row&)>& visit)
     {
         m_database.forEach(tablePrefix + table, columns, visit);
     }
@@ -57,14 +55,16 @@ private:
     void readCalls(const char* table, bool driver)
     {
         std::unordered_map<std::int64_t, Index> names;
-        each(table, "start end cbid processId threadId correlationId", [&](const Row& row) {
-            const auto [known, isNew] = names.try_emplace(row[2]);
-            if (isNew)
-                known->second = m_builder.name(nameOfCallback(driver, row[2]));
-            m_process = low32(row[3]);
-            m_builder.add(HostCall{row[0], row[1], known->second,
-                                   m_builder.thread({m_process, low32(row[4])}), low32(row[5])});
-        });
+        each(table, "start end cbid processId threadId correlationId",
+             [&](const Database::Row& row) {
+                 const auto [known, isNew] = names.try_emplace(row[2]);
+                 if (isNew)
+                     known->second = m_builder.name(nameOfCallback(driver, row[2]));
+                 m_process = low32(row[3]);
+                 m_builder.add(HostCall{row[0], row[1], known->second,
+                                        m_builder.thread({m_process, low32(row[4])}),
+                                        low32(row[5])});
+             });
     }
 
     void readDevices()
@@ -72,7 +72,7 @@ private:
         each("DEVICE",
              "id name numMemcpyEngines numMultiprocessors globalMemorySize "
              "maxWarpsPerMultiprocessor computeCapabilityMajor computeCapabilityMinor flags",
-             [&](const Row& row) {
+             [&](const Database::Row& row) {
                  m_builder.describe(
                      Device{.index = static_cast<int>(row[0] & INT32_MAX),
                             .name = printable(m_names.text(row[1])),
@@ -84,12 +84,12 @@ private:
                             .concurrentKernels = (row[8] & 1) != 0});
              });
         each("CONTEXT", "contextId deviceId",
-             [&](const Row& row) { m_devices[row[0]] = low32(row[1]); });
-        each("STREAM", "contextId streamId flag priority", [&](const Row& row) {
+             [&](const Database::Row& row) { m_devices[row[0]] = low32(row[1]); });
+        each("STREAM", "contextId streamId flag priority", [&](const Database::Row& row) {
             m_builder.describe(
                 {key(row[0], row[1]), cuptiStreamKind(row[2]), static_cast<int>(row[3])});
         });
-        each("CONTEXT", "contextId nullStreamId", [&](const Row& row) {
+        each("CONTEXT", "contextId nullStreamId", [&](const Database::Row& row) {
             m_builder.describe({key(row[0], row[1]), StreamKind::Default});
         });
     }
@@ -97,7 +97,7 @@ private:
     void readOperations()
     {
         const std::string common = "start end deviceId contextId streamId correlationId channelID ";
-        const auto operation = [&](const Row& row, OperationKind kind) {
+        const auto operation = [&](const Database::Row& row, OperationKind kind) {
             return Operation{.start = row[0],
                              .end = row[1],
                              .bytes = kind == OperationKind::Kernel ? 0 : byteCount(row[7]),
@@ -109,7 +109,7 @@ private:
         };
         for (const std::string table : {"CONCURRENT_KERNEL", "KERNEL"}) {
             const std::size_t before = m_builder.trace().operations.size();
-            each(table, common + "name " + shapeColumns, [&](const Row& row) {
+            each(table, common + "name " + shapeColumns, [&](const Database::Row& row) {
                 Operation op = operation(row, OperationKind::Kernel);
                 op.name = m_names.name(row[7], demangled);
                 op.shape = m_builder.shape(shapeIn(row, 8));
@@ -120,21 +120,21 @@ private:
                                "metrics. Record without metrics to see overlap.");
         }
         for (const char* table : {"MEMCPY", "MEMCPY2"}) {
-            each(table, common + "bytes copyKind srcKind dstKind", [&](const Row& row) {
+            each(table, common + "bytes copyKind srcKind dstKind", [&](const Database::Row& row) {
                 Operation op = operation(row, cuptiCopyKind(row[8]));
                 op.source = cuptiMemoryKind(row[9]);
                 op.target = cuptiMemoryKind(row[10]);
                 m_builder.add(op);
             });
         }
-        each("MEMSET", common + "bytes memoryKind", [&](const Row& row) {
+        each("MEMSET", common + "bytes memoryKind", [&](const Database::Row& row) {
             Operation op = operation(row, OperationKind::Memset);
             op.target = cuptiMemoryKind(row[8]);
             m_builder.add(op);
         });
         // The other counters are page faults and the like, which move no data.
         each("UNIFIED_MEMORY_COUNTER", "start end counterKind value srcId dstId",
-             [&](const Row& row) {
+             [&](const Database::Row& row) {
                  if (const std::int64_t kind = row[2]; kind == 1 || kind == 2 || kind == 8) {
                      m_builder.add(Operation{
                          .start = row[0],
@@ -150,7 +150,7 @@ private:
 
     void readSyncs()
     {
-        const auto add = [&](const Row& row, SyncKind kind) {
+        const auto add = [&](const Database::Row& row, SyncKind kind) {
             m_builder.add(
                 Sync{.kind = kind,
                      .process = m_process,
@@ -159,15 +159,15 @@ private:
                      .event = low32(row[3]) == none ? 0 : low32(row[3])});
         };
         each("SYNCHRONIZATION", "correlationId contextId streamId cudaEventId type",
-             [&](const Row& row) { add(row, cuptiSyncKind(row[4])); });
+             [&](const Database::Row& row) { add(row, cuptiSyncKind(row[4])); });
         each("CUDA_EVENT", "correlationId contextId streamId eventId",
-             [&](const Row& row) { add(row, SyncKind::EventRecord); });
+             [&](const Database::Row& row) { add(row, SyncKind::EventRecord); });
     }
 
     void readRanges()
     {
         RangePairs pairs;
-        each("MARKER", "id flags timestamp name objectId", [&](const Row& row) {
+        each("MARKER", "id flags timestamp name objectId", [&](const Database::Row& row) {
             std::array<std::uint32_t, 2> owner{};
             const std::string_view bytes = row.bytes(4);
             std::memcpy(owner.data(), bytes.data(), std::min(bytes.size(), sizeof owner));

@@ -10,12 +10,12 @@
 namespace core {
 namespace {
 
-enum class FigureKind { Time, Ratio, Share, Speed, Number, Count, Flag };
+enum class FigureUnit { Time, Ratio, Share, Speed, Number, Count, Flag };
 
 struct FigureKind {
     std::string_view name;
     const char* phrase;
-    FigureKind unit;
+    FigureUnit unit;
     double (*value)(const Chart&, const Activity&);
 };
 
@@ -43,66 +43,66 @@ constexpr std::string_view findingPrefix = "finding.";
 constexpr std::string_view beforePrefix = "before.";
 
 constexpr std::array<FigureKind, 17> figureKinds{{
-    {"time", "the GPU time", FigureKind::Time,
+    {"time", "the GPU time", FigureUnit::Time,
      [](const Chart& chart, const Activity&) { return over(chart.summary.gpuTime, 1); }},
-    {"untraced", "the untraced time", FigureKind::Time,
+    {"untraced", "the untraced time", FigureUnit::Time,
      [](const Chart& chart, const Activity&) {
          return over(chart.trace->run.value_or(RunInfo()).untraced, 1);
      }},
-    {"baseline", "the baseline's time", FigureKind::Time,
+    {"baseline", "the baseline's time", FigureUnit::Time,
      [](const Chart& chart, const Activity&) { return over(chart.summary.baselineTime, 1); }},
-    {"speedup", "the speed-up", FigureKind::Ratio,
+    {"speedup", "the speed-up", FigureUnit::Ratio,
      [](const Chart& chart, const Activity&) {
          return over(chart.summary.baselineTime, chart.summary.gpuTime);
      }},
-    {"slowdown", "the slowdown", FigureKind::Ratio,
+    {"slowdown", "the slowdown", FigureUnit::Ratio,
      [](const Chart& chart, const Activity&) {
          return over(chart.summary.gpuTime, chart.summary.baselineTime);
      }},
-    {"gain", "the gain over the run before", FigureKind::Ratio, nullptr},
-    {"overlap", "the share of kernel time that overlaps copies", FigureKind::Share,
+    {"gain", "the gain over the run before", FigureUnit::Ratio, nullptr},
+    {"overlap", "the share of kernel time that overlaps copies", FigureUnit::Share,
      [](const Chart& chart, const Activity&) { return chart.summary.overlapShare; }},
-    {"both-ways", "the share of the run with copies both ways", FigureKind::Share,
+    {"both-ways", "the share of the run with copies both ways", FigureUnit::Share,
      [](const Chart&, const Activity& gpu) { return over(gpu.bothDirections, gpu.span.length()); }},
-    {"link-busy", "the share of the run with a copy running", FigureKind::Share,
+    {"link-busy", "the share of the run with a copy running", FigureUnit::Share,
      [](const Chart&, const Activity& gpu) { return over(gpu.copyBusy, gpu.span.length()); }},
-    {"uploads", "the uploads' time", FigureKind::Time,
+    {"uploads", "the uploads' time", FigureUnit::Time,
      [](const Chart&, const Activity& gpu) { return over(gpu.uploadBusy, 1); }},
-    {"kernels", "the kernels' time", FigureKind::Time,
+    {"kernels", "the kernels' time", FigureUnit::Time,
      [](const Chart&, const Activity& gpu) { return over(gpu.kernelBusy, 1); }},
-    {"downloads", "the downloads' time", FigureKind::Time,
+    {"downloads", "the downloads' time", FigureUnit::Time,
      [](const Chart&, const Activity& gpu) { return over(gpu.downloadBusy, 1); }},
-    {"upload-speed", "the uploads' speed", FigureKind::Speed,
+    {"upload-speed", "the uploads' speed", FigureUnit::Speed,
      [](const Chart& chart, const Activity& gpu) {
          return speedOf(chart, OperationKind::Upload, gpu.uploadBusy);
      }},
-    {"download-speed", "the downloads' speed", FigureKind::Speed,
+    {"download-speed", "the downloads' speed", FigureUnit::Speed,
      [](const Chart& chart, const Activity& gpu) {
          return speedOf(chart, OperationKind::Download, gpu.downloadBusy);
      }},
-    {"kernels-at-once", "the number of kernels at once", FigureKind::Number,
+    {"kernels-at-once", "the number of kernels at once", FigureUnit::Number,
      [](const Chart&, const Activity& gpu) { return gpu.kernelsAtOnce; }},
-    {"calls", "the number of CUDA calls", FigureKind::Count,
+    {"calls", "the number of CUDA calls", FigureUnit::Count,
      [](const Chart& chart, const Activity&) { return over(std::ssize(chart.trace->calls), 1); }},
-    {"correct", "a right result", FigureKind::Flag, isCorrect},
+    {"correct", "a right result", FigureUnit::Flag, isCorrect},
 }};
 
-std::string inUnit(double value, FigureKind unit)
+std::string inUnit(double value, FigureUnit unit)
 {
     switch (unit) {
-    case FigureKind::Time: return formatDuration(std::llround(std::clamp(value, 0.0, 1e18)));
-    case FigureKind::Ratio: return formatRatio(value);
-    case FigureKind::Share: return formatPercent(std::clamp(value, 0.0, 1.0));
-    case FigureKind::Speed: return formatBandwidth(value);
-    case FigureKind::Number: return fmt::format("{:.1f}", value);
-    case FigureKind::Count: return formatCount(std::llround(std::clamp(value, 0.0, 1e18)));
+    case FigureUnit::Time: return formatDuration(std::llround(std::clamp(value, 0.0, 1e18)));
+    case FigureUnit::Ratio: return formatRatio(value);
+    case FigureUnit::Share: return formatPercent(std::clamp(value, 0.0, 1.0));
+    case FigureUnit::Speed: return formatBandwidth(value);
+    case FigureUnit::Number: return fmt::format("{:.1f}", value);
+    case FigureUnit::Count: return formatCount(std::llround(std::clamp(value, 0.0, 1e18)));
     default: return value != 0 ? "yes" : "no";
     }
 }
 
 struct Reading {
     std::string phrase;
-    FigureKind unit;
+    FigureUnit unit;
     double value;
 };
 
@@ -116,7 +116,7 @@ std::optional<Reading> read(const std::string& name, StepRuns runs)
         const std::string cause = figure.bare.substr(findingPrefix.size());
         const bool found = std::ranges::count(chart->diagnosis.findings, causeNames.find(cause),
                                               &Finding::cause) > 0;
-        return Reading{"the finding " + cause, FigureKind::Flag, found ? 1.0 : 0.0};
+        return Reading{"the finding " + cause, FigureUnit::Flag, found ? 1.0 : 0.0};
     }
     const FigureKind& kind = *std::ranges::find(figureKinds, figure.bare, &FigureKind::name);
     return Reading{kind.phrase, kind.unit,
@@ -180,7 +180,7 @@ std::vector<std::string> failedClaims(const LessonStep& step, StepRuns runs)
     for (const Claim& claim : step.claims) {
         const std::optional<Reading> left = read(claim.left, runs);
         const std::optional<Reading> right =
-            claim.right.empty() ? Reading{"", FigureKind::Number, 1} : read(claim.right, runs);
+            claim.right.empty() ? Reading{"", FigureUnit::Number, 1} : read(claim.right, runs);
         if (!left || !right)
             throw std::logic_error("a claim was checked before its run");
         const double bound = claim.factor * right->value;
@@ -188,7 +188,7 @@ std::vector<std::string> failedClaims(const LessonStep& step, StepRuns runs)
             : claim.relation == '>' ? left->value > bound
                                     : left->value == bound)
             continue;
-        if (left->unit == FigureKind::Flag)
+        if (left->unit == FigureUnit::Flag)
             failed.push_back(fmt::format("The lesson {} {}.",
                                          left->value != 0 ? "does not expect" : "expects",
                                          left->phrase));

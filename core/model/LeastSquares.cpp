@@ -30,7 +30,7 @@ Vector solveLinear(std::vector<Vector> rows)
     return solution;
 }
 
-struct Attempt {
+struct Fit {
     Vector logs; ///< of each value over its typical one
     Vector errors;
     double loss = 0;
@@ -48,7 +48,7 @@ Vector fitValues(const Vector& typical, double pull, int steps, const Errors& er
         return values;
     };
     const auto attempt = [&](const Vector& logs) {
-        Attempt made{logs, errorsOf(valuesOf(logs))};
+        Fit made{logs, errorsOf(valuesOf(logs))};
         for (const double error : made.errors)
             made.loss += 2 * usualError * (std::hypot(error, usualError) - usualError);
         for (const double log : logs)
@@ -56,7 +56,7 @@ Vector fitValues(const Vector& typical, double pull, int steps, const Errors& er
         return made;
     };
 
-    Attempt best = attempt(Vector(count));
+    Fit best = attempt(Vector(count));
     double damping = 1e-3;
     for (int step = 0; step < steps; ++step) {
         const auto slopeOf = [&](std::size_t i) {
@@ -95,7 +95,7 @@ Vector fitValues(const Vector& typical, double pull, int steps, const Errors& er
             std::ranges::transform(logs, best.logs, logs.begin(), [](double move, double from) {
                 return from + std::clamp(move, -1.0, 1.0);
             });
-            if (Attempt next = attempt(logs); next.loss < best.loss) {
+            if (Fit next = attempt(logs); next.loss < best.loss) {
                 best = std::move(next);
                 damping /= 3;
                 break;

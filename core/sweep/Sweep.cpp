@@ -18,11 +18,11 @@ constexpr std::size_t mostKeptOperations = 4'000'000;
 std::shared_ptr<const Trace> measureSteadily(const Measurer& measure, const Settings& settings,
                                              const Progress& progress)
 {
-    constexpr Nanos shortRun = 1'000'000;
+    constexpr Nanos unsteadyBelow = 1'000'000;
     constexpr std::size_t runs = 7;
     const auto timeOf = [](const auto& trace) { return gpuSpan(*trace).length(); };
     std::vector traces{measure(settings, progress)};
-    while (timeOf(traces[0]) < shortRun && traces.size() < runs)
+    while (timeOf(traces[0]) < unsteadyBelow && traces.size() < runs)
         traces.push_back(measure(settings, progress));
     std::ranges::sort(traces, {}, timeOf);
     return traces[traces.size() / 2];

@@ -155,13 +155,13 @@ void TraceBuilder::join()
 
 Trace TraceBuilder::finish() &&
 {
-    constexpr Nanos never = std::numeric_limits<Nanos>::max();
-    Nanos earliest = never;
+    constexpr Nanos latest = std::numeric_limits<Nanos>::max();
+    Nanos earliest = latest;
     sortByStart(m_trace.operations, earliest);
     sortByStart(m_trace.calls, earliest);
     sortByStart(m_trace.ranges, earliest);
     sortByStart(m_trace.overheads, earliest);
-    if (earliest != never) {
+    if (earliest != latest) {
         shift(m_trace.operations, -earliest);
         shift(m_trace.calls, -earliest);
         shift(m_trace.ranges, -earliest);
