@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Streamscope VERSION 0.1.0 LANGUAGES CXX)
+project(Streamscope VERSION 1.0.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -43,6 +43,7 @@ else()
 endif()
 add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(packaging)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -186,6 +186,8 @@ ExitCode showWindow(const Arguments& arguments)
                                      "work without one; 'streamscope --help' lists them.");
     }
     const auto qt = startQt<QApplication>();
+    QGuiApplication::setDesktopFileName("app.streamscope.Streamscope");
+    QGuiApplication::setWindowIcon(ui::programIcon());
     ui::applyTheme(ui::startedDark() ? ui::Theme::dark() : ui::Theme::light());
     WorkerThread worker;
     ui::MainWindow window(windowServices(std::ref(worker)), recordingsFolder(),

@@ -3,7 +3,9 @@
 #include <QApplication>
 #include <QFile>
 #include <QFontDatabase>
+#include <QPainter>
 #include <QPalette>
+#include <QSvgRenderer>
 
 namespace ui {
 namespace {
@@ -168,6 +170,17 @@ QFont font(int pixels, bool bold)
 const Theme& theme()
 {
     return current();
+}
+
+/// Drawn here, since a QIcon would need Qt's SVG plug-in.
+QIcon programIcon()
+{
+    QPixmap picture(128, 128);
+    picture.fill(Qt::transparent);
+    QPainter painter(&picture);
+    QSvgRenderer(QString(":/streamscope.svg")).render(&painter);
+    painter.end();
+    return picture;
 }
 
 bool startedDark()

@@ -4,6 +4,7 @@
 
 #include <QColor>
 #include <QFont>
+#include <QIcon>
 
 namespace ui {
 
@@ -41,6 +42,8 @@ QColor textOn(const QColor& fill);
 
 /// The bundled font, so that text looks the same everywhere and shows on a host with no fonts.
 QFont font(int pixels, bool bold = false);
+
+QIcon programIcon();
 
 /// Whether the palette that Qt started with, before any theme of ours, was dark.
 bool startedDark();
