@@ -23,7 +23,7 @@ add_test_program(core-tests SOURCES core/*.cpp LIBRARIES core SQLite::SQLite3 GT
 target_compile_definitions(core-tests PRIVATE REAL_TRACES="${REAL_TRACES}")
 add_test_program(app-tests SOURCES app/*.cpp ui/*.cpp LIBRARIES qt-test-main)
 add_executable(chart-benchmark benchmarks/ChartBenchmark.cpp)
-target_link_libraries(chart-benchmark PRIVATE ui)
+target_link_libraries(chart-benchmark PRIVATE client ui)
 add_executable(import-benchmark benchmarks/ImportBenchmark.cpp)
 target_link_libraries(import-benchmark PRIVATE core SQLite::SQLite3 simdjson::simdjson)
 add_executable(streamscope-prediction-benchmark benchmarks/PredictionBenchmark.cpp)

@@ -1,13 +1,17 @@
-// Times full frames of the timeline while zooming, and weighs a chart. It needs no GPU.
+// Times the start and full frames of the timeline, and weighs a chart. It needs no GPU.
 
+#include "app/Services.h"
+#include "app/WorkerThread.h"
 #include "core/chart/Table.h"
 #include "core/trace/TraceBuilder.h"
 #include "ui/export/Picture.h"
 #include "ui/timeline/TimelineView.h"
+#include "ui/window/MainWindow.h"
 
 #include <QApplication>
 #include <QElapsedTimer>
 #include <QPainter>
+#include <QTemporaryDir>
 #include <fmt/format.h>
 #include <malloc.h>
 
@@ -123,13 +127,50 @@ void measure(std::uint32_t operations, int target)
     }
 }
 
+/// In a process of its own, so that loading the libraries counts.
+void timeTheStart()
+{
+    std::vector<double> times(7);
+    for (double& time : times) {
+        QProcess child;
+        time = millisecondsOf([&] {
+            child.start(QCoreApplication::applicationFilePath(), {"--start"});
+            child.waitForReadyRead();
+        });
+        if (!child.waitForFinished() || child.exitCode() != 0)
+            throw std::runtime_error("the window did not start");
+    }
+    std::ranges::sort(times);
+    fmt::print("From starting to a painted chart: median {:.0f} ms (target 500)\n", times[3]);
+}
+
+void showTheFirstChart()
+{
+    app::WorkerThread worker;
+    ui::MainWindow window(app::windowServices(std::ref(worker)), app::recordingsFolder());
+    window.show();
+    while (window.chart() == nullptr)
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    window.repaint();
+    std::puts("Painted.");
+    std::fflush(stdout);
+}
+
 } // namespace
 
 int main(int argc, char** argv)
 try {
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QTemporaryDir home;
+    for (const char* variable : {"XDG_CONFIG_HOME", "XDG_CACHE_HOME"})
+        qputenv(variable, QFile::encodeName(home.path()));
     const QApplication application(argc, argv);
     ui::applyTheme(ui::Theme::light());
+    if (argc > 1 && std::string_view(argv[1]) == "--start") {
+        showTheFirstChart();
+        return 0;
+    }
+    timeTheStart();
     measure(1'000'000, 16);
     measure(10'000'000, 33);
 } catch (const std::exception& error) {

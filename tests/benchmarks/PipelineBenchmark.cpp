@@ -168,7 +168,8 @@ try {
     std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QTemporaryDir settings;
-    qputenv("XDG_CONFIG_HOME", QFile::encodeName(settings.path()));
+    for (const char* variable : {"XDG_CONFIG_HOME", "XDG_CACHE_HOME"})
+        qputenv(variable, QFile::encodeName(settings.path()));
     const QApplication application(argc, argv);
     ui::applyTheme(ui::Theme::light());
     app::WorkerThread worker;

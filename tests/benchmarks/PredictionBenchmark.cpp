@@ -28,6 +28,8 @@ constexpr Nanos longestDrawn = 50'000'000;
 
 double percentile(std::vector<double> values, double share)
 {
+    if (values.empty())
+        return std::nan("");
     std::ranges::sort(values);
     return values.at(
         static_cast<std::size_t>(std::ceil(share * static_cast<double>(values.size()))) - 1);
@@ -114,10 +116,12 @@ void compareWithRuns(app::WorkerClient& worker, const Profile& profile, std::vec
         ordered.emplace(
             one.workload->plan(one.workload->resolve(one.settings, {})).options.connections,
             std::move(one));
-    std::map<std::string, std::array<std::vector<double>, 3>> errors;
+    std::map<std::string, std::array<std::vector<double>, 4>> errors;
+    std::vector<Nanos> times;
     for (int number = 0; const auto& [queues, one] : ordered) {
         const auto trace = worker.ask({one.workload->id, one.settings}).trace;
         const Nanos measured = gpuSpan(*trace).length();
+        times.push_back(measured);
         for (const std::string& group : {one.workload->id, std::string("~ all")}) {
             errors[group][0].push_back(
                 errorOf(static_cast<double>(one.expected.gpuTime), measured));
@@ -131,9 +135,17 @@ void compareWithRuns(app::WorkerClient& worker, const Profile& profile, std::vec
             writeTrace(*trace, [&](std::string_view line) { file << line; });
         }
     }
+    // No model can be closer to a run than the host lets a second run be.
+    for (std::size_t index = 0; const auto& [queues, one] : ordered) {
+        if (index++ % 2 != 0)
+            continue;
+        const Nanos again = gpuSpan(*worker.ask({one.workload->id, one.settings}).trace).length();
+        for (const std::string& group : {one.workload->id, std::string("~ all")})
+            errors[group][3].push_back(errorOf(static_cast<double>(again), times[index - 1]));
+    }
     fmt::print("Error in %, median and 90th percentile (target for GPU time over all: 5 and "
-               "15)\n{:<20}{:>6}{:>14}{:>14}{:>14}\n",
-               "", "runs", "GPU time", "untraced", "textbook");
+               "15)\n{:<20}{:>6}{:>14}{:>14}{:>14}{:>14}\n",
+               "", "runs", "GPU time", "untraced", "textbook", "a second run");
     for (const auto& [group, kinds] : errors) {
         fmt::print("{:<20}{:6}", group, kinds[0].size());
         for (const std::vector<double>& kind : kinds)
