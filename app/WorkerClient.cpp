@@ -89,6 +89,7 @@ core::Reply WorkerClient::await(const core::Progress& progress)
             m_process->waitForReadyRead(cancelCheckMs);
         m_complaints = (m_complaints + m_process->readAllStandardError()).right(keptComplaints);
         const QByteArray bytes = std::exchange(m_received, {}) + m_process->readAllStandardOutput();
+        m_heard |= !bytes.isEmpty();
         bool inReader = false;
         try {
             lines.feed({bytes.begin(), bytes.end()}, [&](std::string_view line) {
@@ -121,11 +122,25 @@ core::Reply WorkerClient::await(const core::Progress& progress)
 
 core::Reply WorkerClient::ask(const core::Request& request, const core::Progress& progress)
 {
-    // A worker that died while idle is no fault of this request.
-    if (m_process && (m_killed || m_remote != request.remote || m_process->waitForFinished(0) ||
-                      m_process->state() == QProcess::NotRunning))
+    if (m_killed || m_remote != request.remote)
         stop();
     m_remote = request.remote;
+    const bool warm = m_process != nullptr;
+    try {
+        return askOnce(request, progress);
+    } catch (const Error& error) {
+        // A worker that was killed while idle can take seconds to go, and looks alive until then.
+        // If it never spoke of this request, that is not the request's fault.
+        if (!warm || m_heard || error.fault() != Fault::WorkerCrashed)
+            throw;
+    }
+    stop();
+    return askOnce(request, progress);
+}
+
+core::Reply WorkerClient::askOnce(const core::Request& request, const core::Progress& progress)
+{
+    m_heard = false;
     try {
         if (!m_process)
             start(progress);

@@ -32,6 +32,7 @@ private:
     void start(const core::Progress& progress);
     void stop();
     core::Reply await(const core::Progress& progress);
+    core::Reply askOnce(const core::Request& request, const core::Progress& progress);
     core::Error deathNotice();
 
     WorkerOptions m_options;
@@ -39,6 +40,7 @@ private:
     core::Remote m_remote; ///< where the process is
     QByteArray m_received; ///< read while connecting, and not yet understood
     bool m_killed = false;
+    bool m_heard = false;    ///< since the last request
     QByteArray m_complaints; ///< the end of its standard error
 };
 

@@ -6,6 +6,7 @@
 
 #include <QFile>
 #include <QTemporaryDir>
+#include <QThread>
 
 #include <csignal>
 
@@ -84,6 +85,30 @@ TEST_F(Client, BlamesMemoryForAKill)
 {
     start("kill -KILL $$");
     expectFailureThenRecovery(Fault::WorkerCrashed, "lack of memory");
+}
+
+TEST_F(Client, DoesNotBlameARequestForAWorkerThatWasAlreadyDying)
+{
+    start("cat trace; read -r next; kill -KILL $$");
+    asking()();
+    const int first = pid();
+    EXPECT_NE(asking()().trace, nullptr);
+    EXPECT_NE(pid(), first);
+}
+
+TEST_F(Client, ReplacesAWorkerThatDiedWhileIdle)
+{
+    start("cat trace; exit");
+    asking()();
+    QThread::msleep(50);
+    EXPECT_NE(asking()().trace, nullptr);
+}
+
+TEST_F(Client, ReportsAWarmWorkerThatCrashesAtItsWork)
+{
+    start(R"(cat trace; read -r next; echo '{"type":"progress"}'; kill -KILL $$)");
+    asking()();
+    expectFailureThenRecovery(Fault::WorkerCrashed, "killed");
 }
 
 TEST_F(Client, SurvivesAHang)
