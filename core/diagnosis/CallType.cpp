@@ -29,7 +29,7 @@ CallType callType(std::string_view name)
              "MemUnmap", "MemRelease", "MemSetAccess"}))
         return has({"Async"}) ? Other : Allocation;
     if (has({"ModuleLoad", "ModuleGet", "LibraryLoad", "LibraryGet", "FuncGetAttribute",
-             "FuncSetAttribute"}))
+             "FuncSetAttribute", "KernelGetFunction", "FuncLoad"}))
         return Load;
     return Other;
 }

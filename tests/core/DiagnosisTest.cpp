@@ -62,6 +62,20 @@ void expectConsistent(const Trace& trace, const Diagnosis& diagnosis)
     }
 }
 
+TEST(RealTraces, NamesLazyLoadingInEachCallThatLoadsAKernel)
+{
+    for (const char* loader : {"cuKernelGetFunction", "cuFuncLoad", "cuModuleGetFunction"}) {
+        ScriptedTrace script;
+        for (const OperationKind kind : {Upload, Kernel, Download}) {
+            if (kind == Kernel)
+                script.synchronise(loader);
+            for (std::uint32_t stream = 1; stream <= 4; ++stream)
+                script.submit(kind, stream, milli);
+        }
+        EXPECT_EQ(mainProblem(diagnose(std::move(script).finish())), "lazy-loading") << loader;
+    }
+}
+
 TEST(RealTraces, GiveTheirMainProblemFirst)
 {
     std::ifstream list(REAL_TRACES "/expected.json");

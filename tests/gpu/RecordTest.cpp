@@ -4,6 +4,7 @@
 #include "tests/support/Torch.h"
 
 #include <QTemporaryDir>
+#include <cuda_runtime_api.h>
 
 namespace {
 
@@ -117,10 +118,18 @@ TEST_F(Record, PyTorchWithAndWithoutItsOwnProfiler)
     EXPECT_EQ(analyse(trace).at(0).count(OperationKind::Upload), 10);
     EXPECT_THAT(namesOf(trace, trace.ranges), testing::Contains("rounds"));
 
-    const test::Outcome profiled = record(
-        {"python3", "-c",
-         "import torch\nwith torch.profiler.profile():\n    torch.ones(9).cuda().sum().item()"});
-    EXPECT_THAT(profiled.err, HasSubstr("uses CUPTI itself"));
+    const test::Outcome profiled =
+        record({"python3", "-c",
+                "import torch\nprint(torch.version.cuda)\n"
+                "with torch.profiler.profile():\n    torch.ones(9).cuda().sum().item()"});
+    if (std::stoi(profiled.out) == CUDART_VERSION / 1000) {
+        EXPECT_THAT(profiled.err, HasSubstr("uses CUPTI itself"));
+        return;
+    }
+    // Another major version is another library, which cannot take CUPTI from ours.
+    const Trace kept = openTrace(file.toStdString());
+    EXPECT_EQ(kept.loss, Loss());
+    EXPECT_EQ(analyse(kept).at(0).count(OperationKind::Kernel), 1);
 }
 
 TEST_F(Record, AWorkloadRunsBehindACommandToo)

@@ -63,9 +63,12 @@ TEST_F(Workloads, AColdStartHoldsUpTheFirstLaunch)
 {
     const test::Finished cold = run("pipeline", {{"mistake", "cold-start"}});
     std::vector<Nanos> launches;
+    Nanos lookUp = 0; // CUDA 12's runtime records this part of a launch as a call of its own
     for (const HostCall& call : cold.trace->calls) {
+        if (cold.trace->names[call.name] == "cuKernelGetFunction")
+            lookUp = call.end - call.start;
         if (cold.trace->names[call.name] == "cudaLaunchKernel")
-            launches.push_back(call.end - call.start);
+            launches.push_back(std::exchange(lookUp, 0) + call.end - call.start);
     }
     ASSERT_EQ(launches.size(), 4U);
     EXPECT_GT(launches.front(), 5 * launches.back());
