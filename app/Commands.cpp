@@ -7,6 +7,7 @@
 #include "core/formats/Report.h"
 #include "core/formats/TraceFile.h"
 #include "core/workload/Workload.h"
+#include "ui/Saving.h"
 #include "ui/export/Export.h"
 #include "ui/window/MainWindow.h"
 

@@ -3,11 +3,12 @@
 #include "app/CommandParts.h"
 #include "app/WorkerClient.h"
 #include "core/formats/DeviceReport.h"
-#include "core/model/BundledProfiles.h"
 #include "core/model/HardwareEdits.h"
+#include "core/profiles/BundledProfiles.h"
 #include "core/sweep/SweepAdvice.h"
 #include "core/sweep/SweepReport.h"
 #include "ui/ProfileFiles.h"
+#include "ui/Saving.h"
 #include "ui/export/Export.h"
 
 #include <fmt/format.h>

@@ -8,7 +8,7 @@ target_link_libraries(core
 
 # The measured profile is compiled in, since the estimates of other GPUs start from it.
 set(measured_profile ${PROJECT_SOURCE_DIR}/resources/profiles/h100.json)
-set_source_files_properties(model/BundledProfiles.cpp PROPERTIES OBJECT_DEPENDS ${measured_profile}
+set_source_files_properties(profiles/BundledProfiles.cpp PROPERTIES OBJECT_DEPENDS ${measured_profile}
     COMPILE_DEFINITIONS MEASURED_PROFILE="${measured_profile}")
 
 # The presets join a target's files, and every workload names its functions alike.

@@ -1,5 +1,6 @@
 #include "kernels/Runner.h"
 
+#include "core/analysis/Summary.h"
 #include "core/model/Calibration.h"
 #include "core/workload/Listing.h"
 #include "kernels/DeviceQuery.h"

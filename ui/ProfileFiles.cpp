@@ -2,8 +2,8 @@
 
 #include "core/formats/ProfileFile.h"
 #include "core/import/DeviceQueryText.h"
+#include "ui/Saving.h"
 #include "ui/Widgets.h"
-#include "ui/export/Export.h"
 
 #include <QCryptographicHash>
 #include <QDir>

@@ -198,4 +198,16 @@ void addPredictionError(Summary& summary, Nanos predicted)
                                    error > 0 ? "long" : "short");
 }
 
+void addMetrics(const Workload& workload, Trace& trace)
+{
+    const std::vector<Activity> activities = analyse(trace);
+    if (activities.empty() || !trace.run)
+        return;
+    const Activity& gpu = activities.front();
+    trace.run->metrics = workload.measure(trace.run->parameters,
+                                          {trace.run->untraced, gpu.span.length(),
+                                           std::max(gpu.uploadBusy, gpu.downloadBusy),
+                                           gpu.kernelsAtOnce, trace.origin == Origin::Predicted});
+}
+
 } // namespace core

@@ -6,6 +6,8 @@
 
 namespace core {
 
+struct Workload;
+
 inline constexpr EnumNames<Origin, 3> originLabels{{"Measured", "Predicted", "Imported"}};
 
 enum class Tone { Plain, Good, Bad };
@@ -37,5 +39,8 @@ Summary summarise(const Trace& trace, const std::vector<Activity>& activities,
                   const std::optional<Comparison>& chosen = {});
 /// Adds to the changes how far a predicted GPU time is from the summary's.
 void addPredictionError(Summary& summary, Nanos predicted);
+
+/// Gives the trace of a run its workload's own figures.
+void addMetrics(const Workload& workload, Trace& trace);
 
 } // namespace core

@@ -2,8 +2,8 @@
 
 #include "core/Error.h"
 #include "core/Units.h"
-#include "core/model/BundledProfiles.h"
 #include "core/model/Calibration.h"
+#include "core/profiles/BundledProfiles.h"
 
 #include <fmt/format.h>
 

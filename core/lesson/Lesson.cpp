@@ -2,7 +2,7 @@
 
 #include "core/Error.h"
 #include "core/lesson/Figures.h"
-#include "core/model/BundledProfiles.h"
+#include "core/profiles/BundledProfiles.h"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,6 @@
 #include "core/model/Prediction.h"
 
+#include "core/analysis/Summary.h"
 #include "core/model/Simulator.h"
 #include "core/trace/TraceBuilder.h"
 #include "core/workload/Limits.h"

@@ -1,4 +1,4 @@
-#include "core/model/BundledProfiles.h"
+#include "core/profiles/BundledProfiles.h"
 
 #include "core/formats/ProfileFile.h"
 #include "core/model/Calibration.h"

@@ -97,9 +97,6 @@ const Workload* findWorkload(std::string_view id);
 /// Throws an Error that lists the ids if there is no such workload.
 const Workload& workload(std::string_view id);
 
-/// Gives the trace of a run its workload's own figures.
-void addMetrics(const Workload& workload, Trace& trace);
-
 /// The workload's title, or failing that its id.
 std::string runTitle(const RunInfo& run);
 /// What tells a run from others in a list: its first setting, and the others that are not defaults.

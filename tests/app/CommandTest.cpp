@@ -3,7 +3,8 @@
 #include "tests/support/Command.h"
 #include "app/Installation.h"
 #include "tests/support/Samples.h"
-#include "ui/export/Export.h"
+#include "ui/Saving.h"
+#include "ui/export/Picture.h"
 
 #include <QJsonArray>
 #include <QJsonObject>

@@ -2,7 +2,7 @@
 // release.
 
 #include "core/analysis/Readiness.h"
-#include "core/model/BundledProfiles.h"
+#include "core/profiles/BundledProfiles.h"
 #include "core/sweep/SweepAdvice.h"
 #include "tests/support/Command.h"
 

@@ -41,21 +41,16 @@ TEST(Recordings, AreRealWholeRunsOfExactlyTheExamples)
 TEST(Recordings, ShowTheFaultsThatTheyWereWrittenToHave)
 {
     test::EstimateErrors errors;
-    for (const core::Workload& listed : core::workloads()) {
-        for (const core::Example& example : listed.examples) {
-            const std::string name = listed.id + (example.name.empty() ? "" : '-' + example.name);
-            if (!test::faultsOfExamples.contains(name))
-                continue;
-            const core::Trace trace = recordingOf(listed, example);
-            const core::Diagnosis diagnosis = core::diagnose(trace);
-            EXPECT_EQ(test::mainProblem(diagnosis), test::faultsOfExamples.at(name)) << name;
-            if (diagnosis.problemCount() == 0)
-                continue;
-            const auto fix =
-                fixFor(trace.run.value_or(core::RunInfo()), diagnosis.findings[0].cause);
-            if (const core::Example* cured = fix ? listed.exampleWith(fix->settings) : nullptr)
-                errors.add(name, diagnosis, core::diagnose(recordingOf(listed, *cured)).span);
-        }
+    for (const test::KnownFault& known : test::knownFaults()) {
+        const auto& [listed, example, name, fault] = known;
+        const core::Trace trace = recordingOf(listed, example);
+        const core::Diagnosis diagnosis = core::diagnose(trace);
+        EXPECT_EQ(test::mainProblem(diagnosis), fault) << name;
+        if (diagnosis.problemCount() == 0)
+            continue;
+        const auto fix = fixFor(trace.run.value_or(core::RunInfo()), diagnosis.findings[0].cause);
+        if (const core::Example* cured = fix ? listed.exampleWith(fix->settings) : nullptr)
+            errors.add(name, diagnosis, core::diagnose(recordingOf(listed, *cured)).span);
     }
     EXPECT_LE(errors.median(), 0.20);
 }

@@ -5,9 +5,9 @@
 #include "core/analysis/Activity.h"
 #include "core/formats/ProfileFile.h"
 #include "core/formats/TraceWriter.h"
-#include "core/model/BundledProfiles.h"
 #include "core/model/Probes.h"
 #include "core/model/Program.h"
+#include "core/profiles/BundledProfiles.h"
 #include "core/sweep/SweepAdvice.h"
 #include "tests/support/RandomSettings.h"
 

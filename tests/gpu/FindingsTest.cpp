@@ -34,19 +34,15 @@ private:
 TEST_F(Findings, NameEachBuiltInMistakeAndEstimateItsFix)
 {
     test::EstimateErrors errors;
-    for (const core::Workload& listed : core::workloads()) {
-        for (const core::Example& example : listed.examples) {
-            const std::string name = listed.id + (example.name.empty() ? "" : '-' + example.name);
-            if (!test::faultsOfExamples.contains(name))
-                continue;
-            const test::Finished before = run(listed.id, example.settings.values);
-            const core::Diagnosis diagnosis = core::diagnose(*before.trace);
-            EXPECT_EQ(test::mainProblem(diagnosis), test::faultsOfExamples.at(name)) << name;
-            if (diagnosis.problemCount() == 0)
-                continue;
-            if (const auto fix = fixFor(before.info, diagnosis.findings[0].cause))
-                errors.add(name, diagnosis, run(listed.id, fix->settings.values).summary.gpuTime);
-        }
+    for (const test::KnownFault& known : test::knownFaults()) {
+        const auto& [listed, example, name, fault] = known;
+        const test::Finished before = run(listed.id, example.settings.values);
+        const core::Diagnosis diagnosis = core::diagnose(*before.trace);
+        EXPECT_EQ(test::mainProblem(diagnosis), fault) << name;
+        if (diagnosis.problemCount() == 0)
+            continue;
+        if (const auto fix = fixFor(before.info, diagnosis.findings[0].cause))
+            errors.add(name, diagnosis, run(listed.id, fix->settings.values).summary.gpuTime);
     }
     EXPECT_LE(errors.median(), 0.20);
 }

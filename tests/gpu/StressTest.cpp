@@ -1,5 +1,5 @@
-#include "core/model/BundledProfiles.h"
 #include "core/model/Prediction.h"
+#include "core/profiles/BundledProfiles.h"
 #include "tests/gpu/OnGpu.h"
 #include "tests/support/RandomSettings.h"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/diagnosis/Diagnosis.h"
+#include "core/workload/Workload.h"
 
 #include <cstdio>
 #include <map>
@@ -55,6 +56,26 @@ inline const std::map<std::string, std::string> faultsOfExamples{
     {"vector-add", ""},
     {"vector-add-breadth", ""},
     {"vector-add-small-grid", ""}};
+
+struct KnownFault {
+    const core::Workload& workload;
+    const core::Example& example;
+    std::string name;
+    std::string fault;
+};
+
+inline std::vector<KnownFault> knownFaults()
+{
+    std::vector<KnownFault> known;
+    for (const core::Workload& listed : core::workloads()) {
+        for (const core::Example& example : listed.examples) {
+            const std::string name = listed.id + (example.name.empty() ? "" : '-' + example.name);
+            if (faultsOfExamples.contains(name))
+                known.push_back({listed, example, name, faultsOfExamples.at(name)});
+        }
+    }
+    return known;
+}
 
 /// How far estimates were from the times measured after their fixes.
 class EstimateErrors {

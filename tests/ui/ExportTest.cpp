@@ -1,6 +1,7 @@
-#include "ui/export/Export.h"
 #include "tests/support/Command.h"
 #include "tests/support/WindowFixture.h"
+#include "ui/Saving.h"
+#include "ui/export/Picture.h"
 
 #include <QCheckBox>
 #include <QClipboard>

@@ -1,7 +1,7 @@
 #include "app/Installation.h"
 #include "core/formats/TraceFile.h"
 #include "tests/support/WindowFixture.h"
-#include "ui/export/Export.h"
+#include "ui/Saving.h"
 
 #include <QAccessible>
 #include <QCheckBox>

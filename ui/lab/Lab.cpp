@@ -1,4 +1,4 @@
-#include "ui/window/Lab.h"
+#include "ui/lab/Lab.h"
 
 #include "core/model/Prediction.h"
 #include "ui/Widgets.h"

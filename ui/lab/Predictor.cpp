@@ -1,10 +1,10 @@
-#include "ui/window/Predictor.h"
+#include "ui/lab/Predictor.h"
 
-#include "core/model/BundledProfiles.h"
 #include "core/model/HardwareEdits.h"
 #include "core/model/Prediction.h"
+#include "core/profiles/BundledProfiles.h"
+#include "ui/lab/Lab.h"
 #include "ui/panels/ExperimentForm.h"
-#include "ui/window/Lab.h"
 
 namespace ui {
 

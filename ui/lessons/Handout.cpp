@@ -1,8 +1,9 @@
 #include "ui/lessons/Handout.h"
 
 #include "core/lesson/Figures.h"
+#include "ui/Saving.h"
 #include "ui/Widgets.h"
-#include "ui/export/Export.h"
+#include "ui/export/Picture.h"
 #include "ui/lessons/Prose.h"
 
 #include <QAbstractTextDocumentLayout>

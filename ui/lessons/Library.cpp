@@ -1,7 +1,7 @@
 #include "ui/lessons/Library.h"
 
-#include "core/model/BundledProfiles.h"
 #include "core/model/Prediction.h"
+#include "core/profiles/BundledProfiles.h"
 #include "ui/Widgets.h"
 
 #include <QCollator>

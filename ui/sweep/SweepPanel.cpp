@@ -3,12 +3,12 @@
 #include "core/sweep/SweepAdvice.h"
 #include "ui/Widgets.h"
 #include "ui/export/Export.h"
+#include "ui/lab/Lab.h"
+#include "ui/lab/Predictor.h"
 #include "ui/panels/Banner.h"
 #include "ui/panels/ExperimentForm.h"
 #include "ui/sweep/SweepView.h"
 #include "ui/timeline/Captions.h"
-#include "ui/window/Lab.h"
-#include "ui/window/Predictor.h"
 
 #include <QBoxLayout>
 #include <QComboBox>

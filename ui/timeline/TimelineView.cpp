@@ -57,7 +57,6 @@ void TimelineView::setLook(core::Look look)
 {
     m_look = std::move(look);
     refresh();
-    emit lookChanged();
 }
 
 void TimelineView::setPlayhead(std::optional<core::Nanos> time)

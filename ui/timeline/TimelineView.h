@@ -63,7 +63,6 @@ public:
 
 signals:
     void selectionChanged();
-    void lookChanged();
     void markersChanged();
 
 protected:

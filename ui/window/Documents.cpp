@@ -2,6 +2,7 @@
 
 #include "core/workload/Workload.h"
 #include "ui/Preferences.h"
+#include "ui/Saving.h"
 #include "ui/Services.h"
 #include "ui/Widgets.h"
 #include "ui/export/Export.h"

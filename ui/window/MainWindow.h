@@ -3,10 +3,10 @@
 #include "core/workload/Fix.h"
 #include "ui/DesktopTheme.h"
 #include "ui/Preferences.h"
+#include "ui/lab/Lab.h"
+#include "ui/lab/Predictor.h"
 #include "ui/lessons/LessonPlayer.h"
 #include "ui/window/Documents.h"
-#include "ui/window/Lab.h"
-#include "ui/window/Predictor.h"
 #include "ui/window/Sidebar.h"
 
 #include <QMainWindow>

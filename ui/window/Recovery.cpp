@@ -1,6 +1,6 @@
 #include "ui/window/Recovery.h"
 
-#include "ui/export/Export.h"
+#include "ui/Saving.h"
 
 #include <QStandardPaths>
 

@@ -2,8 +2,8 @@
 
 #include "ui/Preferences.h"
 #include "ui/Widgets.h"
-#include "ui/window/Lab.h"
-#include "ui/window/Predictor.h"
+#include "ui/lab/Lab.h"
+#include "ui/lab/Predictor.h"
 
 #include <QDialog>
 #include <QDialogButtonBox>
