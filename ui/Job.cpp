@@ -6,16 +6,27 @@ namespace ui {
 
 Job::Job()
 {
-    connect(
-        this, &Job::posted, this,
-        [this](const std::stop_token& stop, const Finish& action, bool isLast) {
-            if (stop.stop_requested())
-                return;
-            if (isLast)
-                setBusy(false);
-            action();
-        },
-        Qt::QueuedConnection);
+    connect(this, &Job::posted, this, &Job::deliver, Qt::QueuedConnection);
+}
+
+void Job::send(Message message)
+{
+    const std::lock_guard lock(m_mutex);
+    m_inbox.push_back(std::move(message));
+    emit posted();
+}
+
+void Job::deliver()
+{
+    std::unique_lock lock(m_mutex);
+    const Message message = std::move(m_inbox.front());
+    m_inbox.pop_front();
+    lock.unlock();
+    if (message.stop.stop_requested())
+        return;
+    if (message.isLast)
+        setBusy(false);
+    message.action();
 }
 
 Job::~Job()
@@ -45,9 +56,8 @@ void Job::start(Work work)
         return thread.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     });
     const auto run = [this, work = std::move(work), stop = m_stop.get_token()] {
-        const auto post = [&](const Finish& action) { emit posted(stop, action, false); };
         const auto listener = [&](double fraction, const std::string& stage) {
-            post([this, fraction, text = qt(stage)] { emit progressed(fraction, text); });
+            send({stop, [this, fraction, text = qt(stage)] { emit progressed(fraction, text); }});
         };
         const auto failure = [this](core::Fault fault, const QString& message) -> Finish {
             return [this, fault, message] { emit failed(fault, message); };
@@ -62,7 +72,7 @@ void Job::start(Work work)
         } catch (const std::exception& error) {
             finish = failure(core::Fault::BadInput, qt(error.what()));
         }
-        emit posted(stop, finish, true);
+        send({stop, std::move(finish), true});
     };
     m_threads.push_back(std::async(std::launch::async, run));
 }

@@ -4,7 +4,9 @@
 
 #include <QObject>
 
+#include <deque>
 #include <future>
+#include <mutex>
 
 namespace ui {
 
@@ -24,19 +26,32 @@ public:
     void start(Work work);
     /// Takes effect at once: whatever the work still produces is discarded.
     void cancel();
+    /// For the work to hand over a part of its result, unless it is cancelled on the way.
+    void post(const core::Progress& progress, Finish action) { send({progress.stop, std::move(action)}); }
     bool isBusy() const { return m_busy; }
 
 signals:
     void busyChanged(bool busy);
     void progressed(double fraction, const QString& stage);
     void failed(core::Fault fault, const QString& message);
-    /// Carries an action from the work's thread to this object's, unless it is cancelled on the
-    /// way.
-    void posted(const std::stop_token& stop, const std::function<void()>& action, bool isLast);
+    /// One for each message in the inbox.
+    void posted();
 
 private:
+    /// An action on its way from the work's thread to this object's. A cancel drops it.
+    struct Message {
+        std::stop_token stop;
+        Finish action;
+        bool isLast = false;
+    };
+
+    void send(Message message);
+    void deliver();
     void setBusy(bool busy);
 
+    // ThreadSanitizer cannot see Qt's own locks, so messages do not travel in the signal.
+    std::mutex m_mutex;
+    std::deque<Message> m_inbox;
     std::vector<std::future<void>> m_threads; ///< cancelled work may still be winding down
     std::stop_source m_stop;
     bool m_busy = false;

@@ -66,26 +66,39 @@ QString Recovery::pathOf(int number) const
     return m_folder.filePath(QString("run-%1.sstrace").arg(number, 8, 10, QChar('0')));
 }
 
-void Recovery::keep(int number, std::shared_ptr<const core::Trace> trace,
-                    std::vector<core::Marker> markers)
+void Recovery::keep(int number, std::shared_ptr<const core::Trace> trace, std::vector<core::Marker> markers)
 {
-    if (!m_lock.isLocked() || trace->operations.size() + trace->calls.size() > mostRecordsKept)
+    if (trace->operations.size() + trace->calls.size() > mostRecordsKept)
         return;
     forget(number - mostKeptRuns);
-    m_writer.start([path = pathOf(number), trace = std::move(trace), markers = std::move(markers),
-                    stop = m_stop.get_token()] {
-        try {
-            saveTrace(*trace, markers, path, {{}, stop});
-        } catch (const std::exception&) {
-            return;
-        }
-    });
+    queue(number, {std::move(trace), std::move(markers)});
 }
 
 void Recovery::forget(int number)
 {
-    if (m_lock.isLocked() && number > 0)
-        m_writer.start([path = pathOf(number)] { QFile::remove(path); });
+    queue(number, {});
+}
+
+void Recovery::queue(int number, Copy copy)
+{
+    if (!m_lock.isLocked() || number <= 0)
+        return;
+    const std::lock_guard lock(m_mutex);
+    if (m_waiting.insert_or_assign(number, std::move(copy)).second)
+        m_writer.start([this] { writeOne(); });
+}
+
+void Recovery::writeOne()
+try {
+    std::unique_lock lock(m_mutex);
+    const auto next = m_waiting.extract(m_waiting.begin());
+    lock.unlock();
+    if (const Copy& copy = next.mapped(); copy.trace)
+        saveTrace(*copy.trace, copy.markers, pathOf(next.key()), {{}, m_stop.get_token()});
+    else
+        QFile::remove(pathOf(next.key()));
+} catch (const std::exception&) {
+    return;
 }
 
 } // namespace ui

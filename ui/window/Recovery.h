@@ -6,6 +6,8 @@
 #include <QTemporaryDir>
 #include <QThreadPool>
 
+#include <map>
+#include <mutex>
 #include <stop_token>
 
 namespace ui {
@@ -29,11 +31,20 @@ public:
     bool isBusy() const { return m_writer.activeThreadCount() > 0; }
 
 private:
+    struct Copy {
+        std::shared_ptr<const core::Trace> trace; ///< null to remove the file
+        std::vector<core::Marker> markers;
+    };
+
     QString pathOf(int number) const;
+    void queue(int number, Copy copy);
+    void writeOne();
 
     QTemporaryDir m_folder;
     QLockFile m_lock;
     std::stop_source m_stop;
+    std::mutex m_mutex;
+    std::map<int, Copy> m_waiting; ///< by number, so that quick edits of one run are written once
     QThreadPool m_writer;
 };
 
