@@ -25,10 +25,25 @@ void checkSize(std::int64_t bytes, std::int64_t limit)
                                 formatBytes(limit)));
 }
 
+std::int64_t lineBreaksIn(std::string_view text)
+{
+    std::int64_t count = 0;
+    for (std::size_t at = text.find('\n'); at != text.npos; at = text.find('\n', at + 1))
+        ++count;
+    return count;
+}
+
 } // namespace
 
+void checkRecordCount(std::int64_t count)
+{
+    if (count > mostRecords)
+        refuse(fmt::format("It has more than the limit of {} records. Record a shorter run.",
+                           formatCount(mostRecords)));
+}
+
 InputFile::InputFile(const std::string& path, const Progress& progress)
-    : m_file(gzopen(path.c_str(), "rbe"), gzclose), m_progress(progress)
+    : m_file(gzopen(path.c_str(), "rbe"), gzclose), m_path(path), m_progress(progress)
 {
     if (!m_file)
         throwSystemError();
@@ -62,6 +77,25 @@ std::string_view InputFile::read(std::string& into)
     return into;
 }
 
+void InputFile::refuseEarly(std::int64_t mostBytes, bool hasRecordPerLine) const
+{
+    checkSize(m_size, mostBytes);
+    // Doubled, since the start of a file packs worse than the rest.
+    const std::int64_t heads = 2 * m_size / std::max<std::int64_t>(gzoffset(m_file.get()), 1) + 1;
+    const auto recordsIn = [&](std::string_view text) {
+        return hasRecordPerLine ? lineBreaksIn(text) : 0;
+    };
+    if (m_size <= 0 ||
+        (heads * std::ssize(m_head) <= mostBytes && heads * recordsIn(m_head) <= mostRecords))
+        return;
+    InputFile again(m_path, m_progress);
+    std::int64_t records = 0;
+    for (std::string_view piece = again.next(); !piece.empty(); piece = again.next()) {
+        checkSize(again.m_unpacked, mostBytes);
+        checkRecordCount(records += recordsIn(piece));
+    }
+}
+
 std::string_view InputFile::next()
 {
     return std::exchange(m_headTaken, true) ? read(m_piece) : m_head;
@@ -69,7 +103,7 @@ std::string_view InputFile::next()
 
 std::string InputFile::wholeText(std::size_t padding)
 {
-    checkSize(m_size, largestWholeText);
+    refuseEarly(largestWholeText, false);
     std::string text;
     // Pages that are never written cost nothing, and growing would copy the text several times.
     const std::int64_t guess =

@@ -13,6 +13,10 @@ inline constexpr std::int64_t largestTraceFile = 8 * GiB; ///< packed or unpacke
 /// For the formats that are parsed in memory: JSON and CSV.
 inline constexpr std::int64_t largestWholeText = 2 * GiB;
 
+inline constexpr std::int64_t mostRecords = 30'000'000;
+/// Throws past `mostRecords`.
+void checkRecordCount(std::int64_t count);
+
 /// A file read once from start to end, unpacked if it is gzipped. It may be a pipe.
 /// Errors give the cause, and leave naming the file to the caller.
 class InputFile {
@@ -22,6 +26,9 @@ public:
     /// The first bytes. Looking at them does not use them up.
     std::string_view head() const { return m_head; }
     bool isPacked() const;
+    /// If the head suggests that the file is past a limit, goes through it once more, keeping
+    /// nothing, so that it is refused before it fills the memory. A pipe is left to its reader.
+    void refuseEarly(std::int64_t mostBytes, bool hasRecordPerLine) const;
     /// The next bytes, valid until the next call; none at the end.
     std::string_view next();
     /// All the text, without any byte-order mark, and with `padding` spare bytes of capacity.
@@ -31,6 +38,7 @@ private:
     std::string_view read(std::string& into);
 
     std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> m_file;
+    std::string m_path;
     const Progress& m_progress;
     std::int64_t m_size = 0;
     std::int64_t m_unpacked = 0;

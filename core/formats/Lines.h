@@ -21,7 +21,8 @@ public:
             m_rest.append(bytes.substr(0, end));
             if (std::ssize(m_rest) > longestLine) {
                 throw Error(Fault::BadInput, "It has a line longer than the limit of " +
-                                                 formatBytes(longestLine) + '.');
+                                                 formatBytes(longestLine) +
+                                                 ", so it is damaged. Record it again.");
             }
             if (end == std::string_view::npos)
                 return;

@@ -25,6 +25,7 @@ using GzFile = std::unique_ptr<gzFile_s, CloseGz>;
 
 Trace readTrace(InputFile& file)
 {
+    file.refuseEarly(largestTraceFile, true);
     TraceReader reader;
     LineSplitter lines;
     for (std::string_view piece = file.next(); !piece.empty(); piece = file.next())

@@ -1,6 +1,7 @@
 #include "core/formats/TraceReader.h"
 
 #include "core/formats/Fields.h"
+#include "core/formats/InputFile.h"
 #include "core/formats/Json.h"
 #include "core/formats/TraceWriter.h"
 #include "core/trace/TraceBuilder.h"
@@ -190,13 +191,6 @@ struct TraceReader::State {
         }
     }
 };
-
-void checkRecordCount(std::int64_t count)
-{
-    if (count > mostRecords)
-        refuse(fmt::format("It has more than the limit of {} records. Record a shorter run.",
-                           formatCount(mostRecords)));
-}
 
 TraceReader::TraceReader() : m_state(std::make_unique<State>()) {}
 TraceReader::~TraceReader() = default;

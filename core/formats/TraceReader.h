@@ -4,10 +4,6 @@
 
 namespace core {
 
-inline constexpr std::int64_t mostRecords = 30'000'000;
-/// Throws past `mostRecords`.
-void checkRecordCount(std::int64_t count);
-
 /// Reads .sstrace text line by line, from a file or from the worker's pipe.
 class TraceReader {
 public:

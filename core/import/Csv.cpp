@@ -1,6 +1,6 @@
 // The GPU trace as nvprof --print-gpu-trace --csv and nsys stats -r cuda_gpu_trace write it.
 
-#include "core/formats/TraceReader.h"
+#include "core/formats/InputFile.h"
 #include "core/import/CsvCells.h"
 #include "core/trace/Cupti.h"
 

@@ -1,6 +1,6 @@
 #include "core/import/Database.h"
 
-#include "core/formats/TraceReader.h"
+#include "core/formats/InputFile.h"
 
 #include <fmt/format.h>
 #include <sqlite3.h>
@@ -109,6 +109,9 @@ std::size_t Database::size(const std::string& table)
     std::int64_t rows = 0;
     if (has(table))
         query("SELECT max(rowid) FROM " + table, [&](const Row& row) { rows = row[0]; });
+    // Row ids can have gaps, so only a count can refuse.
+    if (rows > mostRecords)
+        query("SELECT count(*) FROM " + table, [](const Row& row) { checkRecordCount(row[0]); });
     return static_cast<std::size_t>(
         std::clamp<std::int64_t>(rows, 0, std::min(m_fileBytes / leastRowBytes, mostRecords)));
 }

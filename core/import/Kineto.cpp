@@ -1,7 +1,7 @@
 // Chrome trace JSON from PyTorch's profiler. Times are always microseconds, and are read from
 // their digits.
 
-#include "core/formats/TraceReader.h"
+#include "core/formats/InputFile.h"
 #include "core/import/Common.h"
 
 #include <fmt/format.h>

@@ -93,8 +93,10 @@ Trace read(const std::string& path, const Progress& progress, const ReportConver
     if (head[first] == '{' &&
         head.substr(first, 300).find(R"("sstrace")") != std::string_view::npos)
         return readTrace(file);
-    if (hasCsvHeader(head))
+    if (hasCsvHeader(head)) {
+        file.refuseEarly(largestWholeText, true);
         return importCsv(file.wholeText(), progress);
+    }
     if (head[first] == '{' || head[first] == '[')
         return importKineto(file, progress);
     refuseKnownText(head);

@@ -147,6 +147,15 @@ TEST_F(TraceFile, RefusesAHugeFileWithoutReadingIt)
     EXPECT_THAT([&] { openTrace(path); }, fails(Fault::BadInput, "limit of 8 GiB"));
 }
 
+TEST_F(TraceFile, RefusesTooManyRecordsBeforeItReadsAny)
+{
+    // The second line would be refused first, if it were read.
+    const std::string start = clean.substr(0, clean.find('\n')) + "\nrubbish\n";
+    EXPECT_THAT(loading(start + std::string(mostRecords, '\n')),
+                fails(Fault::BadInput, "limit of 30,000,000"));
+    EXPECT_THAT(loading(start + "\n\n"), testing::Not(fails(Fault::BadInput, "limit")));
+}
+
 TEST_F(TraceFile, StopsWhenCancelled)
 {
     load(clean);
