@@ -41,7 +41,11 @@ public:
     {
         for (const std::string_view raw : piecesOf(text, '\n')) {
             ++m_line;
-            take(raw.substr(0, raw.find_last_not_of(" \t\r") + 1));
+            // A hard space after '#' is easy to type, and cannot be seen.
+            std::string line(raw);
+            for (std::size_t at = 0; (at = line.find("\u00A0", at)) != std::string::npos;)
+                line.replace(at, 2, " ");
+            take(line.substr(0, line.find_last_not_of(" \t\r") + 1));
         }
         if (m_fence != Fence::None) {
             m_line = m_fenceLine;
