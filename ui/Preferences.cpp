@@ -1,8 +1,9 @@
 #include "ui/Preferences.h"
 
+#include "ui/Saving.h"
 #include "ui/Widgets.h"
 
-#include <QFileInfo>
+#include <QDir>
 #include <QSettings>
 #include <QStandardPaths>
 
@@ -45,6 +46,13 @@ Preferences Preferences::load()
 
 void Preferences::save() const
 {
+    // On a full disk QSettings would replace the file with an empty one.
+    try {
+        QDir().mkpath(QFileInfo(file()).path());
+        checkWritable(file());
+    } catch (const core::Error&) {
+        return;
+    }
     QSettings saved(file(), QSettings::IniFormat);
     saved.setValue("version", formatVersion);
     saved.setValue("theme", qt(themeNames[theme]));

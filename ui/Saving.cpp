@@ -16,6 +16,20 @@ void require(bool succeeded, const QSaveFile& file)
                        ". Choose a folder that you can write to and that has room.");
 }
 
+/// The bytes go round QSaveFile, which overlooks a short write and would replace the old file.
+void fill(QSaveFile& file, bool gzip, std::size_t lines, const core::Progress& progress,
+          const Writer& write)
+{
+    require(file.open(QSaveFile::WriteOnly), file);
+    try {
+        core::storeText(file.handle(), gzip, lines, write, progress);
+    } catch (const core::Error& error) {
+        progress.throwIfCancelled();
+        cannotSave(file.fileName(), error.what());
+    }
+    progress.throwIfCancelled();
+}
+
 } // namespace
 
 void cannotSave(const QString& path, const std::string& reason)
@@ -24,32 +38,20 @@ void cannotSave(const QString& path, const std::string& reason)
                       "Cannot save " + core::printable(path.toStdString(), 400) + ". " + reason);
 }
 
-void saveFile(const QString& path, const core::Progress& progress,
-              const std::function<void(QSaveFile&)>& write)
+void saveText(const QString& path, std::size_t lines, const core::Progress& progress,
+              const Writer& write)
 {
     QSaveFile file(path);
-    require(file.open(QSaveFile::WriteOnly), file);
-    try {
-        write(file);
-    } catch (const core::Error& error) {
-        progress.throwIfCancelled();
-        cannotSave(path, error.what());
-    }
-    progress.throwIfCancelled();
+    fill(file, path.endsWith(".gz"), lines, progress, write);
     require(file.commit(), file);
 }
 
-void saveText(const QString& path, std::size_t lines, const core::Progress& progress,
-              const std::function<void(const core::Sink&)>& write)
+void saveBytes(const QByteArray& bytes, const QString& path, const core::Progress& progress)
 {
-    saveFile(path, progress, [&](QSaveFile& file) {
-        core::storeText(file.handle(), path.endsWith(".gz"), lines, write, progress);
-    });
-}
-
-void saveBytes(const QByteArray& bytes, const QString& path)
-{
-    saveFile(path, {}, [&](QSaveFile& file) { file.write(bytes); });
+    QSaveFile file(path);
+    fill(file, false, 1, progress,
+         [&](const core::Sink& sink) { sink({bytes.begin(), bytes.end()}); });
+    require(file.commit(), file);
 }
 
 void saveTrace(const core::Trace& trace, const QString& path, const core::Progress& progress)
@@ -77,7 +79,8 @@ void packInPlace(const QString& path)
 void checkWritable(const QString& path)
 {
     QSaveFile file(path);
-    require(file.open(QSaveFile::WriteOnly), file);
+    fill(file, false, 1, {},
+         [](const core::Sink& sink) { sink(std::string(16 * core::KiB, ' ')); });
 }
 
 } // namespace ui

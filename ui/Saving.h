@@ -7,18 +7,15 @@
 
 #include <QString>
 
-class QSaveFile;
-
 namespace ui {
 
 [[noreturn]] void cannotSave(const QString& path, const std::string& reason);
 
-void saveFile(const QString& path, const core::Progress& progress,
-              const std::function<void(QSaveFile&)>& write);
+using Writer = std::function<void(const core::Sink&)>;
 /// `lines` is the number expected, for the progress.
 void saveText(const QString& path, std::size_t lines, const core::Progress& progress,
-              const std::function<void(const core::Sink&)>& write);
-void saveBytes(const QByteArray& bytes, const QString& path);
+              const Writer& write);
+void saveBytes(const QByteArray& bytes, const QString& path, const core::Progress& progress = {});
 
 /// Gzipped if the name ends in .gz.
 void saveTrace(const core::Trace& trace, const QString& path, const core::Progress& progress = {});
@@ -28,7 +25,7 @@ void saveTrace(const core::Trace& trace, const std::vector<core::Marker>& marker
 /// Gzips a file whose name ends in .gz already.
 void packInPlace(const QString& path);
 
-/// Throws now what saving would throw later for want of a folder or a permission.
+/// Throws now what saving would throw later for want of a folder, a permission or any room.
 void checkWritable(const QString& path);
 
 } // namespace ui

@@ -5,8 +5,8 @@
 #include "ui/Saving.h"
 #include "ui/export/HtmlReport.h"
 
+#include <QBuffer>
 #include <QFileInfo>
-#include <QSaveFile>
 
 namespace ui {
 namespace {
@@ -22,14 +22,15 @@ bool savePicture(const Picture& picture, const QString& path, const core::Progre
     const QString format = formatOf(path);
     if (!QStringList{"png", "svg", "pdf"}.contains(format))
         return false;
-    saveFile(path, progress, [&](QSaveFile& file) {
-        if (format == "svg")
-            file.write(picture.svg());
-        else if (format == "pdf")
-            picture.writePdf(file);
-        else if (!picture.image().save(&file, "PNG"))
-            file.cancelWriting();
-    });
+    QBuffer made;
+    made.open(QBuffer::WriteOnly);
+    if (format == "svg")
+        made.write(picture.svg());
+    else if (format == "pdf")
+        picture.writePdf(made);
+    else if (!picture.image().save(&made, "PNG"))
+        throw std::bad_alloc();
+    saveBytes(made.data(), path, progress);
     return true;
 }
 
@@ -48,7 +49,7 @@ void exportChart(const core::Chart& chart, const PictureOptions& options, const 
         saveText(path, 3 * trace.operations.size() + trace.calls.size(), progress,
                  [&](const core::Sink& sink) { writeChromeTrace(trace, options.markers, sink); });
     } else if (format == "html") {
-        saveFile(path, progress, [&](QSaveFile& file) { file.write(htmlReport(chart, options)); });
+        saveBytes(htmlReport(chart, options), path, progress);
     } else if (!savePicture(Picture(chart, options), path, progress)) {
         cannotSave(path,
                    "The name's ending chooses the format: .png, .svg, .pdf, .html, .json or .csv.");
