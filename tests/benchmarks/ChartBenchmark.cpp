@@ -1,4 +1,4 @@
-// Times the start and full frames of the timeline, and weighs a chart. It needs no GPU.
+// Times the start, a slider and full frames of the timeline, and weighs a chart. It needs no GPU.
 
 #include "app/Services.h"
 #include "app/WorkerThread.h"
@@ -10,7 +10,9 @@
 
 #include <QApplication>
 #include <QElapsedTimer>
+#include <QKeyEvent>
 #include <QPainter>
+#include <QSlider>
 #include <QTemporaryDir>
 #include <fmt/format.h>
 #include <malloc.h>
@@ -144,16 +146,48 @@ void timeTheStart()
     fmt::print("From starting to a painted chart: median {:.0f} ms (target 500)\n", times[3]);
 }
 
-void showTheFirstChart()
+void paintNextChart(ui::MainWindow& window, const core::Chart* old)
 {
-    app::WorkerThread worker;
-    ui::MainWindow window(app::windowServices(std::ref(worker)), app::recordingsFolder());
-    window.show();
-    while (window.chart() == nullptr)
+    while (window.chart() == old)
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    window.repaint();
-    std::puts("Painted.");
-    std::fflush(stdout);
+    QApplication::processEvents();
+}
+
+void timeTheSlider(ui::MainWindow& window)
+{
+    auto* slider = window.findChild<QSlider*>("streams-slider");
+    std::vector<double> times(100);
+    for (int step = 0; double& time : times) {
+        const core::Chart* old = window.chart();
+        QKeyEvent press(QEvent::KeyPress, step++ % 10 < 5 ? Qt::Key_Right : Qt::Key_Left, {});
+        time = millisecondsOf([&] {
+            QApplication::sendEvent(slider, &press);
+            paintNextChart(window, old);
+        });
+    }
+    std::ranges::sort(times);
+    fmt::print("From a slider's step to a painted prediction: median {:.1f} ms\n", times[50]);
+}
+
+void useTheWindow(bool onlyStart)
+{
+    const auto noGpu = [](const auto&, const auto&) -> core::Reply {
+        throw core::Error(core::Fault::NoDriver, "No driver.");
+    };
+    app::WorkerThread worker;
+    ui::MainWindow window(app::windowServices(onlyStart ? ui::Backend(std::ref(worker)) : noGpu),
+                          app::recordingsFolder());
+    window.show();
+    paintNextChart(window, nullptr);
+    if (onlyStart) {
+        window.repaint();
+        std::puts("Painted.");
+        std::fflush(stdout);
+        return;
+    }
+    while (window.isBusy())
+        QApplication::processEvents();
+    timeTheSlider(window);
 }
 
 } // namespace
@@ -167,10 +201,12 @@ try {
     const QApplication application(argc, argv);
     ui::applyTheme(ui::Theme::light());
     if (argc > 1 && std::string_view(argv[1]) == "--start") {
-        showTheFirstChart();
+        useTheWindow(true);
         return 0;
     }
     timeTheStart();
+    useTheWindow(false);
+    std::fflush(stdout);
     measure(1'000'000, 16);
     measure(10'000'000, 33);
 } catch (const std::exception& error) {

@@ -10,13 +10,34 @@
 namespace ui {
 namespace {
 
-QLabel* makeProse(const QString& text, const char* role)
-{
-    QLabel* label = makeLabel(text, role);
-    label->setMinimumWidth(1);
-    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    return label;
-}
+/// A paragraph that takes the width it is given. QLabel lays its text out anew for each of
+/// a layout's many questions, which slows a slider.
+class Paragraph : public QLabel {
+public:
+    Paragraph(const QString& text, const char* role)
+    {
+        setTextFormat(Qt::PlainText);
+        setText(text);
+        setWordWrap(true);
+        setProperty("role", role);
+        setTextInteractionFlags(Qt::TextSelectableByMouse);
+    }
+
+    QSize sizeHint() const override { return {1, fontMetrics().height()}; }
+    QSize minimumSizeHint() const override { return sizeHint(); }
+
+    int heightForWidth(int width) const override
+    {
+        ensurePolished();
+        const auto [known, isNew] = m_heights.try_emplace({width, fontMetrics().height()});
+        if (isNew)
+            known->second = QLabel::heightForWidth(width);
+        return known->second;
+    }
+
+private:
+    mutable std::map<std::pair<int, int>, int> m_heights; ///< by width and height of the type
+};
 
 } // namespace
 
@@ -39,7 +60,7 @@ void FindingsPanel::setChart(const std::shared_ptr<const core::Chart>& chart)
     column->setContentsMargins(pageMargin, 8, pageMargin, 8);
     // Problems speak for themselves, and room is short.
     if (diagnosis.problemCount() == 0 || chart->summary.wrongResult)
-        column->addWidget(makeProse(qt(diagnosis.verdict), "strong"));
+        column->addWidget(new Paragraph(qt(diagnosis.verdict), "strong"));
     for (const core::Finding& finding : diagnosis.findings)
         column->addWidget(makeCard(finding));
     if (diagnosis.span > 0) {
@@ -51,14 +72,15 @@ void FindingsPanel::setChart(const std::shared_ptr<const core::Chart>& chart)
                                                "shortening it makes the run faster."));
         column->addLayout(heading);
         column->addWidget(new PathBar(diagnosis));
-        column->addWidget(makeProse(qt(diagnosis.floorLine), "value"));
+        column->addWidget(new Paragraph(qt(diagnosis.floorLine), "value"));
     }
     if (!diagnosis.notes.empty())
-        column->addWidget(makeProse(joinedLines(diagnosis.notes), "small"));
+        column->addWidget(new Paragraph(joinedLines(diagnosis.notes), "small"));
     column->addStretch();
     // A button of the old content may be the cause of this call.
     if (QWidget* old = takeWidget())
         old->deleteLater();
+    content->resize(viewport()->size()); // or it is first laid out at another width
     setWidget(content);
     setAccessibleDescription(qt(diagnosis.verdict));
     setFixesEnabled(m_fixesEnabled);
@@ -68,7 +90,7 @@ QWidget* FindingsPanel::makeCard(const core::Finding& finding)
 {
     const core::Diagnosis& diagnosis = m_chart->diagnosis;
     auto* top = new QHBoxLayout;
-    top->addWidget(makeProse(finding.kindLabel() + (": " + qt(finding.title)), "strong"), 1);
+    top->addWidget(new Paragraph(finding.kindLabel() + (": " + qt(finding.title)), "strong"), 1);
     top->addWidget(makeSwitch("Show the bars", finding.evidence, finding.example));
     m_switches.back()->setObjectName("show-evidence");
     const std::optional<core::RunInfo>& run = m_chart->trace->run;
@@ -89,12 +111,12 @@ QWidget* FindingsPanel::makeCard(const core::Finding& finding)
     column->setContentsMargins(12, 3, 6, 7);
     column->setSpacing(3);
     column->addLayout(top);
-    column->addWidget(makeProse(qt(finding.summary + ' ' + finding.advice), "value"));
+    column->addWidget(new Paragraph(qt(finding.summary + ' ' + finding.advice), "value"));
     if (!finding.code.empty())
-        column->addWidget(makeProse(qt(finding.code), "code"));
-    column->addWidget(makeProse(qt(diagnosis.describeCost(finding)), "value"));
+        column->addWidget(new Paragraph(qt(finding.code), "code"));
+    column->addWidget(new Paragraph(qt(diagnosis.describeCost(finding)), "value"));
     if (!finding.caveats.empty())
-        column->addWidget(makeProse(joinedLines(finding.caveats).replace('\n', ' '), "small"));
+        column->addWidget(new Paragraph(joinedLines(finding.caveats).replace('\n', ' '), "small"));
     return card;
 }
 

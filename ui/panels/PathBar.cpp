@@ -19,11 +19,13 @@ PathBar::PathBar(const core::Diagnosis& diagnosis)
     using enum core::Ink;
     constexpr std::array<core::Ink, core::legNames.names.size()> inks{
         Kernel, Upload, Download, OtherCopy, Host, TwoEngines, MutedText, Blocker, Faded};
+    const QFontMetricsF metrics(ui::font(smallText));
     QStringList spoken;
     for (const core::Leg leg : diagnosis.path.ranked()) {
         spoken << qt(core::legLabels[leg]) + ' ' + qt(diagnosis.timeAndShare(diagnosis.path[leg]));
         m_parts.push_back({spoken.back(), diagnosis.shareOf(diagnosis.path[leg]),
-                           inks[static_cast<std::size_t>(leg)]});
+                           inks[static_cast<std::size_t>(leg)],
+                           metrics.horizontalAdvance(spoken.back())});
     }
     setObjectName("path-bar");
     setAccessibleName("Breakdown of the critical path");
@@ -36,11 +38,10 @@ PathBar::PathBar(const core::Diagnosis& diagnosis)
 
 std::vector<QPointF> PathBar::placeKeys(double width) const
 {
-    const QFontMetricsF metrics(ui::font(smallText));
     std::vector<QPointF> places;
     QPointF next(0, pathBarHeight + 4);
     for (const Part& part : m_parts) {
-        const double needed = keyIndent + metrics.horizontalAdvance(part.text);
+        const double needed = keyIndent + part.textWidth;
         if (next.x() > 0 && next.x() + needed > width)
             next = {0, next.y() + keyHeight};
         places.push_back(next);
@@ -65,7 +66,7 @@ void PathBar::paintEvent(QPaintEvent*)
     const std::vector<QPointF> places = placeKeys(room);
     double x = 0;
     for (std::size_t i = 0; i < m_parts.size(); ++i) {
-        const auto& [text, share, ink] = m_parts[i];
+        const auto& [text, share, ink, textWidth] = m_parts[i];
         painter.fillRect(QRectF(x, 0, std::max(share * room - 1, 0.5), pathBarHeight),
                          theme().colour(ink));
         x += share * room;

@@ -23,6 +23,7 @@ private:
         QString text;
         double share;
         core::Ink ink;
+        double textWidth = 0;
     };
 
     /// Where each part's key begins, in the chart's units.
