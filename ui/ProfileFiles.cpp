@@ -3,12 +3,12 @@
 #include "core/formats/ProfileFile.h"
 #include "core/import/DeviceQueryText.h"
 #include "ui/Saving.h"
+#include "ui/TextFile.h"
 #include "ui/Widgets.h"
 
 #include <QCryptographicHash>
 #include <QDir>
 #include <QStandardPaths>
-#include <QTextStream>
 #include <fmt/format.h>
 
 namespace ui {
@@ -28,20 +28,6 @@ QString cachePath(const core::Device& device, const core::Remote& remote)
 }
 
 } // namespace
-
-std::string readText(const QString& path, std::int64_t mostBytes, const char* kind)
-{
-    QFile file(path);
-    const std::string name = core::printable(path.toStdString(), 400);
-    if (!file.open(QFile::ReadOnly))
-        core::refuse(fmt::format("Cannot open the {} {}. {}.", kind, name,
-                                 file.errorString().toStdString()));
-    const QByteArray bytes = file.read(mostBytes + 1);
-    if (bytes.size() > mostBytes)
-        core::refuse(fmt::format("{} is over {}, the limit for a {}. Choose another file.", name,
-                                 core::formatBytes(mostBytes), kind));
-    return QTextStream(bytes).readAll().toStdString();
-}
 
 std::vector<core::Profile> openProfiles(const QString& path)
 {

@@ -10,9 +10,6 @@ namespace ui {
 
 using SharedProfile = std::shared_ptr<const core::Profile>;
 
-/// A file of text in UTF-8, or in what its byte-order mark says. `kind` names it in errors.
-std::string readText(const QString& path, std::int64_t mostBytes, const char* kind);
-
 /// A saved profile, or one for each GPU in saved deviceQuery output.
 std::vector<core::Profile> openProfiles(const QString& path);
 void saveProfile(const core::Profile& profile, const QString& path);

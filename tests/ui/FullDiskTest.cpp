@@ -4,6 +4,7 @@
 #include "ui/Preferences.h"
 #include "ui/ProfileFiles.h"
 #include "ui/Saving.h"
+#include "ui/TextFile.h"
 #include "ui/export/Export.h"
 
 #include <QTemporaryDir>

@@ -1,6 +1,7 @@
 #include "tests/support/Command.h"
 #include "tests/support/LessonWalk.h"
 #include "tests/support/WindowFixture.h"
+#include "ui/TextFile.h"
 
 #include <QStringEncoder>
 #include <QToolTip>

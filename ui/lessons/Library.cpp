@@ -2,6 +2,7 @@
 
 #include "core/model/Prediction.h"
 #include "core/profiles/BundledProfiles.h"
+#include "ui/TextFile.h"
 #include "ui/Widgets.h"
 
 #include <QCollator>
