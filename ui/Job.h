@@ -27,7 +27,10 @@ public:
     /// Takes effect at once: whatever the work still produces is discarded.
     void cancel();
     /// For the work to hand over a part of its result, unless it is cancelled on the way.
-    void post(const core::Progress& progress, Finish action) { send({progress.stop, std::move(action)}); }
+    void post(const core::Progress& progress, Finish action)
+    {
+        send({progress.stop, std::move(action)});
+    }
     bool isBusy() const { return m_busy; }
 
 signals:

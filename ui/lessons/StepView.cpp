@@ -164,7 +164,8 @@ void StepView::addChangedCode()
     lines->setSpacing(3);
     m_column->addLayout(lines);
     for (const std::string& line :
-         codeChanges(m_player.step(), before, *m_player.allRuns()[m_player.step().run.value_or(0)].chart->trace)) {
+         codeChanges(m_player.step(), before,
+                     *m_player.allRuns()[m_player.step().run.value_or(0)].chart->trace)) {
         QLabel* label = makeLabel(qt(line), line[0] == '+' ? "code-added" : "code-removed");
         label->setObjectName("changed-line");
         label->setMinimumWidth(1);

@@ -169,14 +169,13 @@ void SweepPanel::start(bool measure)
         const SharedProfile profile = known ? known : gpu.calibrate(progress);
         core::Sweep sweep = planned;
         const auto show = [&] {
-            m_job.post(progress,
-                [this, profile, isNew = !known && sweep.points.size() == 1, gpu,
-                 shown = std::make_shared<const core::Sweep>(sweep)] {
-                    m_profile = profile;
-                    m_view->setSweep(shown);
-                    if (isNew)
-                        m_lab.takeCalibration(gpu, profile);
-                });
+            m_job.post(progress, [this, profile, isNew = !known && sweep.points.size() == 1, gpu,
+                                  shown = std::make_shared<const core::Sweep>(sweep)] {
+                m_profile = profile;
+                m_view->setSweep(shown);
+                if (isNew)
+                    m_lab.takeCalibration(gpu, profile);
+            });
         };
         const core::Measurer run = [&](const core::Settings& settings,
                                        const core::Progress& inner) {

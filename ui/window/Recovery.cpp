@@ -66,7 +66,8 @@ QString Recovery::pathOf(int number) const
     return m_folder.filePath(QString("run-%1.sstrace").arg(number, 8, 10, QChar('0')));
 }
 
-void Recovery::keep(int number, std::shared_ptr<const core::Trace> trace, std::vector<core::Marker> markers)
+void Recovery::keep(int number, std::shared_ptr<const core::Trace> trace,
+                    std::vector<core::Marker> markers)
 {
     if (trace->operations.size() + trace->calls.size() > mostRecordsKept)
         return;
