@@ -31,7 +31,9 @@ RunList::RunList(QWidget* parent)
     m_pin->setProperty("role", "link");
     m_pin->setToolTip("Compare the other runs with this one (Ctrl+B)");
     auto* top = new QHBoxLayout;
-    top->addWidget(makeLabel("RUNS", "heading"), 1);
+    QLabel* heading = makeLabel("RUNS", "heading");
+    heading->setWordWrap(false); // or the list would claim its full height from the form
+    top->addWidget(heading, 1);
     top->addWidget(m_pin);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});

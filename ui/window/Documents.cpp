@@ -74,7 +74,9 @@ bool Documents::recover()
         }
         return [this, charts, found = paths.size()] {
             for (const auto& chart : charts)
-                m_runs.addNumbered({chart, "Recovered after a crash: Run %1"});
+                m_runs.addNumbered({chart, chart->trace->origin == core::Origin::Predicted
+                                               ? "Recovered after a crash: Prediction %1"
+                                               : "Recovered after a crash: Run %1"});
             emit finished(
                 QString("Recovered %1 of %2 unsaved runs.").arg(charts.size()).arg(found));
         };

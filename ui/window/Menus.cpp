@@ -14,7 +14,7 @@
 namespace ui {
 namespace {
 
-constexpr const char* controls = R"(<table cellspacing="6">
+constexpr const char* controls = R"(<table cellspacing="6" style="white-space: nowrap">
 <tr><td>Zoom at the pointer</td><td>wheel, pinch, <b>W</b> and <b>S</b></td></tr>
 <tr><td>Move in time</td><td>drag, Shift+wheel, <b>A</b> and <b>D</b>, the overview</td></tr>
 <tr><td>Fit the selection or the work</td><td><b>F</b>, double-click</td></tr>
@@ -172,8 +172,11 @@ void MainWindow::makeViewMenus()
     help->addAction("&Keys and mouse", Qt::Key_F1, this,
                     [this] { QMessageBox::about(this, "Keys and mouse", controls); });
     help->addAction("&About Streamscope", this, [this] {
-        QMessageBox::about(this, "About Streamscope",
-                           "Streamscope " STREAMSCOPE_VERSION " shows how CUDA streams overlap.");
+        QMessageBox::about(
+            this, "About Streamscope",
+            "Streamscope " STREAMSCOPE_VERSION
+            " shows how CUDA streams overlap.\n\nIt is free software under the MIT licence, and "
+            "uses Qt under the LGPL. The notices of all its parts are in share/doc/streamscope.");
     });
 }
 

@@ -45,7 +45,7 @@ Sidebar::Sidebar(QWidget* form, QWidget* runs, const Job& job)
     column->setSpacing(0);
     QScrollArea* scrolled = makeScrollArea(form);
     scrolled->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    column->addWidget(scrolled, 7);
+    column->addWidget(scrolled, 2);
     column->addLayout(below, 1);
 
     connect(&job, &Job::busyChanged, progress, [this] { progress->setValue(0); });
