@@ -64,7 +64,9 @@ struct Pasted {
     std::optional<double> number(std::string_view words, double least, double most) const
     {
         const Attribute* line = find(words);
-        const std::vector<double> numbers = numbersIn(line != nullptr ? line->value : "");
+        if (line == nullptr)
+            return std::nullopt;
+        const std::vector<double> numbers = numbersIn(line->value);
         if (numbers.empty())
             return std::nullopt;
         if (numbers[0] < least || numbers[0] > most)

@@ -223,7 +223,9 @@ private:
             const auto [key, value] = assignmentOf(word);
             if (key != "gpu")
                 run.settings.values[key] = value;
-            else if (findBundledProfile(run.gpu = value) == nullptr)
+            else if (findBundledProfile(value) != nullptr)
+                run.gpu = value;
+            else
                 refuse(fmt::format("There is no bundled profile '{}'. The menu at the window's top "
                                    "right lists them; one is gtx460.",
                                    printable(value, 40)));

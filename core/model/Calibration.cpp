@@ -78,7 +78,8 @@ void readPinnedCurves(const Observations& all, Link& link)
                     bytes = static_cast<double>(op.bytes);
                 }
             }
-            if (times.empty() || !(probesCurve || (seen.activity.streams == 1 && bytes >= MiB)))
+            const bool isLongAndAlone = seen.activity.streams == 1 && bytes >= MiB;
+            if (times.empty() || (!probesCurve && !isLongAndAlone))
                 continue;
             const double size = bytes < MiB ? bytes : std::pow(4, std::round(std::log2(bytes) / 2));
             (kind == Upload ? up : down).add(size, medianOf(times) * size / bytes);

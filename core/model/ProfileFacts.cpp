@@ -13,6 +13,7 @@ std::vector<Capability> pairGains(const Profile& profile)
 {
     constexpr double leastGain = 1.15;
     std::vector<Capability> pairs;
+    pairs.reserve(profile.pairs.size());
     for (const auto& [pair, gain] : profile.pairs)
         pairs.push_back(
             {pair,

@@ -183,7 +183,7 @@ private:
         m_program.tasks.push_back(task);
         if (task.kind == OperationKind::Kernel &&
             (index == 0 || m_program.tasks[index - 1].kind != OperationKind::Kernel))
-            m_kernelRuns.push_back({index, index});
+            m_kernelRuns.emplace_back(index, index);
         else if (task.kind == OperationKind::Kernel)
             m_kernelRuns.back().second = index;
 

@@ -73,9 +73,8 @@ SweepAxis sweepAxis(const Workload& workload, std::string_view key, std::string_
 
 std::string usualSweepValues(const Parameter& parameter)
 {
-    std::vector<std::string> values;
-    for (const Choice& choice : parameter.choices)
-        values.push_back(choice.id);
+    std::vector<std::string> values(parameter.choices.size());
+    std::ranges::transform(parameter.choices, values.begin(), &Choice::id);
     if (parameter.key == "streams")
         return "1,2,3,4,6,8,12,16,24,32,64";
     if (parameter.type == ParameterType::Bytes)
