@@ -3,8 +3,8 @@
 #include "core/formats/Lines.h"
 #include "core/formats/TraceReader.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 #include <zlib.h>
 
 namespace core {
@@ -38,7 +38,8 @@ void storeText(int descriptor, bool gzip, std::size_t pieces,
                const std::function<void(const Sink&)>& write, const Progress& progress)
 {
     constexpr const char* wayOut = "Free some space, or choose another folder.";
-    GzFile file(gzdopen(dup(descriptor), gzip ? "wb" : "wbT"));
+    // zlib closes its descriptor, so it gets a copy, which a worker must not inherit.
+    GzFile file(gzdopen(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), gzip ? "wb" : "wbT"));
     if (!file)
         throwSystemError(wayOut);
     const auto records = static_cast<double>(pieces + 1);

@@ -111,6 +111,21 @@ TEST_F(TraceFile, ReadsGzipByContent)
     EXPECT_EQ(textOf(openTrace(path)), clean);
 }
 
+TEST_F(TraceFile, IsNotInheritedByAProgramStartedWhileItIsSaved)
+{
+    const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    std::vector<int> flags;
+    storeText(descriptor, false, 1, [&](const Sink&) {
+        for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+            std::error_code notAFile;
+            if (std::filesystem::equivalent(entry, path, notAFile))
+                flags.push_back(fcntl(std::stoi(entry.path().filename()), F_GETFD));
+        }
+    });
+    close(descriptor);
+    EXPECT_THAT(flags, testing::AllOf(testing::Not(testing::IsEmpty()), testing::Each(FD_CLOEXEC)));
+}
+
 TEST_F(TraceFile, OpensWhenCutAnywhereAndSaysItIsIncomplete)
 {
     for (std::size_t size = clean.find('\n'); size + 1 < clean.size(); size += 7) {
