@@ -242,6 +242,8 @@ TEST(DesktopTheme, FollowsThePortalOnAPrivateBus)
     desktop.send(light << "org.freedesktop.appearance" << "color-scheme"
                        << QVariant::fromValue(QDBusVariant(2U)));
     EXPECT_TRUE(QTest::qWaitFor([&] { return !theme.isDark(); }));
+    for (const char* name : {"desktop", "program"})
+        QDBusConnection::disconnectFromBus(name);
     daemon.terminate();
     daemon.waitForFinished();
 }
