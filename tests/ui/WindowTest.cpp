@@ -235,13 +235,15 @@ TEST(DesktopTheme, FollowsThePortalOnAPrivateBus)
     desktop.registerService("org.freedesktop.portal.Desktop");
     desktop.registerVirtualObject(path, &portal);
 
-    const ui::DesktopTheme theme(QDBusConnection::connectToBus(address, "program"));
-    EXPECT_TRUE(QTest::qWaitFor([&] { return theme.isDark(); }));
+    auto theme =
+        std::make_unique<ui::DesktopTheme>(QDBusConnection::connectToBus(address, "program"));
+    EXPECT_TRUE(QTest::qWaitFor([&] { return theme->isDark(); }));
     QDBusMessage light =
         QDBusMessage::createSignal(path, "org.freedesktop.portal.Settings", "SettingChanged");
     desktop.send(light << "org.freedesktop.appearance" << "color-scheme"
                        << QVariant::fromValue(QDBusVariant(2U)));
-    EXPECT_TRUE(QTest::qWaitFor([&] { return !theme.isDark(); }));
+    EXPECT_TRUE(QTest::qWaitFor([&] { return !theme->isDark(); }));
+    theme.reset(); // closing a bus touches its listeners from another thread
     for (const char* name : {"desktop", "program"})
         QDBusConnection::disconnectFromBus(name);
     daemon.terminate();
