@@ -28,8 +28,8 @@ class ProgramDialog;
 class ResultView;
 class SweepPanel;
 
-/// Puts the panels together and keeps them in step. Its menus are in Menus.cpp, its
-/// predictions in WhatIf.cpp and its lessons in Teaching.cpp.
+/// Puts the panels together. Its menus are in Menus.cpp, its runs in Runs.cpp, the state of its
+/// controls in Controls.cpp, its predictions in WhatIf.cpp and its lessons in Teaching.cpp.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -62,8 +62,8 @@ private:
     void makeExperimentMenus();
     void makeLessonMenu();
     void makeViewMenus();
-
     void applyLook();
+
     /// Shows the form's code, and runs or predicts it where that is called for.
     void followForm();
     void showFormCode();
@@ -74,6 +74,7 @@ private:
     void showCurrent(bool isNewRun);
     void compare();
     void traceProgram();
+
     void showDevices();
     /// Shows the chart's GPU, unless the lab's is preferred.
     void listDevices(bool prefersLocal);
