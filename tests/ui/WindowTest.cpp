@@ -1,6 +1,7 @@
 #include "app/Installation.h"
 #include "core/formats/TraceFile.h"
 #include "tests/support/WindowFixture.h"
+#include "ui/Elided.h"
 #include "ui/Saving.h"
 
 #include <QAccessible>
@@ -16,6 +17,7 @@
 #include <QProcess>
 #include <QScrollBar>
 #include <QSlider>
+#include <QStyleOptionButton>
 #include <QTableView>
 #include <QTemporaryDir>
 #include <QTextBlock>
@@ -248,6 +250,32 @@ TEST(DesktopTheme, FollowsThePortalOnAPrivateBus)
         QDBusConnection::disconnectFromBus(name);
     daemon.terminate();
     daemon.waitForFinished();
+}
+
+TEST(TextThatDoesNotFit, EndsInAnEllipsis)
+{
+    const QString text = "A caption with a figure at its end: 2.48 to 2.71 ms";
+    ui::ElidedLabel label("small");
+    ui::ElidedButton button(text);
+    label.setText(text);
+    const auto picture = [](QWidget& widget) {
+        widget.setFixedSize(150, 30);
+        return widget.grab().toImage();
+    };
+    const QImage ofLabel = picture(label);
+    const QImage ofButton = picture(button);
+
+    QStyleOptionButton option;
+    option.initFrom(&button);
+    const int room =
+        button.style()->subElementRect(QStyle::SE_PushButtonContents, &option, &button).width();
+    label.setText(label.fontMetrics().elidedText(text, Qt::ElideRight, 150));
+    button.setText(button.fontMetrics().elidedText(text, Qt::ElideRight, room));
+    EXPECT_TRUE(label.text().endsWith("…") && button.text().endsWith("…"));
+    EXPECT_EQ(picture(label), ofLabel);
+    EXPECT_EQ(picture(button), ofButton);
+    label.clear();
+    EXPECT_NE(picture(label), ofLabel);
 }
 
 TEST_F(Window, SearchesAndCopiesDeviceAttributes)

@@ -1,5 +1,6 @@
 #include "ui/lessons/LessonPanel.h"
 
+#include "ui/Elided.h"
 #include "ui/Preferences.h"
 #include "ui/Widgets.h"
 #include "ui/lessons/StepView.h"
@@ -155,10 +156,9 @@ void LessonPanel::addLessons(QVBoxLayout& column, const char* heading,
             column.addWidget(makeLabel(heading, "heading"));
         const QString id = qt(lesson->id);
         const auto reached = static_cast<std::size_t>(m_preferences.lessonSteps.value(id).toUInt());
-        auto* button = new QPushButton(QString("%1. ").arg(number) + menuText(qt(lesson->title)));
+        auto* button = new ElidedButton(QString("%1. ").arg(number) + menuText(qt(lesson->title)));
         button->setObjectName("lesson-" + id);
         button->setProperty("role", "entry");
-        button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         button->setToolTip(plainTip(qt(lesson->summary)));
         button->setAutoDefault(true);
         connect(button, &QPushButton::clicked, this,

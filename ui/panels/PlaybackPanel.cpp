@@ -1,6 +1,7 @@
 #include "ui/panels/PlaybackPanel.h"
 
 #include "core/chart/Moment.h"
+#include "ui/Elided.h"
 #include "ui/Widgets.h"
 #include "ui/timeline/Captions.h"
 #include "ui/timeline/TimelineView.h"
@@ -33,7 +34,7 @@ PlaybackPanel::PlaybackPanel(TimelineView& timeline, QWidget* parent)
       m_play(new QPushButton),
       m_position(new QSlider(Qt::Horizontal)),
       m_host(makeLabel({}, "strong")),
-      m_code(makeLabel({}, "code")),
+      m_code(new ElidedLabel("code")),
       m_engines(makeLabel({}, "value")),
       m_streams(makeLabel({}, "value"))
 {
@@ -81,7 +82,6 @@ PlaybackPanel::PlaybackPanel(TimelineView& timeline, QWidget* parent)
         label->setAlignment(Qt::AlignTop);
         label->setMinimumWidth(1);
     }
-    m_code->setWordWrap(false);
     grid->addWidget(m_host, 0, 0, 1, 2);
     grid->addWidget(m_code, 1, 0, 1, 2);
     grid->addWidget(m_engines, 2, 0);

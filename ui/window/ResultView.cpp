@@ -1,6 +1,7 @@
 #include "ui/window/ResultView.h"
 
 #include "core/chart/Navigation.h"
+#include "ui/Elided.h"
 #include "ui/Widgets.h"
 #include "ui/panels/Banner.h"
 #include "ui/panels/CodeView.h"
@@ -61,7 +62,7 @@ ResultView::ResultView(QWidget* parent)
       m_errors(new Banner("error", true)),
       m_notices(new Banner("info", true)),
       m_warnings(new Banner("warning", false)),
-      m_title(makeLabel({}, "small")),
+      m_title(new ElidedLabel("small")),
       m_headline(new Headline),
       m_changes(makeLabel({}, "value")),
       m_timeline(new TimelineView),
@@ -96,8 +97,6 @@ ResultView::ResultView(QWidget* parent)
 QWidget* ResultView::makeTop()
 {
     m_title->setObjectName("chart-title");
-    m_title->setWordWrap(false);
-    m_title->setMinimumWidth(1);
     m_changes->setObjectName("changes");
     m_changes->setMinimumWidth(1);
     m_changes->hide();
