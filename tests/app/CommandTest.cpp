@@ -122,6 +122,18 @@ TEST_F(Command, ExitsWithThreeWithoutAGpu)
     }
 }
 
+TEST_F(Command, TheBenchmarksSayWhenThereIsNoGpu)
+{
+    if (!QFile::exists(app::workerProgram()))
+        GTEST_SKIP() << "built without CUDA";
+    for (const char* benchmark : {"streamscope-benchmark", "streamscope-record-benchmark",
+                                  "streamscope-prediction-benchmark"}) {
+        const test::Outcome outcome = test::program(benchmark, {}, true);
+        EXPECT_EQ(outcome.code, 1) << benchmark;
+        EXPECT_THAT(outcome.err, HasSubstr("NVIDIA driver")) << benchmark;
+    }
+}
+
 TEST_F(Command, ExportsAPictureWithEachKindOfBar)
 {
     const QString picture = folder.filePath("chart.png");

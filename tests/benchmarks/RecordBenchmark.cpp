@@ -2,12 +2,14 @@
 // nsys on the PATH.
 
 #include "app/Services.h"
+#include "app/WorkerClient.h"
 #include "core/analysis/Activity.h"
 #include "tests/support/Torch.h"
 
 #include <QCoreApplication>
 #include <QElapsedTimer>
 #include <QProcess>
+#include <QStandardPaths>
 #include <QTemporaryDir>
 #include <fmt/format.h>
 
@@ -25,8 +27,10 @@ Timed timed(const QStringList& command)
     QProcess process;
     process.start(command.first(), command.mid(1));
     if (!process.waitForFinished(-1) || process.exitCode() != 0)
-        throw std::runtime_error(command.join(' ').toStdString() +
-                                 " failed: " + process.readAllStandardError().toStdString());
+        throw std::runtime_error(fmt::format("{} failed: {}", command.join(' ').toStdString(),
+                                             process.error() == QProcess::UnknownError
+                                                 ? process.readAllStandardError().toStdString()
+                                                 : process.errorString().toStdString()));
     const QString printed =
         QString(process.readAllStandardOutput()).section("per launch: ", 1).section('\n', 0, 0);
     return {static_cast<double>(timer.nsecsElapsed()) / 1e9, printed.toDouble()};
@@ -82,6 +86,10 @@ void compare(const char* title, const QStringList& program, std::size_t rounds, 
 int main(int argc, char** argv)
 try {
     const QCoreApplication application(argc, argv);
+    // The test program ignores CUDA's errors, so with no GPU it would be timed doing nothing.
+    fmt::print("{}\n", app::WorkerClient().ask({}).devices.front().name);
+    if (QStandardPaths::findExecutable("nsys").isEmpty())
+        throw std::runtime_error("nsys is not on the PATH. It comes with Nsight Systems.");
     const QString subject = QCoreApplication::applicationDirPath() + "/streamscope-test-subject";
     compare("A short program", {subject, "threads"}, 5, true);
     compare("100,000 launches", {subject, "launches", "100000"}, 5, false);
