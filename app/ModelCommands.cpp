@@ -31,8 +31,7 @@ core::Profile edited(const core::Profile& profile, const Arguments& arguments)
 }
 
 template <typename Item>
-const Item& chosenOf(const std::vector<Item>& gpus, const Arguments& arguments,
-                     const std::string& owner)
+const Item& chosenOf(const std::vector<Item>& gpus, const Arguments& arguments, const char* owner)
 {
     if (arguments.device >= std::ssize(gpus))
         core::refuse(fmt::format("There is no GPU {}: {} has {}, numbered from 0.",
@@ -151,7 +150,7 @@ ExitCode listDevices(const Arguments& arguments)
     }
     fmt::print("{}", arguments.json ? devicesJson(reports) : devicesText(reports));
     const core::DeviceReport& chosen =
-        arguments.profile.empty() ? chosenOf(reports, arguments, "") : reports[0];
+        arguments.profile.empty() ? chosenOf(reports, arguments, "the machine") : reports[0];
     if (!arguments.output.empty())
         ui::saveProfile(*chosen.profile, qtPath(arguments.output));
     if (std::ranges::none_of(reports,
