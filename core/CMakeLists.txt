@@ -3,7 +3,7 @@ add_library(core STATIC ${sources})
 target_compile_definitions(core PUBLIC STREAMSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(core
     PUBLIC fmt::fmt Threads::Threads
-    PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson ZLIB::ZLIB SQLite::SQLite3
+    PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson ZLIB::ZLIB SQLite3::SQLite3
             ${csv_library})
 
 # The measured profile is compiled in, since the estimates of other GPUs start from it.

@@ -19,13 +19,13 @@ endfunction()
 
 set(REAL_TRACES ${PROJECT_SOURCE_DIR}/../shared/traces CACHE PATH
     "Other tools' traces with their expected.json; the test that reads them skips without")
-add_test_program(core-tests SOURCES core/*.cpp LIBRARIES core SQLite::SQLite3 GTest::gmock_main)
+add_test_program(core-tests SOURCES core/*.cpp LIBRARIES core SQLite3::SQLite3 GTest::gmock_main)
 target_compile_definitions(core-tests PRIVATE REAL_TRACES="${REAL_TRACES}")
 add_test_program(app-tests SOURCES app/*.cpp ui/*.cpp LIBRARIES qt-test-main)
 add_executable(chart-benchmark benchmarks/ChartBenchmark.cpp)
 target_link_libraries(chart-benchmark PRIVATE client ui)
 add_executable(import-benchmark benchmarks/ImportBenchmark.cpp)
-target_link_libraries(import-benchmark PRIVATE core SQLite::SQLite3 simdjson::simdjson)
+target_link_libraries(import-benchmark PRIVATE core SQLite3::SQLite3 simdjson::simdjson)
 add_executable(streamscope-prediction-benchmark benchmarks/PredictionBenchmark.cpp)
 target_link_libraries(streamscope-prediction-benchmark PRIVATE client CLI11::CLI11)
 

@@ -53,7 +53,7 @@ void PlanBuilder::loop(std::string counter, const Expr& turns,
     const Variable variable = declare(std::move(counter), turns);
     Block outer = std::exchange(m_block, {});
     body(reference(variable));
-    outer.push_back({Loop{variable, std::move(m_block)}});
+    outer.emplace_back(Loop{variable, std::move(m_block)});
     m_block = std::move(outer);
 }
 
