@@ -55,6 +55,7 @@ void compare(const char* title, const QStringList& program, std::size_t rounds, 
          {streamscope, "record", "-o", ours, "--"},
          {"nsys", "profile", "-t", "cuda", "-s", "none", "--cpuctxsw=none", "-f", "true", "-o",
           folder.filePath("theirs")}}};
+    timed(program); // or the first to run would pay for reading it from disk: seconds, for PyTorch
     std::array<std::vector<Timed>, 3> times;
     for (std::size_t round = 0; round < rounds * times.size(); ++round)
         times[round % 3].push_back(timed(prefixes[round % 3] + program));
@@ -95,7 +96,7 @@ try {
     compare("100,000 launches", {subject, "launches", "100000"}, 5, false);
     if (argc > 1 && std::string_view(argv[1]) == "--quick")
         return 0;
-    compare("PyTorch", {"python3", "-c", test::torchScript}, 1, true);
+    compare("PyTorch", {"python3", "-c", test::torchScript}, 3, true);
     compare("A million launches", {subject, "launches", "1000000"}, 1, false);
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
