@@ -132,6 +132,28 @@ TEST_F(Record, PyTorchWithAndWithoutItsOwnProfiler)
     EXPECT_EQ(analyse(kept).at(0).count(OperationKind::Kernel), 1);
 }
 
+TEST_F(Record, CuPyWithKernelsCompiledAsItRuns)
+{
+    const test::Outcome outcome = record({"python3", "-c", R"(
+import cupy, cupyx
+data = cupyx.zeros_pinned(1 << 20, "float32")
+for stream in [cupy.cuda.Stream(non_blocking=True) for _ in range(3)]:
+    with stream:
+        x = cupy.empty(data.shape, data.dtype)
+        x.set(data)
+        (x + 1).get()
+)"});
+    if (outcome.code == 2 || outcome.err.find("No module named") != std::string::npos)
+        GTEST_SKIP() << "CuPy is not installed";
+    const Trace trace = openTrace(file.toStdString());
+    EXPECT_EQ(trace.loss, Loss()) << outcome.err;
+    const Activity activity = analyse(trace).at(0);
+    EXPECT_EQ(activity.streams, 3);
+    for (const auto kind : {OperationKind::Upload, OperationKind::Kernel, OperationKind::Download})
+        EXPECT_EQ(activity.count(kind), 3);
+    EXPECT_EQ(std::ranges::count(trace.operations, none, &Operation::call), 0);
+}
+
 TEST_F(Record, AWorkloadRunsBehindACommandToo)
 {
     const test::Outcome outcome =
