@@ -15,6 +15,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg DBus)
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(simdjson REQUIRED)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ProgramSpec.h"
+#include "core/formats/ProgramSpec.h"
 #include "ui/Services.h"
 
 namespace app {

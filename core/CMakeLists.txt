@@ -1,14 +1,52 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(core STATIC ${sources})
-target_compile_definitions(core PUBLIC STREAMSCOPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(core
-    PUBLIC fmt::fmt Threads::Threads
-    PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson ZLIB::ZLIB SQLite3::SQLite3
-            ${csv_library})
+# Each folder is a library that names the folders below it which it may use. docs/architecture.md
+# says what each holds. Programs link `core`, which is all of them.
+add_library(core INTERFACE)
+
+function(add_layer folder)
+    cmake_parse_arguments(PARSE_ARGV 1 given "" "" "USES;PRIVATE")
+    set(allowed ${folder})
+    foreach(lower IN LISTS given_USES)
+        get_target_property(inherited core-${lower} FOLDERS)
+        list(APPEND allowed ${inherited})
+    endforeach()
+
+    # All folders share one include path, so the compiler alone would let any header through.
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
+    list(JOIN allowed "|" pattern)
+    foreach(source IN LISTS sources)
+        file(STRINGS ${source} includes REGEX "^#include \"")
+        list(FILTER includes EXCLUDE REGEX "\"core/(${pattern})/")
+        if(includes)
+            message(SEND_ERROR "${source} uses a folder that core/${folder} may not: ${includes}")
+        endif()
+    endforeach()
+
+    add_library(core-${folder} STATIC ${sources})
+    set_target_properties(core-${folder} PROPERTIES FOLDERS "${allowed}")
+    list(TRANSFORM given_USES PREPEND core-)
+    target_link_libraries(core-${folder} PUBLIC ${given_USES} PRIVATE ${given_PRIVATE})
+    target_link_libraries(core INTERFACE core-${folder})
+endfunction()
+
+add_layer(base)
+target_compile_definitions(core-base PUBLIC STREAMSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(core-base PUBLIC fmt::fmt Threads::Threads)
+add_layer(trace USES base)
+add_layer(diagnosis USES trace)
+add_layer(engine USES trace)
+set_target_properties(core-engine PROPERTIES LINKER_LANGUAGE CXX)
+add_layer(workload USES diagnosis engine)
+add_layer(calibration USES workload PRIVATE Eigen3::Eigen)
+add_layer(sweep USES workload)
+add_layer(chart USES sweep)
+add_layer(formats USES chart calibration
+    PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson ZLIB::ZLIB)
+add_layer(import USES formats PRIVATE simdjson::simdjson SQLite3::SQLite3 ${csv_library})
+add_layer(lesson USES formats)
 
 # The measured profile is compiled in, since the estimates of other GPUs start from it.
 set(measured_profile ${PROJECT_SOURCE_DIR}/resources/profiles/h100.json)
-set_source_files_properties(profiles/BundledProfiles.cpp PROPERTIES OBJECT_DEPENDS ${measured_profile}
+set_source_files_properties(formats/BundledProfiles.cpp PROPERTIES OBJECT_DEPENDS ${measured_profile}
     COMPILE_DEFINITIONS MEASURED_PROFILE="${measured_profile}")
 
 # The presets join a target's files, and every workload names its functions alike.

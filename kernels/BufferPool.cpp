@@ -1,6 +1,6 @@
 #include "kernels/BufferPool.h"
 
-#include "core/Parallel.h"
+#include "core/base/Parallel.h"
 #include "kernels/Cuda.h"
 
 #include <cstring>

@@ -32,9 +32,10 @@ target_link_libraries(kernels PUBLIC core CUDA::cudart_static CUDA::cupti ${CMAK
 
 # The tracer goes into other people's programs, which may bring a C++ runtime of their own. So it
 # is built from its own copy of the sources that it shares, and needs no library but CUPTI.
-file(GLOB shared_sources CONFIGURE_DEPENDS tracer/*.cpp ../core/trace/*.cpp)
+file(GLOB shared_sources CONFIGURE_DEPENDS tracer/*.cpp)
 add_library(tracer-parts OBJECT ${shared_sources}
-    ../core/Units.cpp ../core/formats/Json.cpp ../core/formats/TraceWriter.cpp)
+    ../core/trace/Cupti.cpp ../core/trace/Trace.cpp ../core/trace/TraceBuilder.cpp
+    ../core/base/Units.cpp ../core/formats/Json.cpp ../core/formats/TraceWriter.cpp)
 target_link_libraries(tracer-parts
     PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json CUDA::cupti)
 set_target_properties(tracer-parts PROPERTIES POSITION_INDEPENDENT_CODE ON

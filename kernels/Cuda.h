@@ -2,8 +2,8 @@
 
 // Checked CUDA calls, and handles that free themselves.
 
-#include "core/Error.h"
-#include "core/Units.h"
+#include "core/base/Error.h"
+#include "core/base/Units.h"
 
 #include <cuda_runtime_api.h>
 

@@ -1,6 +1,6 @@
 #include "kernels/FftPlan.h"
 
-#include "core/Error.h"
+#include "core/base/Error.h"
 #include "kernels/SharedLibrary.h"
 
 #include <fmt/format.h>

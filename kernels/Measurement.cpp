@@ -1,6 +1,6 @@
 #include "kernels/Measurement.h"
 
-#include "core/analysis/Activity.h"
+#include "core/trace/Activity.h"
 #include "core/trace/TraceBuilder.h"
 #include "kernels/tracer/Tracer.h"
 

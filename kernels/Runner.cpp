@@ -1,7 +1,7 @@
 #include "kernels/Runner.h"
 
-#include "core/analysis/Summary.h"
-#include "core/model/Calibration.h"
+#include "core/calibration/Calibration.h"
+#include "core/trace/Activity.h"
 #include "core/workload/Listing.h"
 #include "kernels/DeviceQuery.h"
 #include "kernels/Measurement.h"

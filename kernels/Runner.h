@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/Progress.h"
-#include "core/model/Probes.h"
-#include "core/model/Profile.h"
+#include "core/base/Progress.h"
+#include "core/calibration/Probes.h"
+#include "core/engine/Profile.h"
 #include "core/workload/ResultCheck.h"
 #include "kernels/BufferPool.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 // Device profiles on disk. These run on any thread, and throw an Error that names the way out.
 
+#include "core/engine/Profile.h"
 #include "core/formats/Protocol.h"
-#include "core/model/Profile.h"
 
 #include <QString>
 

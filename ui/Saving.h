@@ -2,7 +2,7 @@
 // Writing files. Each is replaced only once the new one is whole, so a failure loses nothing.
 // These run on any thread, and throw an Error that names the file and the way out.
 
-#include "core/Progress.h"
+#include "core/base/Progress.h"
 #include "core/formats/TraceWriter.h"
 
 #include <QString>

@@ -2,7 +2,7 @@
 // What the window needs other processes for. Each is called off the UI thread, and may block or
 // throw an Error.
 
-#include "core/ProgramSpec.h"
+#include "core/formats/ProgramSpec.h"
 #include "core/formats/Protocol.h"
 #include "core/import/Open.h"
 

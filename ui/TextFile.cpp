@@ -1,7 +1,7 @@
 #include "ui/TextFile.h"
 
-#include "core/Error.h"
-#include "core/Units.h"
+#include "core/base/Error.h"
+#include "core/base/Units.h"
 
 #include <QFile>
 #include <QTextStream>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/Progress.h"
-#include "core/analysis/NameTotals.h"
-#include "core/analysis/Summary.h"
+#include "core/base/Progress.h"
 #include "core/chart/Row.h"
+#include "core/chart/Summary.h"
 #include "core/diagnosis/Diagnosis.h"
+#include "core/trace/NameTotals.h"
 #include "core/trace/Names.h"
 
 namespace core {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/EnumNames.h"
+#include "core/base/EnumNames.h"
 #include "core/chart/Row.h"
 #include "core/diagnosis/Spotlight.h"
 

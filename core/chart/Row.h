@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/SpanSet.h"
 #include "core/trace/Record.h"
+#include "core/trace/SpanSet.h"
 
 namespace core {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/SpanSet.h"
+#include "core/trace/SpanSet.h"
 
 namespace core {
 

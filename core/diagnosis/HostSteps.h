@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/Cause.h"
 #include "core/diagnosis/CallType.h"
+#include "core/diagnosis/Cause.h"
 #include "core/diagnosis/Submissions.h"
 #include "core/diagnosis/Tolerances.h"
 

@@ -1,7 +1,7 @@
 #include "core/diagnosis/Schedule.h"
 
-#include "core/analysis/Activity.h"
 #include "core/diagnosis/Ordering.h"
+#include "core/trace/Activity.h"
 
 #include <utility>
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/Progress.h"
-#include "core/analysis/SpanSet.h"
+#include "core/base/Progress.h"
 #include "core/diagnosis/HostSteps.h"
 #include "core/diagnosis/Resources.h"
 #include "core/diagnosis/StreamRules.h"
 #include "core/diagnosis/Wait.h"
+#include "core/trace/SpanSet.h"
 
 namespace core {
 

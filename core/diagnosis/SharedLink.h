@@ -1,8 +1,8 @@
 #pragma once
 // Uploads and downloads have engines of their own, but slow each other on the link.
 
-#include "core/analysis/SpanSet.h"
 #include "core/diagnosis/Schedule.h"
+#include "core/trace/SpanSet.h"
 
 #include <functional>
 

@@ -1,7 +1,7 @@
 #include "core/formats/DeviceReport.h"
 
+#include "core/calibration/ProfileFacts.h"
 #include "core/formats/ProfileFile.h"
-#include "core/model/ProfileFacts.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

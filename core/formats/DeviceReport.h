@@ -1,8 +1,8 @@
 #pragma once
 // What `device` prints. Scripts rely on the JSON fields: add to them, and never change one.
 
-#include "core/analysis/Readiness.h"
-#include "core/model/Profile.h"
+#include "core/engine/Profile.h"
+#include "core/trace/Readiness.h"
 
 namespace core {
 

@@ -1,6 +1,6 @@
 #include "core/formats/Fields.h"
 
-#include "core/Units.h"
+#include "core/base/Units.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/EnumNames.h"
-#include "core/Error.h"
+#include "core/base/EnumNames.h"
+#include "core/base/Error.h"
 
 #include <simdjson.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/Progress.h"
-#include "core/Units.h"
+#include "core/base/Progress.h"
+#include "core/base/Units.h"
 
 #include <memory>
 

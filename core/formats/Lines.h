@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/Error.h"
-#include "core/Units.h"
+#include "core/base/Error.h"
+#include "core/base/Units.h"
 
 #include <string>
 

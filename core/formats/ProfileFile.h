@@ -1,8 +1,8 @@
 #pragma once
 // A device profile as one JSON object. docs/formats.md lists its keys.
 
+#include "core/engine/Profile.h"
 #include "core/formats/Json.h"
-#include "core/model/Profile.h"
 
 namespace core {
 

@@ -3,7 +3,7 @@
 // What the program and its worker say to each other, one JSON object per line. The worker greets,
 // then answers each request with any number of progress lines and one result or error.
 
-#include "core/Progress.h"
+#include "core/base/Progress.h"
 #include "core/formats/TraceReader.h"
 
 namespace core {

@@ -2,7 +2,7 @@
 
 // What the commands print. Scripts rely on the JSON fields: add to them, and never change one.
 
-#include "core/analysis/Summary.h"
+#include "core/chart/Summary.h"
 #include "core/diagnosis/Diagnosis.h"
 
 namespace core {

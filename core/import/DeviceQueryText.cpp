@@ -1,9 +1,9 @@
 #include "core/import/DeviceQueryText.h"
 
-#include "core/Error.h"
-#include "core/Units.h"
-#include "core/model/Calibration.h"
-#include "core/profiles/BundledProfiles.h"
+#include "core/base/Error.h"
+#include "core/base/Units.h"
+#include "core/calibration/Calibration.h"
+#include "core/formats/BundledProfiles.h"
 
 #include <fmt/format.h>
 

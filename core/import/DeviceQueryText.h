@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/Profile.h"
+#include "core/engine/Profile.h"
 
 namespace core {
 

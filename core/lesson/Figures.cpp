@@ -1,6 +1,6 @@
 #include "core/lesson/Figures.h"
 
-#include "core/Error.h"
+#include "core/base/Error.h"
 #include "core/workload/Listing.h"
 
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 #include "core/lesson/Lesson.h"
 
-#include "core/Error.h"
+#include "core/base/Error.h"
+#include "core/formats/BundledProfiles.h"
 #include "core/lesson/Figures.h"
-#include "core/profiles/BundledProfiles.h"
 
 #include <fmt/format.h>
 

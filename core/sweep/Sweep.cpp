@@ -1,7 +1,7 @@
 #include "core/sweep/Sweep.h"
 
-#include "core/analysis/Activity.h"
 #include "core/diagnosis/Diagnosis.h"
+#include "core/trace/Activity.h"
 
 #include <fmt/format.h>
 

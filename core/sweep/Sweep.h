@@ -1,7 +1,7 @@
 #pragma once
 // One workload over a row or a grid of settings, measured or predicted.
 
-#include "core/model/Prediction.h"
+#include "core/workload/Prediction.h"
 
 namespace core {
 

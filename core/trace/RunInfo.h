@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/Units.h"
+#include "core/base/Units.h"
 #include "core/trace/Settings.h"
 
 #include <optional>

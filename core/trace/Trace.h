@@ -3,8 +3,8 @@
 // One timeline, from any origin. TraceBuilder makes it; after that it is shared and never changes.
 // Records refer to each other by index, so a million of them stay small.
 
-#include "core/EnumNames.h"
-#include "core/Units.h"
+#include "core/base/EnumNames.h"
+#include "core/base/Units.h"
 #include "core/trace/Device.h"
 #include "core/trace/RunInfo.h"
 

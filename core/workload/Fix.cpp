@@ -1,6 +1,6 @@
 #include "core/workload/Fix.h"
 
-#include "core/Error.h"
+#include "core/base/Error.h"
 
 namespace core {
 

@@ -1,7 +1,7 @@
 #include "core/workload/Parameter.h"
 
-#include "core/Error.h"
-#include "core/Units.h"
+#include "core/base/Error.h"
+#include "core/base/Units.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 // A workload's CUDA calls in host order, as data. A Plan keeps its loops and its index
 // arithmetic; `unroll` turns them into the flat list of calls that the worker makes.
 
-#include "core/EnumNames.h"
+#include "core/base/EnumNames.h"
 #include "core/workload/Expr.h"
 
 #include <functional>

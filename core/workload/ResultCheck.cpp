@@ -1,6 +1,6 @@
 #include "core/workload/ResultCheck.h"
 
-#include "core/Parallel.h"
+#include "core/base/Parallel.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,7 @@
 #include "core/workload/Workload.h"
 
-#include "core/Error.h"
+#include "core/base/Error.h"
+#include "core/trace/Activity.h"
 
 #include <fmt/format.h>
 
@@ -83,6 +84,18 @@ const Workload& workload(std::string_view id)
     throw Error(Fault::BadInput,
                 fmt::format("There is no workload '{}'. Choose from: {}.", printable(id, 40),
                             listOf(workloads(), &Workload::id)));
+}
+
+void addMetrics(const Workload& workload, Trace& trace)
+{
+    const std::vector<Activity> activities = analyse(trace);
+    if (activities.empty() || !trace.run)
+        return;
+    const Activity& gpu = activities.front();
+    trace.run->metrics = workload.measure(trace.run->parameters,
+                                          {trace.run->untraced, gpu.span.length(),
+                                           std::max(gpu.uploadBusy, gpu.downloadBusy),
+                                           gpu.kernelsAtOnce, trace.origin == Origin::Predicted});
 }
 
 std::string runTitle(const RunInfo& run)

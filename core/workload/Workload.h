@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/Cause.h"
+#include "core/diagnosis/Cause.h"
 #include "core/trace/Trace.h"
 #include "core/workload/Parameter.h"
 #include "core/workload/Plan.h"
@@ -96,6 +96,9 @@ const std::vector<Workload>& workloads();
 const Workload* findWorkload(std::string_view id);
 /// Throws an Error that lists the ids if there is no such workload.
 const Workload& workload(std::string_view id);
+
+/// Gives the trace of a run its workload's own figures.
+void addMetrics(const Workload& workload, Trace& trace);
 
 /// The workload's title, or failing that its id.
 std::string runTitle(const RunInfo& run);

@@ -1,7 +1,7 @@
 #include "kernels/injection/SharedFiles.h"
 
-#include "core/Error.h"
-#include "core/Units.h"
+#include "core/base/Error.h"
+#include "core/base/Units.h"
 #include "core/formats/Injection.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "kernels/tracer/Buffers.h"
 
-#include "core/Units.h"
+#include "core/base/Units.h"
 
 #include <algorithm>
 #include <chrono>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/Error.h"
+#include "core/base/Error.h"
 #include "kernels/tracer/RecordDecoder.h"
 
 #include <cuda_runtime_api.h>

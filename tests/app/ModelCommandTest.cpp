@@ -1,9 +1,9 @@
 // predict, sweep and device as a script sees them. What these tests pin is promised to every later
 // release.
 
-#include "core/analysis/Readiness.h"
-#include "core/profiles/BundledProfiles.h"
+#include "core/formats/BundledProfiles.h"
 #include "core/sweep/SweepAdvice.h"
+#include "core/trace/Readiness.h"
 #include "tests/support/Command.h"
 
 #include <QFile>

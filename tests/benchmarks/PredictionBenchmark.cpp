@@ -2,13 +2,13 @@
 // sweep's advice against measurements, and times the simulator, which needs no GPU.
 
 #include "app/WorkerClient.h"
-#include "core/analysis/Activity.h"
+#include "core/calibration/Probes.h"
+#include "core/formats/BundledProfiles.h"
 #include "core/formats/ProfileFile.h"
 #include "core/formats/TraceWriter.h"
-#include "core/model/Probes.h"
-#include "core/model/Program.h"
-#include "core/profiles/BundledProfiles.h"
 #include "core/sweep/SweepAdvice.h"
+#include "core/trace/Activity.h"
+#include "core/workload/Program.h"
 #include "tests/support/RandomSettings.h"
 
 #include <CLI/CLI.hpp>

@@ -3,7 +3,7 @@
 
 #include "app/Services.h"
 #include "app/WorkerClient.h"
-#include "core/analysis/Activity.h"
+#include "core/trace/Activity.h"
 #include "tests/support/Torch.h"
 
 #include <QCoreApplication>

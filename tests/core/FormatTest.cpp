@@ -1,4 +1,4 @@
-#include "core/analysis/Summary.h"
+#include "core/chart/Summary.h"
 #include "core/formats/Lines.h"
 #include "core/formats/Protocol.h"
 #include "core/formats/TraceFile.h"

@@ -1,5 +1,5 @@
-#include "core/analysis/Summary.h"
 #include "core/chart/Chart.h"
+#include "core/chart/Summary.h"
 #include "core/formats/Interchange.h"
 #include "core/import/Common.h"
 #include "core/import/Open.h"

@@ -1,9 +1,9 @@
-#include "core/Error.h"
+#include "core/base/Error.h"
+#include "core/calibration/HardwareEdits.h"
+#include "core/formats/BundledProfiles.h"
 #include "core/formats/ProfileFile.h"
 #include "core/import/DeviceQueryText.h"
-#include "core/model/HardwareEdits.h"
-#include "core/model/Prediction.h"
-#include "core/profiles/BundledProfiles.h"
+#include "core/workload/Prediction.h"
 
 #include <gmock/gmock.h>
 

@@ -1,6 +1,6 @@
-#include "core/analysis/Capabilities.h"
-#include "core/analysis/Summary.h"
+#include "core/chart/Summary.h"
 #include "core/chart/Tooltip.h"
+#include "core/trace/Capabilities.h"
 #include "tests/support/Samples.h"
 
 namespace {

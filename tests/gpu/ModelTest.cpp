@@ -1,4 +1,4 @@
-#include "core/model/Prediction.h"
+#include "core/workload/Prediction.h"
 #include "tests/gpu/OnGpu.h"
 #include "tests/support/Command.h"
 #include "tests/support/WindowDriver.h"

@@ -1,5 +1,5 @@
-#include "core/model/Prediction.h"
-#include "core/profiles/BundledProfiles.h"
+#include "core/formats/BundledProfiles.h"
+#include "core/workload/Prediction.h"
 #include "tests/gpu/OnGpu.h"
 #include "tests/support/RandomSettings.h"
 

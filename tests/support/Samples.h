@@ -2,7 +2,7 @@
 
 // Hand-built traces for tests. They are never shown to a user.
 
-#include "core/Error.h"
+#include "core/base/Error.h"
 #include "core/trace/TraceBuilder.h"
 
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/profiles/BundledProfiles.h"
+#include "core/formats/BundledProfiles.h"
 #include "tests/support/Samples.h"
 #include "tests/support/WindowDriver.h"
 

@@ -1,5 +1,5 @@
 #include "core/chart/Chart.h"
-#include "core/profiles/BundledProfiles.h"
+#include "core/formats/BundledProfiles.h"
 #include "tests/support/Samples.h"
 #include "ui/Preferences.h"
 #include "ui/ProfileFiles.h"

@@ -1,5 +1,5 @@
 #include "app/Installation.h"
-#include "core/model/Prediction.h"
+#include "core/workload/Prediction.h"
 #include "tests/support/WindowFixture.h"
 
 #include <QDropEvent>

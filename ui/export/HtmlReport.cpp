@@ -1,7 +1,7 @@
 #include "ui/export/HtmlReport.h"
 
-#include "core/analysis/Capabilities.h"
 #include "core/formats/Report.h"
+#include "core/trace/Capabilities.h"
 #include "ui/Widgets.h"
 
 #include <QIODevice>

@@ -1,6 +1,6 @@
 #include "ui/export/Picture.h"
 
-#include "core/sweep/SweepPlot.h"
+#include "core/chart/SweepPlot.h"
 #include "ui/Widgets.h"
 #include "ui/timeline/Captions.h"
 #include "ui/timeline/ScenePainter.h"

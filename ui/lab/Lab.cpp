@@ -1,6 +1,6 @@
 #include "ui/lab/Lab.h"
 
-#include "core/model/Prediction.h"
+#include "core/workload/Prediction.h"
 #include "ui/Widgets.h"
 #include "ui/panels/ExperimentForm.h"
 

@@ -1,8 +1,8 @@
 #include "ui/lab/Predictor.h"
 
-#include "core/model/HardwareEdits.h"
-#include "core/model/Prediction.h"
-#include "core/profiles/BundledProfiles.h"
+#include "core/calibration/HardwareEdits.h"
+#include "core/formats/BundledProfiles.h"
+#include "core/workload/Prediction.h"
 #include "ui/lab/Lab.h"
 #include "ui/panels/ExperimentForm.h"
 

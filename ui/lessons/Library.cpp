@@ -1,7 +1,7 @@
 #include "ui/lessons/Library.h"
 
-#include "core/model/Prediction.h"
-#include "core/profiles/BundledProfiles.h"
+#include "core/formats/BundledProfiles.h"
+#include "core/workload/Prediction.h"
 #include "ui/TextFile.h"
 #include "ui/Widgets.h"
 

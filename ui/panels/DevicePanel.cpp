@@ -1,8 +1,8 @@
 #include "ui/panels/DevicePanel.h"
 
-#include "core/Units.h"
+#include "core/base/Units.h"
+#include "core/calibration/ProfileFacts.h"
 #include "core/formats/DeviceReport.h"
-#include "core/model/ProfileFacts.h"
 #include "ui/Widgets.h"
 #include "ui/panels/BandwidthCurve.h"
 

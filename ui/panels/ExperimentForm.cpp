@@ -1,6 +1,6 @@
 #include "ui/panels/ExperimentForm.h"
 
-#include "core/Error.h"
+#include "core/base/Error.h"
 #include "ui/Widgets.h"
 #include "ui/panels/ParameterField.h"
 

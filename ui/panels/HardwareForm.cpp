@@ -1,6 +1,6 @@
 #include "ui/panels/HardwareForm.h"
 
-#include "core/model/HardwareEdits.h"
+#include "core/calibration/HardwareEdits.h"
 #include "ui/Widgets.h"
 #include "ui/panels/ParameterField.h"
 

@@ -1,6 +1,6 @@
 #include "ui/panels/ParameterField.h"
 
-#include "core/Error.h"
+#include "core/base/Error.h"
 #include "ui/Widgets.h"
 
 #include <QComboBox>

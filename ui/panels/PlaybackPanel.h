@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/Units.h"
+#include "core/base/Units.h"
 
 #include <QElapsedTimer>
 #include <QTimer>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sweep/SweepPlot.h"
+#include "core/chart/SweepPlot.h"
 #include "ui/timeline/ScenePainter.h"
 
 #include <QWidget>

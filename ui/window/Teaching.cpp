@@ -1,6 +1,6 @@
 // The part of MainWindow that makes the form and the chart follow a lesson.
 
-#include "core/profiles/BundledProfiles.h"
+#include "core/formats/BundledProfiles.h"
 #include "ui/Widgets.h"
 #include "ui/lessons/Handout.h"
 #include "ui/lessons/LessonPanel.h"

@@ -1,6 +1,6 @@
 // One addition per value, so all is transfer: by copies, or by kernels that reach into host memory.
 
-#include "core/Error.h"
+#include "core/base/Error.h"
 #include "core/workload/Arithmetic.h"
 #include "core/workload/builtin/Common.h"
 #include "core/workload/builtin/Table.h"

@@ -1,0 +1,100 @@
+#include "core/chart/Comparison.h"
+
+#include "core/workload/Workload.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace core {
+namespace {
+
+constexpr double leastChange = 0.02;
+
+std::vector<Attribute> settingsOf(const Trace& trace)
+{
+    std::vector<Attribute> settings;
+    if (!trace.devices.empty())
+        settings.push_back({"GPU", trace.devices.front().name});
+    if (trace.run) {
+        settings.push_back({"Workload", runTitle(*trace.run)});
+        std::ranges::copy(describeSettings(*trace.run), std::back_inserter(settings));
+    }
+    return settings;
+}
+
+struct Quantity {
+    std::string name;
+    double value;
+    std::string text;
+};
+
+std::vector<Quantity> quantitiesOf(const Trace& trace, const std::vector<Activity>& activities)
+{
+    std::vector<Quantity> all;
+    const auto addTime = [&](const char* name, Nanos time) {
+        all.push_back({name, static_cast<double>(time), formatDuration(time)});
+    };
+    const auto sum = [&](auto figure) {
+        Nanos total = 0;
+        for (const Activity& activity : activities)
+            total += std::invoke(figure, activity);
+        return total;
+    };
+    addTime("GPU time", gpuSpan(trace).length());
+    addTime("Kernels busy", sum(&Activity::kernelBusy));
+    addTime("Copies busy", sum(&Activity::copyBusy));
+    addTime("Copy beside kernel",
+            sum([](const Activity& one) { return one.copyAndKernel.total(); }));
+    all.push_back({"Operations", static_cast<double>(trace.operations.size()),
+                   formatCount(std::ssize(trace.operations))});
+    return all;
+}
+
+} // namespace
+
+Comparison ownBaseline(const Trace& trace)
+{
+    return {trace.baseline, trace.baselineName};
+}
+
+Comparison chosenBaseline(const Trace& trace, std::shared_ptr<const Trace> baseline,
+                          std::string_view name)
+{
+    std::string label = printable(name, 60);
+    if (baseline->origin != trace.origin)
+        label += fmt::format(" ({})", originNames[baseline->origin]);
+    return {std::move(baseline), label, true};
+}
+
+std::vector<std::string> changedSettings(const Trace& before, const Trace& after)
+{
+    const std::vector<Attribute> old = settingsOf(before);
+    std::vector<std::string> changes;
+    for (const auto& [name, value] : settingsOf(after)) {
+        const auto was = std::ranges::find(old, name, &Attribute::name);
+        if (was == old.end() || was->value == value)
+            continue;
+        changes.push_back(fmt::format("{}: {} → {}", name, was->value, value));
+        if (name == "Workload")
+            break; // parameters of one name mean different things
+    }
+    return changes;
+}
+
+std::vector<std::string> changedFigures(const Trace& before, const Trace& after,
+                                        const std::vector<Activity>& activitiesAfter)
+{
+    const std::vector<Quantity> old = quantitiesOf(before, analyse(before));
+    const std::vector<Quantity> now = quantitiesOf(after, activitiesAfter);
+    std::vector<std::string> changes;
+    for (std::size_t i = 0; i < now.size(); ++i) {
+        const bool isCount = i + 1 == now.size();
+        if (old[i].text != now[i].text &&
+            (isCount || std::abs(now[i].value - old[i].value) >= leastChange * old[i].value))
+            changes.push_back(fmt::format("{}: {} → {}", now[i].name, old[i].text, now[i].text));
+    }
+    return changes;
+}
+
+} // namespace core

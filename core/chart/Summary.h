@@ -1,0 +1,41 @@
+#pragma once
+
+// What a trace says at a glance. The window, the pictures and the report all word it from here.
+
+#include "core/chart/Comparison.h"
+
+namespace core {
+
+inline constexpr EnumNames<Origin, 3> originLabels{{"Measured", "Predicted", "Imported"}};
+
+enum class Tone { Plain, Good, Bad };
+
+struct Figure {
+    std::string value;   ///< "9.06 ms"
+    std::string caption; ///< "GPU time"
+    Tone tone = Tone::Plain;
+};
+
+struct Summary {
+    std::string title;
+    std::string gpu;
+    std::string origin;   ///< "Measured"
+    std::string settings; ///< empty unless a built-in workload made the trace
+    std::string spread;   ///< "median of 5, 2.11 ms to 2.15 ms"
+    Nanos gpuTime = 0;
+    Nanos baselineTime = 0; ///< 0 if there is nothing fair to compare with
+    double overlapShare = 0;
+    std::optional<double> speedUp;
+    bool wrongResult = false;
+    std::vector<Figure> headline;
+    std::string changes;            ///< from a baseline that the user chose: settings, then figures
+    std::vector<std::string> notes; ///< how the figures were taken
+    std::vector<std::string> warnings; ///< why they may mislead
+};
+
+Summary summarise(const Trace& trace, const std::vector<Activity>& activities,
+                  const std::optional<Comparison>& chosen = {});
+/// Adds to the changes how far a predicted GPU time is from the summary's.
+void addPredictionError(Summary& summary, Nanos predicted);
+
+} // namespace core
