@@ -6,6 +6,7 @@
 #include "app/WorkerThread.h"
 #include "core/formats/Report.h"
 #include "core/formats/TraceFile.h"
+#include "core/workload/Fix.h"
 #include "core/workload/Workload.h"
 #include "ui/Saving.h"
 #include "ui/export/Export.h"
@@ -15,6 +16,8 @@
 #include <QFileInfo>
 #include <QScreen>
 #include <fmt/format.h>
+
+#include <filesystem>
 #include <unistd.h>
 
 namespace app {
@@ -75,7 +78,7 @@ ExitCode judge(const core::Trace& trace, const Arguments& arguments)
         throw Error(Fault::BadInput, "--min-speedup needs something to compare with, and this "
                                      "trace has no baseline. Add --baseline FILE.");
     }
-    const core::Diagnosis diagnosis = core::diagnose(trace);
+    const core::Diagnosis diagnosis = core::diagnoseRun(trace);
     fmt::print("{}", arguments.json
                          ? core::reportJson(trace, activities, summary, diagnosis, baseline)
                          : core::reportText(trace, activities, summary, diagnosis));
@@ -167,6 +170,37 @@ ExitCode report(const Arguments& arguments)
 {
     const auto qt = startQt<QCoreApplication>();
     return judge(openAnyTrace(arguments.file), arguments);
+}
+
+ExitCode whatIf(const Arguments& arguments)
+{
+    const auto qt = startQt<QCoreApplication>();
+    core::Causes fixes;
+    for (const std::string& name : arguments.fixes) {
+        const std::optional<core::Cause> cause = core::causeNames.find(name);
+        if (!cause) {
+            std::vector<std::string_view> names(core::causeNames.names.begin(),
+                                                core::causeNames.names.end());
+            std::erase_if(names, [](std::string_view one) {
+                return isLimit(core::causeNames.find(one).value_or(core::Cause()));
+            });
+            core::refuse(fmt::format("There is no cause '{}'. Choose from: {}.",
+                                     core::printable(name, 40), fmt::join(names, ", ")));
+        }
+        fixes = fixes.with(*cause);
+    }
+    if (!arguments.output.empty()) {
+        std::error_code missing;
+        if (std::filesystem::equivalent(arguments.file, arguments.output, missing))
+            core::refuse("-o names the trace itself, which would be lost. Choose another file.");
+        ui::checkWritable(qtPath(arguments.output));
+    }
+    const core::Trace trace =
+        core::whatIfRun(std::make_shared<const core::Trace>(openAnyTrace(arguments.file)), fixes);
+    const ExitCode verdict = judge(trace, arguments);
+    if (!arguments.output.empty())
+        ui::saveTrace(trace, qtPath(arguments.output));
+    return verdict;
 }
 
 ExitCode exportFile(const Arguments& arguments)

@@ -25,6 +25,7 @@ struct Arguments {
     std::string profile;
     std::vector<std::string> hardware;
     std::vector<std::string> varied;
+    std::vector<std::string> fixes;
     bool calibrate = false;
     bool strict = false;
     std::vector<std::string> program;
@@ -51,6 +52,7 @@ ExitCode recordExamples(const Arguments& arguments);
 /// Returns the program's own exit code.
 ExitCode record(const Arguments& arguments);
 ExitCode report(const Arguments& arguments);
+ExitCode whatIf(const Arguments& arguments);
 ExitCode exportFile(const Arguments& arguments);
 ExitCode listLessons(const Arguments& arguments);
 ExitCode showWindow(const Arguments& arguments);

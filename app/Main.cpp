@@ -39,6 +39,7 @@ public:
         declareRuns();
         declareRecording();
         declareReport();
+        declareWhatIf();
         declareExport();
         declareLessons();
     }
@@ -184,6 +185,21 @@ private:
                          "Exit with 1 if the speed-up over the baseline is less")
             ->type_name("X")
             ->check(between(0, 1e9, "from 0"));
+    }
+
+    void declareWhatIf()
+    {
+        CLI::App* whatIf =
+            add("what-if", "Simulate a trace again, with its problems fixed", app::whatIf);
+        whatIf
+            ->add_option("FILE", m_arguments.file,
+                         "A trace from Streamscope, nsys, nvprof or PyTorch")
+            ->required();
+        addRepeated(whatIf, "--fix", m_arguments.fixes,
+                    "A cause that 'report' names; may be repeated")
+            ->type_name("CAUSE");
+        addOutput(whatIf, "Save the simulated trace");
+        addJson(whatIf);
     }
 
     void declareExport()

@@ -35,7 +35,7 @@ target_link_libraries(kernels PUBLIC core CUDA::cudart_static CUDA::cupti ${CMAK
 file(GLOB shared_sources CONFIGURE_DEPENDS tracer/*.cpp)
 add_library(tracer-parts OBJECT ${shared_sources}
     ../core/trace/Cupti.cpp ../core/trace/Trace.cpp ../core/trace/TraceBuilder.cpp
-    ../core/base/Units.cpp ../core/formats/Json.cpp ../core/formats/TraceWriter.cpp)
+    ../core/base/Units.cpp ../core/formats/Json.cpp ../core/formats/RecordWriter.cpp)
 target_link_libraries(tracer-parts
     PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json CUDA::cupti)
 set_target_properties(tracer-parts PROPERTIES POSITION_INDEPENDENT_CODE ON

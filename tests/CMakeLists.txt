@@ -26,6 +26,8 @@ add_executable(chart-benchmark benchmarks/ChartBenchmark.cpp)
 target_link_libraries(chart-benchmark PRIVATE client ui)
 add_executable(import-benchmark benchmarks/ImportBenchmark.cpp)
 target_link_libraries(import-benchmark PRIVATE core SQLite3::SQLite3 simdjson::simdjson)
+add_executable(what-if-benchmark benchmarks/WhatIfBenchmark.cpp)
+target_link_libraries(what-if-benchmark PRIVATE core)
 add_executable(streamscope-prediction-benchmark benchmarks/PredictionBenchmark.cpp)
 target_link_libraries(streamscope-prediction-benchmark PRIVATE client CLI11::CLI11)
 

@@ -2,8 +2,9 @@
 
 #include "core/base/Error.h"
 #include "core/calibration/LeastSquares.h"
+#include "core/engine/Simulator.h"
 #include "core/trace/Activity.h"
-#include "core/workload/Simulator.h"
+#include "core/workload/Lowering.h"
 #include "core/workload/Workload.h"
 
 #include <cmath>
@@ -173,14 +174,14 @@ void fitKernels(const Observations& all, Profile& profile)
     std::map<std::string, std::vector<Sample>> samples;
     for (const Observation& seen : all) {
         // In one stream, kernels run alone and in the order of their calls.
-        const Program program = compile(seen.plan, profile);
+        const auto [program, jobs] = lower(seen.plan, profile);
         if (seen.activity.streams != 1 || program.tasks.size() != seen.trace.operations.size())
             continue;
         std::map<std::string, Sample> own;
         for (std::size_t i = 0; const Task& task : program.tasks) {
             const Operation& op = seen.trace.operations[i++];
-            if (task.kind == Kernel)
-                own.try_emplace(task.job.rateKey(), Sample{task.job, {}})
+            if (task.kind == TaskKind::Kernel)
+                own.try_emplace(jobs[task.grid].rateKey(), Sample{jobs[task.grid], {}})
                     .first->second.times.push_back(static_cast<double>(op.end - op.start));
         }
         for (const auto& [key, sample] : own)
@@ -190,7 +191,7 @@ void fitKernels(const Observations& all, Profile& profile)
         const auto errorsOf = [&, &list = found](const KernelRate& rate) {
             std::vector<double> errors(list.size());
             std::ranges::transform(list, errors.begin(), [&](const Sample& sample) {
-                return std::log(demandOf(sample.job, rate, profile.hardware).alone /
+                return std::log(estimateKernel(sample.job, rate, profile.hardware).time /
                                 sample.times[0]);
             });
             return errors;
@@ -210,47 +211,28 @@ void fitKernels(const Observations& all, Profile& profile)
     }
 }
 
-Costs fitCosts(const Observations& all, const std::vector<Program>& programs, const Link& link,
-               const Costs& typical, bool traced)
+Costs fitCosts(const Observations& all, const std::vector<Program>& programs,
+               const Profile& profile, const Costs& typical, bool traced)
 {
     return fitFields(typical, costFields, 0.04, 5, [&](const Costs& costs) {
+        Profile tried = profile;
+        tried.traced = costs;
         std::vector<double> errors;
         for (std::size_t i = 0; i < all.size(); ++i) {
-            const Playout playout = simulate(programs[i], link, costs);
+            const Timeline timeline = simulate(programs[i], tried);
             const auto compare = [&](double predicted, Nanos measured) {
                 errors.push_back(
                     std::log(predicted / static_cast<double>(std::max<Nanos>(measured, 1))));
             };
-            compare(playout.byEvents(costs), traced ? all[i].run.traced : all[i].run.untraced);
+            compare(timeline.byEvents(costs), traced ? all[i].run.traced : all[i].run.untraced);
             if (traced)
-                compare(playout.span(), all[i].activity.span.length());
+                compare(timeline.span, all[i].activity.span.length());
         }
         return errors;
     });
 }
 
 } // namespace
-
-int capabilityOf(const Device& device)
-{
-    std::string digits = device.computeCapability;
-    std::erase(digits, '.');
-    return static_cast<int>(std::min<std::int64_t>(parseCount(digits).value_or(90), 1000));
-}
-
-Hardware hardwareOf(const Device& device)
-{
-    const int capability = capabilityOf(device);
-    const bool concurrent = device.concurrentKernels.value_or(capability >= 20);
-    return {.copyEngines = std::clamp<std::int64_t>(device.copyEngines.value_or(1), 0, 2),
-            .multiprocessors = std::max<std::int64_t>(device.multiprocessors.value_or(1), 1),
-            .threadsPerMultiprocessor = device.threadsPerMultiprocessor.value_or(2048),
-            .concurrentKernels = !concurrent       ? 1
-                                 : capability < 35 ? 16
-                                 : capability < 70 ? 32
-                                                   : 128,
-            .queueing = capability < 35 ? Queueing::InOrder : Queueing::HyperQ};
-}
 
 Profile fitProfile(const Device& device, const std::vector<Trace>& probes)
 {
@@ -285,9 +267,9 @@ Profile fitProfile(const Device& device, const std::vector<Trace>& probes)
 
     std::vector<Program> programs;
     for (const Observation& seen : all)
-        programs.push_back(compile(seen.plan, profile));
-    profile.traced = fitCosts(all, programs, profile.link, {}, true);
-    profile.untraced = fitCosts(all, programs, profile.link, profile.traced, false);
+        programs.push_back(lower(seen.plan, profile).program);
+    profile.traced = fitCosts(all, programs, profile, {}, true);
+    profile.untraced = fitCosts(all, programs, profile, profile.traced, false);
     return profile;
 }
 

@@ -5,11 +5,6 @@
 
 namespace core {
 
-/// 86 for compute capability 8.6, and a recent one where it is unknown.
-int capabilityOf(const Device& device);
-/// What a GPU's reported facts say of its scheduling.
-Hardware hardwareOf(const Device& device);
-
 /// Makes a profile from the measured runs of `calibrationProbes`, each titled with its `pair`.
 /// The link's curves are read off
 /// the copies. The kernels' rates are fitted to the kernels that ran alone. The fixed costs are

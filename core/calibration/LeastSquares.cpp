@@ -1,101 +1,73 @@
 #include "core/calibration/LeastSquares.h"
 
-#include <algorithm>
-#include <cmath>
+#include <Eigen/Cholesky>
+
 #include <future>
 
 namespace core {
 namespace {
 
-using Vector = std::vector<double>;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
 
 constexpr double usualError = 0.04;
 constexpr double nudge = 0.03;
-constexpr std::size_t worthThreads = 50; ///< observations
-
-/// Each row ends with its right-hand side. The matrix is positive definite, so needs no pivoting.
-Vector solveLinear(std::vector<Vector> rows)
-{
-    const std::size_t count = rows.size();
-    for (std::size_t pivot = 0; pivot < count; ++pivot) {
-        for (std::size_t row = 0; row < count; ++row) {
-            const double factor = row == pivot ? 0 : rows[row][pivot] / rows[pivot][pivot];
-            for (std::size_t column = pivot; column <= count; ++column)
-                rows[row][column] -= factor * rows[pivot][column];
-        }
-    }
-    Vector solution(count);
-    for (std::size_t row = 0; row < count; ++row)
-        solution[row] = rows[row][count] / rows[row][row];
-    return solution;
-}
+constexpr Eigen::Index worthThreads = 50; ///< observations
 
 struct Fit {
-    Vector logs; ///< of each value over its typical one
-    Vector errors;
+    VectorXd logs; ///< of each value over its typical one
+    VectorXd errors;
+    VectorXd weights; ///< near 1 for a usual error, and less for an outlier
     double loss = 0;
 };
 
+VectorXd asVector(const std::vector<double>& values)
+{
+    return VectorXd::Map(values.data(), std::ssize(values));
+}
+
 } // namespace
 
-Vector fitValues(const Vector& typical, double pull, int steps, const Errors& errorsOf)
+std::vector<double> fitValues(const std::vector<double>& typical, double pull, int steps,
+                              const Errors& errorsOf)
 {
-    const std::size_t count = typical.size();
-    const auto valuesOf = [&](const Vector& logs) {
-        Vector values(count);
-        std::ranges::transform(typical, logs, values.begin(),
-                               [](double usual, double log) { return usual * std::exp(log); });
-        return values;
+    const Eigen::Index count = std::ssize(typical);
+    const auto valuesOf = [&](const VectorXd& logs) {
+        const VectorXd values = asVector(typical).array() * logs.array().exp();
+        return std::vector<double>(values.begin(), values.end());
     };
-    const auto attempt = [&](const Vector& logs) {
-        Fit made{logs, errorsOf(valuesOf(logs))};
-        for (const double error : made.errors)
-            made.loss += 2 * usualError * (std::hypot(error, usualError) - usualError);
-        for (const double log : logs)
-            made.loss += pull * pull * log * log;
-        return made;
+    // The loss is the pseudo-Huber one: quadratic in small errors, and linear in large ones.
+    const auto attempt = [&](const VectorXd& logs) {
+        const VectorXd errors = asVector(errorsOf(valuesOf(logs)));
+        const Eigen::ArrayXd sizes = (errors.array().square() + usualError * usualError).sqrt();
+        return Fit{logs, errors, usualError / sizes,
+                   2 * usualError * (sizes - usualError).sum() + pull * pull * logs.squaredNorm()};
     };
 
-    Fit best = attempt(Vector(count));
+    Fit best = attempt(VectorXd::Zero(count));
     double damping = 1e-3;
     for (int step = 0; step < steps; ++step) {
-        const auto slopeOf = [&](std::size_t i) {
-            Vector logs = best.logs;
-            logs[i] += nudge;
-            Vector slope = attempt(logs).errors;
-            std::ranges::transform(
-                slope, best.errors, slope.begin(),
-                [](double after, double before) { return (after - before) / nudge; });
-            return slope;
-        };
+        MatrixXd slopes(best.errors.size(), count);
         const auto policy =
-            best.errors.size() < worthThreads ? std::launch::deferred : std::launch::async;
-        std::vector<std::future<Vector>> pending(count);
-        for (std::size_t i = 0; i < count; ++i)
-            pending[i] = std::async(policy, slopeOf, i);
-        std::vector<Vector> slopes(count);
-        std::ranges::transform(pending, slopes.begin(), &std::future<Vector>::get);
-        std::vector rows(count, Vector(count + 1));
-        for (std::size_t i = 0; i < count; ++i) {
-            for (std::size_t k = 0; k < best.errors.size(); ++k) {
-                const double weighted =
-                    slopes[i][k] * usualError / std::hypot(best.errors[k], usualError);
-                for (std::size_t j = 0; j < count; ++j)
-                    rows[i][j] += weighted * slopes[j][k];
-                rows[i][count] -= weighted * best.errors[k];
-            }
-            rows[i][i] += pull * pull;
-            rows[i][count] -= pull * pull * best.logs[i];
-        }
-        for (int tries = 0; tries < 6; ++tries, damping *= 5) {
-            std::vector<Vector> damped = rows;
-            for (std::size_t i = 0; i < count; ++i)
-                damped[i][i] += damping;
-            Vector logs = solveLinear(std::move(damped));
-            std::ranges::transform(logs, best.logs, logs.begin(), [](double move, double from) {
-                return from + std::clamp(move, -1.0, 1.0);
+            slopes.rows() < worthThreads ? std::launch::deferred : std::launch::async;
+        std::vector<std::future<void>> pending(typical.size());
+        for (Eigen::Index i = 0; std::future<void> & column : pending) {
+            column = std::async(policy, [&, value = i++] {
+                const Fit nudged = attempt(best.logs + nudge * VectorXd::Unit(count, value));
+                slopes.col(value) = (nudged.errors - best.errors) / nudge;
             });
-            if (Fit next = attempt(logs); next.loss < best.loss) {
+        }
+        for (std::future<void>& column : pending)
+            column.get();
+
+        const MatrixXd weighted = slopes.transpose() * best.weights.asDiagonal();
+        const VectorXd gradient = weighted.lazyProduct(best.errors) + pull * pull * best.logs;
+        for (int tries = 0; tries < 6; ++tries, damping *= 5) {
+            MatrixXd normal = weighted.lazyProduct(slopes);
+            normal.diagonal().array() += pull * pull + damping;
+            const VectorXd move = normal.ldlt().solve(gradient);
+            if (Fit next = attempt(best.logs - move.cwiseMax(-1).cwiseMin(1));
+                next.loss < best.loss) {
                 best = std::move(next);
                 damping /= 3;
                 break;

@@ -2,6 +2,7 @@
 
 #include "core/chart/RowBuilder.h"
 #include "core/chart/Viewport.h"
+#include "core/workload/Fix.h"
 
 #include <fmt/format.h>
 
@@ -103,7 +104,7 @@ std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace, const
     chart->baseline = chosen.value_or(ownBaseline(source));
     chart->activities = analyse(source);
     chart->summary = summarise(source, chart->activities, chart->baseline);
-    chart->diagnosis = diagnose(source, progress);
+    chart->diagnosis = diagnoseRun(source, progress);
     chart->totals = NameTotals(source);
     chart->kinds.resize(source.operations.size());
     chart->submitted.assign(source.calls.size(), none);

@@ -2,8 +2,9 @@
 
 #include "core/base/EnumNames.h"
 
-#include <bitset>
+#include <bit>
 #include <cstdint>
+#include <vector>
 
 namespace core {
 
@@ -33,20 +34,32 @@ constexpr bool isLimit(Cause cause)
     return cause >= Cause::GpuSaturated;
 }
 
+/// A set of causes, as a value.
 class Causes {
 public:
-    bool has(Cause cause) const { return m_bits[static_cast<std::size_t>(cause)]; }
-    bool has(std::optional<Cause> cause) const { return cause && has(*cause); }
-    std::size_t count() const { return m_bits.count(); }
-    Causes with(Cause cause, bool present = true) const
+    Causes() = default;
+    Causes(Cause cause) : m_bits(1U << static_cast<unsigned>(cause)) {}
+
+    bool has(Cause cause) const { return (m_bits & Causes(cause).m_bits) != 0; }
+    bool empty() const { return m_bits == 0; }
+    int count() const { return std::popcount(m_bits); }
+    Causes with(Causes others, bool present = true) const
     {
-        Causes changed = *this;
-        changed.m_bits[static_cast<std::size_t>(cause)] = present;
+        Causes changed;
+        changed.m_bits = present ? m_bits | others.m_bits : m_bits & ~others.m_bits;
         return changed;
     }
+    std::vector<Cause> list() const
+    {
+        std::vector<Cause> causes;
+        for (std::uint32_t rest = m_bits; rest != 0; rest &= rest - 1)
+            causes.push_back(static_cast<Cause>(std::countr_zero(rest)));
+        return causes;
+    }
+    auto operator<=>(const Causes&) const = default;
 
 private:
-    std::bitset<causeNames.names.size()> m_bits;
+    std::uint32_t m_bits = 0;
 };
 
 } // namespace core

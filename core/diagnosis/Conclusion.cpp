@@ -1,5 +1,7 @@
 #include "core/diagnosis/Conclusion.h"
 
+#include "core/diagnosis/Detector.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -13,28 +15,45 @@ std::string percentOf(Nanos part, Nanos whole)
                          static_cast<double>(std::max<Nanos>(whole, 1)));
 }
 
-void findFloor(const Schedule& schedule, Diagnosis& diagnosis)
+/// Each unit needs its tasks' times alone. A kernel counts for the share of the SMs that it uses.
+void findFloor(const Schedule& schedule, const Lifted& lifted, Diagnosis& diagnosis)
 {
-    const Resources& resources = schedule.resources;
-    std::vector<double> needed(resources.count());
+    std::vector<Occupancy> occupancies;
+    occupancies.reserve(lifted.gpus.size());
+    for (const Profile& gpu : lifted.gpus)
+        occupancies.emplace_back(gpu, lifted.program.grids);
+    std::vector<double> needed(lifted.gpus.size() * unitsPerGpu);
     for (Index i = schedule.first; i < schedule.trace.operations.size(); ++i) {
-        const Operation& op = schedule.trace.operations[i];
-        needed[resources.of(op)] += static_cast<double>(op.end - op.start) * resources.demand(i);
+        const Task& task = lifted.program.tasks[i];
+        const double share = task.kind == TaskKind::Kernel
+                                 ? occupancies[schedule.gpuOf[task.stream]].demandOf(task).share
+                                 : 1;
+        needed[schedule.unitOf(schedule.trace.operations[i])] += task.time * share;
     }
+    // Uploads and downloads that slow each other need the link for longer than either does alone.
     const auto busiest = static_cast<Index>(std::ranges::max_element(needed) - needed.begin());
-    const Device& device = resources.device(busiest);
-    const Engine engine = Resources::engine(busiest);
-    constexpr EnumNames<Engine, 4> users{
+    const Profile& gpu = lifted.gpus[busiest / unitsPerGpu];
+    const auto neededOn = [&](Unit unit) {
+        return needed[busiest / unitsPerGpu * unitsPerGpu + static_cast<Index>(unit)];
+    };
+    const double link = linkTime(neededOn(Unit::UploadEngine), neededOn(Unit::DownloadEngine), gpu);
+    const auto unit = static_cast<Unit>(busiest % unitsPerGpu);
+    const bool byLink = link > 1.05 * needed[busiest];
+    constexpr EnumNames<Unit, unitsPerGpu> users{
         {"kernels", "uploads", "downloads", "copies within the GPU"}};
-    diagnosis.busiest =
-        engine == Engine::Uploads && device.copyEngines == 1 ? "copies" : users[engine];
-    if (resources.count() > enginesPerGpu)
-        diagnosis.busiest += fmt::format(" of GPU {}", device.index);
-    diagnosis.floor = std::min<Nanos>(std::llround(needed[busiest]), schedule.work.length());
+    diagnosis.busiest = byLink || (unit == Unit::UploadEngine && gpu.hardware.copyEngines < 2)
+                            ? "copies"
+                            : users[unit];
+    if (lifted.gpus.size() > 1)
+        diagnosis.busiest += fmt::format(" of GPU {}", gpu.device.index);
+    diagnosis.floor = std::llround(
+        std::min(byLink ? link : needed[busiest], static_cast<double>(schedule.work.length())));
     diagnosis.floorLine = fmt::format(
         "The {} need {} of {}, so no overlap can beat that floor. It is {} of this run.",
         diagnosis.busiest, formatDuration(diagnosis.floor),
-        engine == Engine::Compute ? "the whole GPU" : "their engine",
+        byLink              ? "the link"
+        : unit == Unit::Sms ? "the whole GPU"
+                            : "their engine",
         percentOf(diagnosis.floor, schedule.work.length()));
 }
 
@@ -44,9 +63,9 @@ std::string limitReached(const Schedule& schedule, const Diagnosis& diagnosis)
     const Nanos work = schedule.work.length();
     if (diagnosis.floor >= work / 2)
         return fmt::format("The {} set the pace.", diagnosis.busiest);
-    if (path[Leg::HostCalls] + path[Leg::HostCode] >= work / 2)
+    if (path[PathPart::HostCalls] + path[PathPart::HostCode] >= work / 2)
         return "The host's calls set the pace.";
-    if (path[Leg::HandOver] >= work / 4)
+    if (path[PathPart::HandOver] >= work / 4)
         return "The operations are so short that the hand-overs between them set the pace. Fewer, "
                "larger ones would gain.";
     return "The longest chain of dependent work sets the pace.";
@@ -61,7 +80,8 @@ void noteGaps(const Schedule& schedule, Diagnosis& diagnosis)
     });
     if (trace.calls.empty())
         note("Without host calls, it cannot be known when work was submitted, or whether a sync, "
-             "an allocation or a blocking copy delayed it.");
+             "an allocation or a blocking copy delayed it. Submissions are inferred from the "
+             "starts, so estimated gains are rougher.");
     else if (callless > 0)
         note(fmt::format("The trace lacks the host call for {}, so late submission cannot be told "
                          "from waiting there.",
@@ -71,10 +91,10 @@ void noteGaps(const Schedule& schedule, Diagnosis& diagnosis)
     if (schedule.hasUnknownEvents)
         note("The trace does not say which events the streams waited for. Those waits are inferred "
              "from the timing.");
-    if (std::ranges::any_of(schedule.rules.eventUses, &EventUse::isFence))
+    if (std::ranges::any_of(schedule.rules.uses, &SyncUse::inferred))
         note("The trace does not say on which streams events were recorded. That some were on the "
              "default stream is inferred from the timing.");
-    if (const Nanos startUp = diagnosis.path[Leg::StartUp]; startUp > 0)
+    if (const Nanos startUp = diagnosis.path[PathPart::StartUp]; startUp > 0)
         note(fmt::format("The first {} hold almost no GPU work. They count as start-up, and are "
                          "not judged.",
                          formatDuration(startUp)));
@@ -106,10 +126,10 @@ void noteSideEffects(const Schedule& schedule, Diagnosis& diagnosis)
 
 } // namespace
 
-void conclude(const Schedule& schedule, Diagnosis& diagnosis)
+void conclude(const Schedule& schedule, const Lifted& lifted, Diagnosis& diagnosis)
 {
     const Trace& trace = schedule.trace;
-    findFloor(schedule, diagnosis);
+    findFloor(schedule, lifted, diagnosis);
     noteGaps(schedule, diagnosis);
     noteSideEffects(schedule, diagnosis);
     if (trace.run && trace.run->verdict && !trace.run->verdict->correct) {

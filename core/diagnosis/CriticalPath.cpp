@@ -19,8 +19,8 @@ public:
             static_cast<Index>(std::ranges::max_element(ops, {}, &Operation::end) - ops.begin());
         while (op != none && !isDone())
             op = passOperation(op);
-        spend(Leg::Unexplained, 0);
-        m_path.legs[static_cast<std::size_t>(Leg::StartUp)] = m_now - ops.front().start;
+        spend(PathPart::Unexplained, 0);
+        m_path.parts[static_cast<std::size_t>(PathPart::StartUp)] = m_now - ops.front().start;
         return std::move(m_path);
     }
 
@@ -28,10 +28,10 @@ private:
     bool isDone() const { return m_now <= m_schedule.work.start; }
 
     /// Books the time back to `since`, and returns how much that was.
-    Nanos spend(Leg leg, Nanos since)
+    Nanos spend(PathPart part, Nanos since)
     {
         const Nanos spent = m_now - std::clamp(since, m_schedule.work.start, m_now);
-        m_path.legs[static_cast<std::size_t>(leg)] += spent;
+        m_path.parts[static_cast<std::size_t>(part)] += spent;
         m_now -= spent;
         return spent;
     }
@@ -39,13 +39,13 @@ private:
     /// Returns the operation before it on the path.
     Index passOperation(Index index)
     {
-        constexpr std::array legs{Leg::Kernels, Leg::Uploads, Leg::Downloads, Leg::OtherWork,
-                                  Leg::OtherWork};
+        constexpr std::array parts{PathPart::Kernels, PathPart::Uploads, PathPart::Downloads,
+                                   PathPart::OtherWork, PathPart::OtherWork};
         const Operation& op = m_trace.operations[index];
         const Wait& wait = m_schedule.waits[index];
         m_path.records.addOperation(index);
         const Nanos until = m_now;
-        spend(legs[static_cast<std::size_t>(op.kind)], op.start);
+        spend(parts[static_cast<std::size_t>(op.kind)], op.start);
         const auto ranAfter = [&](Nanos time) { return until - std::clamp(time, m_now, until); };
         if (op.kind == OperationKind::Kernel)
             m_path.behindKernels += ranAfter(m_kernelReady);
@@ -59,9 +59,9 @@ private:
             m_copyReady = std::min(m_copyReady, ready);
         const Index before = wait.blocker();
         const Nanos freed = before == none ? 0 : m_trace.operations[before].end;
-        spend(wait.hold == Hold::Unknown ? Leg::Unexplained
-              : wait.inBlockingCall      ? Leg::HostCalls
-                                         : Leg::HandOver,
+        spend(wait.hold == Hold::Unknown ? PathPart::Unexplained
+              : wait.inBlockingCall      ? PathPart::HostCalls
+                                         : PathPart::HandOver,
               std::max(ready, freed));
         return op.call == none || freed >= ready ? before : passHost(op.call, index);
     }
@@ -71,21 +71,21 @@ private:
     {
         for (call = std::min(call, m_lowestCall); !isDone();) {
             const HostCall& made = m_trace.calls[call];
-            const HostStep& step = m_schedule.steps[call];
+            const CallFacts& facts = m_schedule.calls[call];
             m_lowestCall = call;
             m_path.records.addCall(call);
-            if (step.awaited < bound && m_trace.operations[step.awaited].end > made.start) {
-                spend(Leg::HostCalls, m_trace.operations[step.awaited].end);
-                return step.awaited;
+            if (facts.awaited < bound && m_trace.operations[facts.awaited].end > made.start) {
+                spend(PathPart::HostCalls, m_trace.operations[facts.awaited].end);
+                return facts.awaited;
             }
-            spend(Leg::HostCalls, made.start);
-            if (step.previous == none) {
+            spend(PathPart::HostCalls, made.start);
+            if (facts.previous == none) {
                 // This thread began here, so the work before it came from elsewhere.
-                spend(Leg::HostCode, bound > 0 ? m_trace.operations[bound - 1].end : 0);
+                spend(PathPart::HostCode, bound > 0 ? m_trace.operations[bound - 1].end : 0);
                 return bound > 0 ? bound - 1 : none;
             }
-            call = step.previous;
-            spend(Leg::HostCode, m_trace.calls[call].end);
+            call = facts.previous;
+            spend(PathPart::HostCode, m_trace.calls[call].end);
         }
         return none;
     }
@@ -102,14 +102,14 @@ private:
 
 } // namespace
 
-std::vector<Leg> CriticalPath::ranked() const
+std::vector<PathPart> CriticalPath::ranked() const
 {
-    std::vector<Leg> taken;
-    for (std::size_t i = 0; i < legs.size(); ++i) {
-        if (legs[i] > 0)
-            taken.push_back(static_cast<Leg>(i));
+    std::vector<PathPart> taken;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        if (parts[i] > 0)
+            taken.push_back(static_cast<PathPart>(i));
     }
-    std::ranges::sort(taken, {}, [&](Leg leg) { return std::pair(-(*this)[leg], leg); });
+    std::ranges::sort(taken, {}, [&](PathPart part) { return std::pair(-(*this)[part], part); });
     return taken;
 }
 

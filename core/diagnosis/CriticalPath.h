@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/diagnosis/Schedule.h"
 #include "core/diagnosis/Spotlight.h"
+#include "core/lift/Schedule.h"
 
 namespace core {
 
 /// What the critical path was doing at an instant.
-enum class Leg {
+enum class PathPart {
     Kernels,
     Uploads,
     Downloads,
@@ -17,24 +17,24 @@ enum class Leg {
     Unexplained,
     StartUp
 };
-inline constexpr EnumNames<Leg, 9> legNames{{"kernels", "uploads", "downloads", "other_work",
-                                             "host_calls", "host_code", "hand_over", "unexplained",
-                                             "start_up"}};
-inline constexpr EnumNames<Leg, 9> legLabels{
+inline constexpr EnumNames<PathPart, 9> pathPartNames{{"kernels", "uploads", "downloads",
+                                                       "other_work", "host_calls", "host_code",
+                                                       "hand_over", "unexplained", "start_up"}};
+inline constexpr EnumNames<PathPart, 9> pathPartLabels{
     {"Kernels", "Uploads", "Downloads", "Other copies and memsets", "Host in CUDA calls",
      "Host in its own code", "Hand-overs", "Unexplained", "Start-up"}};
 
 /// The chain of work that ended last, back to the start: each link is what the next one waited
 /// for, be that a dependency, the host or an engine.
 struct CriticalPath {
-    std::array<Nanos, legNames.names.size()> legs{}; ///< they add up to the GPU's span
-    Nanos behindKernels = 0;                         ///< on it, a ready kernel waited for SMs
-    Nanos behindCopies = 0;                          ///< on it, a ready copy waited for the link
+    std::array<Nanos, pathPartNames.names.size()> parts{}; ///< they add up to the GPU's span
+    Nanos behindKernels = 0;                               ///< on it, a ready kernel waited for SMs
+    Nanos behindCopies = 0; ///< on it, a ready copy waited for the link
     Spotlight records;
 
-    Nanos operator[](Leg leg) const { return legs[static_cast<std::size_t>(leg)]; }
+    Nanos operator[](PathPart part) const { return parts[static_cast<std::size_t>(part)]; }
     /// Those that took any time, the longest first.
-    std::vector<Leg> ranked() const;
+    std::vector<PathPart> ranked() const;
 };
 
 CriticalPath findCriticalPath(const Schedule& schedule);

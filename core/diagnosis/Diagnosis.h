@@ -2,6 +2,7 @@
 
 // Why a run took as long as it did, from its trace alone.
 
+#include "core/diagnosis/Cause.h"
 #include "core/diagnosis/CriticalPath.h"
 
 namespace core {
@@ -11,6 +12,8 @@ struct Finding {
     /// For a problem, what its fix is estimated to gain. For a limit, how long the critical path
     /// waited for the hardware.
     Nanos lost = 0;
+    /// The causes that this gain is for: its own, and any that would hide the gain.
+    Causes fixes{};
     std::string title{};
     std::string summary{}; ///< what happened
     std::string advice{};
@@ -45,7 +48,13 @@ struct Diagnosis {
     std::string describeCost(const Finding& finding) const;
 };
 
-/// Linear in the trace.
-Diagnosis diagnose(const Trace& trace, const Progress& progress = {});
+/// Where the trace's source can cure these causes itself, as a workload can by a setting, the span
+/// that it would then have. A finding gives that figure, since that is the fix which the user
+/// tries.
+using Remedies = std::function<std::optional<Nanos>(Causes causes)>;
+
+/// Linear in the trace. For one that may be a built-in workload's, call `diagnoseRun`.
+Diagnosis diagnose(const Trace& trace, const Progress& progress = {},
+                   const Remedies& remedies = {});
 
 } // namespace core

@@ -1,27 +1,37 @@
 #pragma once
 
-#include "core/diagnosis/Replay.h"
 #include "core/diagnosis/Spotlight.h"
-
-#include <map>
 
 namespace core {
 
 /// The signs of one cause in a trace, whether or not it cost any time.
 struct Evidence {
-    Spotlight records;
-    std::int64_t count = 0; ///< calls that held the host, or operations that were held
-    double time = 0;        ///< their sum, in nanoseconds
+    explicit Evidence(const Trace& trace) : records(trace) {}
+
+    /// Each counts one case of it, which took or lost `time`.
+    void noteCall(Index call, Nanos time) { note({Source::HostCall, call}, time); }
+    void noteOperation(Index op, Nanos time) { note({Source::Operation, op}, time); }
+
+    Spotlight records; ///< the cases, and any other bars that help to see them
+    std::int64_t count = 0;
+    double total = 0; ///< nanoseconds
     Record worst{};
     Nanos worstTime = -1;
 
-    void note(Record record, Nanos held);
+private:
+    void note(Record record, Nanos time)
+    {
+        if (record.source == Source::Operation)
+            records.addOperation(record.index);
+        else
+            records.addCall(record.index);
+        ++count;
+        total += static_cast<double>(time);
+        if (time > worstTime) {
+            worst = record;
+            worstTime = time;
+        }
+    }
 };
-
-/// Whether nine in ten operations are copies that cost more to issue than to run, on any host.
-bool isAllTinyCopies(const Schedule& schedule);
-
-/// For each cause that shows. `single-stream` is found apart.
-std::map<Cause, Evidence> gatherEvidence(const Schedule& schedule, const Replay& replay);
 
 } // namespace core

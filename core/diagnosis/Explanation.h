@@ -2,7 +2,7 @@
 
 // Waits in plain sentences.
 
-#include "core/diagnosis/Wait.h"
+#include "core/lift/Wait.h"
 
 namespace core {
 

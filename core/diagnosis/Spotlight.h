@@ -25,6 +25,16 @@ public:
                record.index < bits.size() && bits[record.index];
     }
 
+    template <typename Visit>
+    void forEachCall(const Visit& visit) const
+    {
+        for (Index call = 0; const bool isLit : m_calls) {
+            if (isLit)
+                visit(call);
+            ++call;
+        }
+    }
+
 private:
     static void add(std::vector<bool>& bits, Index index)
     {

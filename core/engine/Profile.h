@@ -27,6 +27,11 @@ struct Hardware {
     bool operator==(const Hardware&) const = default;
 };
 
+/// 86 for compute capability 8.6, and a recent one where it is unknown.
+int capabilityOf(const Device& device);
+/// What a GPU's reported facts say of its scheduling.
+Hardware hardwareOf(const Device& device);
+
 struct Link {
     Curve upload{};
     Curve download{};

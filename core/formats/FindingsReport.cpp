@@ -22,10 +22,10 @@ std::string findingsText(const Diagnosis& diagnosis)
     }
     if (diagnosis.span > 0) {
         text += "\nCritical path\n";
-        for (const Leg leg : diagnosis.path.ranked())
-            text += fmt::format("  {:<26}{:>10}{:>6}\n", legLabels[leg],
-                                formatDuration(diagnosis.path[leg]),
-                                formatPercent(diagnosis.shareOf(diagnosis.path[leg])));
+        for (const PathPart part : diagnosis.path.ranked())
+            text += fmt::format("  {:<26}{:>10}{:>6}\n", pathPartLabels[part],
+                                formatDuration(diagnosis.path[part]),
+                                formatPercent(diagnosis.shareOf(diagnosis.path[part])));
         text += diagnosis.floorLine + '\n';
     }
     for (const std::string& note : diagnosis.notes)
@@ -49,8 +49,8 @@ Json findingsJson(const Diagnosis& diagnosis)
              {"caveats", finding.caveats}});
     }
     Json path = Json::object();
-    for (std::size_t i = 0; i < legNames.names.size(); ++i)
-        path[fmt::format("{}_ns", legNames.names[i])] = diagnosis.path.legs[i];
+    for (std::size_t i = 0; i < pathPartNames.names.size(); ++i)
+        path[fmt::format("{}_ns", pathPartNames.names[i])] = diagnosis.path.parts[i];
     return {{"verdict", diagnosis.verdict},
             {"findings", findings},
             {"critical_path", path},

@@ -86,6 +86,51 @@ Device ratedDevice(const Fields& fields)
     return deviceFrom(fields);
 }
 
+Profile readProfile(const Fields& fields, Device (*readDevice)(const Fields&))
+{
+    if (fields.text("format") != profileFormat)
+        refuse("it is not a Streamscope profile");
+    if (const std::string_view version = fields.text("version"); !version.starts_with("1."))
+        refuse(fmt::format("it has format version '{}', and this release reads version 1",
+                           printable(version, 20)));
+    Profile profile{.basis = fields.named("basis", basisNames),
+                    .note = printable(fields.text("note"), 600),
+                    .assumed = fields.texts("assumed"),
+                    .device = readDevice(fields.object("device"))};
+    if (fields.has("unedited_device"))
+        profile.unedited = readDevice(fields.object("unedited_device"));
+
+    const Fields hardware = fields.object("hardware");
+    for (const HardwareField& field : hardwareFields) {
+        hardware.integer(field.key, field.least, field.most);
+        profile.hardware.*field.member = hardware.required(field.key);
+    }
+    const auto queueing = queueingNames.find(hardware.text("queueing"));
+    if (!queueing)
+        refuse("'queueing' must be hyper-q or in-order");
+    profile.hardware.queueing = *queueing;
+    readFitted(fields.object("link"), profile.link, sharingFields, 0.01, 1);
+    for (const auto& [key, member] : curveFields)
+        profile.link.*member = curveFrom(fields.object("link"), key);
+    const Fields kernels = fields.object("kernels");
+    for (const std::string_view name : kernels.keys())
+        readFitted(kernels.object(name), profile.kernels[printable(name)], kernelRateFields, 1e-30,
+                   1e9);
+    for (const Fields& pair : fields.objects("pairs"))
+        profile.pairs.emplace_back(printable(pair.text("pair"), 40),
+                                   realWithin(pair, "gain", 0, 1000));
+    // A cost that the file lacks keeps its typical value, so later releases can add costs.
+    for (const auto& [name, costs] :
+         {std::pair("traced", &profile.traced), {"untraced", &profile.untraced}}) {
+        const Fields given = fields.object(name);
+        if (given.keys().empty())
+            refuse(fmt::format("'{}' must list the costs", name));
+        for (const auto& [key, member] : costFields)
+            costs->*member = given.has(key) ? realWithin(given, key, 0, 1e9) : costs->*member;
+    }
+    return profile;
+}
+
 } // namespace
 
 Json toJson(const Profile& profile)
@@ -117,47 +162,13 @@ Json toJson(const Profile& profile)
 
 Profile profileFrom(const Fields& fields)
 {
-    if (fields.text("format") != profileFormat)
-        refuse("it is not a Streamscope profile");
-    if (const std::string_view version = fields.text("version"); !version.starts_with("1."))
-        refuse(fmt::format("it has format version '{}', and this release reads version 1",
-                           printable(version, 20)));
-    Profile profile{.basis = fields.named("basis", basisNames),
-                    .note = printable(fields.text("note"), 600),
-                    .assumed = fields.texts("assumed"),
-                    .device = ratedDevice(fields.object("device"))};
-    if (fields.has("unedited_device"))
-        profile.unedited = ratedDevice(fields.object("unedited_device"));
+    return readProfile(fields, ratedDevice);
+}
 
-    const Fields hardware = fields.object("hardware");
-    for (const HardwareField& field : hardwareFields) {
-        hardware.integer(field.key, field.least, field.most);
-        profile.hardware.*field.member = hardware.required(field.key);
-    }
-    const auto queueing = queueingNames.find(hardware.text("queueing"));
-    if (!queueing)
-        refuse("'queueing' must be hyper-q or in-order");
-    profile.hardware.queueing = *queueing;
-    readFitted(fields.object("link"), profile.link, sharingFields, 0.01, 1);
-    for (const auto& [key, member] : curveFields)
-        profile.link.*member = curveFrom(fields.object("link"), key);
-    const Fields kernels = fields.object("kernels");
-    for (const std::string_view name : kernels.keys())
-        readFitted(kernels.object(name), profile.kernels[printable(name)], kernelRateFields, 1e-30,
-                   1e9);
-    for (const Fields& pair : fields.objects("pairs"))
-        profile.pairs.emplace_back(printable(pair.text("pair"), 40),
-                                   realWithin(pair, "gain", 0, 1000));
-    // A cost that the file lacks keeps its typical value, so later releases can add costs.
-    for (const auto& [name, costs] :
-         {std::pair("traced", &profile.traced), {"untraced", &profile.untraced}}) {
-        const Fields given = fields.object(name);
-        if (given.keys().empty())
-            refuse(fmt::format("'{}' must list the costs", name));
-        for (const auto& [key, member] : costFields)
-            costs->*member = given.has(key) ? realWithin(given, key, 0, 1e9) : costs->*member;
-    }
-    return profile;
+Profile modelFrom(const Fields& fields)
+{
+    const bool isRated = !fields.object("kernels").keys().empty();
+    return readProfile(fields, isRated ? ratedDevice : deviceFrom);
 }
 
 std::string profileText(const Profile& profile)

@@ -2,7 +2,7 @@
 
 #include "core/formats/Fields.h"
 #include "core/formats/InputFile.h"
-#include "core/formats/Json.h"
+#include "core/formats/ProfileFile.h"
 #include "core/formats/TraceWriter.h"
 #include "core/trace/TraceBuilder.h"
 
@@ -97,6 +97,10 @@ public:
                                 static_cast<int>(priority), fields.id("number")});
         } else if (type == "device") {
             m_builder.describe(deviceFrom(fields));
+        } else if (type == "model") {
+            const auto device = static_cast<int>(fields.id("device"));
+            trace.models[device] =
+                std::make_shared<const Profile>(modelFrom(fields.object("profile")));
         } else if (type == "warning") {
             m_builder.warn(printable(fields.text("text"), 400));
         } else if (type == "environment") {

@@ -1,156 +1,17 @@
 #include "core/formats/TraceWriter.h"
 
-#include "core/formats/Json.h"
+#include "core/formats/ProfileFile.h"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace core {
 namespace {
 
-/// The records that come by the million are formatted directly, with each name quoted once.
-class SectionWriter {
-public:
-    SectionWriter(const Trace& trace, const Sink& sink) : m_trace(trace), m_sink(sink)
-    {
-        for (const std::string& name : trace.names)
-            m_quoted.push_back(jsonText(name));
-    }
-
-    void write()
-    {
-        writeFacts();
-        for (const HostCall& call : m_trace.calls)
-            write("call", call);
-        for (const HostCall& range : m_trace.ranges)
-            write("range", range);
-        for (const Operation& op : m_trace.operations)
-            write(op);
-        for (const Sync& sync : m_trace.syncs)
-            write(sync);
-        for (const Overhead& overhead : m_trace.overheads) {
-            begin("overhead", overhead);
-            add(R"(,"name":{})", m_quoted[overhead.name]);
-            closeLine();
-        }
-    }
-
-private:
-    template <typename... Values>
-    void add(fmt::format_string<Values...> format, Values&&... values)
-    {
-        fmt::format_to(std::back_inserter(m_line), format, std::forward<Values>(values)...);
-    }
-
-    template <typename Record>
-    void begin(std::string_view type, const Record& record)
-    {
-        add(R"({{"type":"{}","start":{},"end":{},"correlation":{})", type, record.start, record.end,
-            record.correlation);
-    }
-
-    void addKey(const StreamKey& key)
-    {
-        add(R"(,"process":{},"device":{},"context":{},"stream":{})", key.process, key.device,
-            key.context, key.id);
-    }
-
-    void closeLine()
-    {
-        m_line += "}\n";
-        m_sink(m_line);
-        m_line.clear();
-    }
-
-    void writeFacts()
-    {
-        for (const Device& device : m_trace.devices)
-            m_sink(recordLine("device", toJson(device)));
-        for (const auto& [name, value] : m_trace.environment)
-            m_sink(recordLine("environment", {{"name", name}, {"value", value}}));
-        for (const std::string& warning : m_trace.warnings)
-            m_sink(recordLine("warning", {{"text", warning}}));
-        if (m_trace.run)
-            m_sink(recordLine("run", toJson(*m_trace.run)));
-        if (!m_trace.code.empty())
-            m_sink(recordLine("code", {{"lines", m_trace.code}}));
-        if (const Loss& loss = m_trace.loss; loss != Loss()) {
-            m_sink(recordLine("loss", {{"dropped", loss.dropped},
-                                       {"untimed", loss.untimed},
-                                       {"cut_short", loss.cutShort}}));
-        }
-        for (const Stream& stream : m_trace.streams) {
-            // It would undo what an earlier batch said of the stream.
-            if (stream == Stream{stream.key})
-                continue;
-            add(R"({{"type":"stream")");
-            addKey(stream.key);
-            add(R"(,"kind":"{}","priority":{},"number":{})", streamKindNames[stream.kind],
-                stream.priority, stream.number);
-            closeLine();
-        }
-    }
-
-    void write(std::string_view type, const HostCall& call)
-    {
-        const Thread& thread = m_trace.threads[call.thread];
-        begin(type, call);
-        add(R"(,"process":{},"thread":{},"name":{})", thread.process, thread.id,
-            m_quoted[call.name]);
-        if (call.line != none)
-            add(R"(,"line":{})", call.line);
-        closeLine();
-    }
-
-    void write(const Operation& op)
-    {
-        begin(operationNames[op.kind], op);
-        addKey(m_trace.streams[op.stream].key);
-        if (op.channel != none)
-            add(R"(,"channel":{})", op.channel);
-        if (op.name != none)
-            add(R"(,"name":{})", m_quoted[op.name]);
-        if (op.shape != none) {
-            const LaunchShape& shape = m_trace.shapes[op.shape];
-            add(R"(,"grid":[{}],"block":[{}],"registers":{},"shared_bytes":{})",
-                fmt::join(shape.grid, ","), fmt::join(shape.block, ","), shape.registers,
-                shape.sharedBytes);
-        }
-        if (op.kind != OperationKind::Kernel) {
-            add(R"(,"bytes":{},"source":"{}","target":"{}")", op.bytes, memoryNames[op.source],
-                memoryNames[op.target]);
-        }
-        closeLine();
-    }
-
-    void write(const Sync& sync)
-    {
-        add(R"({{"type":"sync","kind":"{}","correlation":{},"event":{})", syncNames[sync.kind],
-            sync.correlation, sync.event);
-        if (sync.stream != none)
-            addKey(m_trace.streams[sync.stream].key);
-        else
-            add(R"(,"process":{})", sync.process);
-        closeLine();
-    }
-
-    const Trace& m_trace;
-    const Sink& m_sink;
-    std::vector<std::string> m_quoted;
-    std::string m_line;
-};
-
-Json headerOf(const Trace& trace)
+void writeSection(const Trace& trace, const Sink& sink)
 {
-    Json header{{"format", "sstrace"},
-                {"version", fmt::format("{}.{}", traceMajorVersion, traceMinorVersion)},
-                {"origin", originNames[trace.origin]},
-                {"epoch_ns", trace.epoch}};
-    if (!trace.title.empty())
-        header["title"] = trace.title;
-    if (trace.resolution > 1)
-        header["resolution_ns"] = trace.resolution;
-    return header;
+    for (const auto& [device, model] : trace.models)
+        sink(recordLine("model", {{"device", device}, {"profile", toJson(*model)}}));
+    writeRecords(trace, sink);
 }
 
 } // namespace
@@ -162,34 +23,17 @@ void writeTrace(const Trace& trace, const Sink& sink)
 
 void writeTrace(const Trace& trace, const std::vector<Marker>& markers, const Sink& sink)
 {
-    sink(recordLine("header", headerOf(trace)));
+    sink(headerLine(trace));
     for (const Marker& marker : markers)
         sink(recordLine("marker", {{"time", marker.time}, {"note", marker.note}}));
-    SectionWriter(trace, sink).write();
+    writeSection(trace, sink);
     if (trace.baseline) {
         sink(recordLine("baseline", {{"name", trace.baselineName},
                                      {"origin", originNames[trace.baseline->origin]},
                                      {"epoch_ns", trace.baseline->epoch}}));
-        SectionWriter(*trace.baseline, sink).write();
+        writeSection(*trace.baseline, sink);
     }
     sink(endLine());
-}
-
-std::string appendedHeader(const std::string& title)
-{
-    Json header = headerOf({.title = title});
-    header["appended"] = true;
-    return recordLine("header", header);
-}
-
-void writeRecords(const Trace& trace, const Sink& sink)
-{
-    SectionWriter(trace, sink).write();
-}
-
-std::string endLine()
-{
-    return recordLine("end", Json::object());
 }
 
 } // namespace core

@@ -1,7 +1,7 @@
 #include "core/sweep/Sweep.h"
 
-#include "core/diagnosis/Diagnosis.h"
 #include "core/trace/Activity.h"
+#include "core/workload/Fix.h"
 
 #include <fmt/format.h>
 
@@ -39,7 +39,7 @@ void fillPoint(SweepPoint& point, const Trace& trace, const Workload& workload)
     point.untraced = run.untraced;
     point.baseline = trace.baseline ? gpuSpan(*trace.baseline).length() : point.time;
     point.wrong = run.verdict ? !run.verdict->correct : workload.races(point.settings);
-    const Diagnosis diagnosis = diagnose(trace);
+    const Diagnosis diagnosis = diagnoseRun(trace);
     point.verdict =
         diagnosis.problemCount() == 0 || point.wrong
             ? diagnosis.verdict

@@ -10,9 +10,12 @@
 
 #include <array>
 #include <limits>
+#include <map>
 #include <memory>
 
 namespace core {
+
+struct Profile;
 
 using Index = std::uint32_t;
 inline constexpr Index none = std::numeric_limits<Index>::max();
@@ -153,6 +156,8 @@ struct Trace {
     std::vector<std::string> code{}; ///< the host code of a built-in workload, by line
     std::shared_ptr<const Trace> baseline{};
     std::string baselineName{}; ///< "1 stream"
+    /// For a prediction, by device index: the profile that it was simulated on.
+    std::map<int, std::shared_ptr<const Profile>> models{};
 
     /// The device with this index; one with only a name if the trace does not describe it.
     Device device(std::uint32_t index) const;

@@ -68,7 +68,8 @@ std::vector<KernelJob> kernelsOf(const Plan& plan, const Call& call, std::int64_
     return {job};
 }
 
-KernelDemand demandOf(const KernelJob& job, const KernelRate& rate, const Hardware& hardware)
+KernelEstimate estimateKernel(const KernelJob& job, const KernelRate& rate,
+                              const Hardware& hardware)
 {
     constexpr std::int64_t mostBlocksPerSm = 32;
     // An SM's last warps have too few others to hide their waits behind.
@@ -101,8 +102,13 @@ KernelDemand demandOf(const KernelJob& job, const KernelRate& rate, const Hardwa
     const double alone = rate.start + std::max({computing, starting, memory});
     const double depth = real(busyBlocks) / real(sms);
     const double pooled = std::max({depth * block, starting, memory});
-    return {alone, pooled / alone,           real(busyBlocks) / real(places), depth * block / alone,
-            depth, tailShare * round / alone};
+    return {alone,
+            {.share = pooled / alone,
+             .room = real(busyBlocks) / real(places),
+             .blocksPerSm = depth,
+             .smShare = depth * block / alone,
+             .tailShare = tailShare * round / alone,
+             .writesToHost = job.link == LinkUse::Writes}};
 }
 
 KernelRate typicalRate(const KernelJob& job, const Profile& profile)

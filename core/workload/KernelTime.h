@@ -2,6 +2,7 @@
 // How long a kernel takes, and how much of the GPU it needs meanwhile.
 
 #include "core/engine/Profile.h"
+#include "core/program/Program.h"
 #include "core/workload/Plan.h"
 
 namespace core {
@@ -30,16 +31,13 @@ inline bool usesLink(std::string_view rateKey)
 /// The kernels that a launch or a cuFFT call runs. `fftLength` is that of the latter's plan.
 std::vector<KernelJob> kernelsOf(const Plan& plan, const Call& call, std::int64_t fftLength);
 
-struct KernelDemand {
-    double alone = 0;   ///< its time with the GPU to itself
-    double share = 0;   ///< of the SMs or the memory, whichever is more, that this takes
-    double room = 0;    ///< its blocks over the places for them; past 1 they run in waves
-    double smShare = 0; ///< of the SMs alone
-    double depth = 0;   ///< its blocks for each SM
-    double tail = 0;    ///< the share of its time in which an SM's last warps cannot keep that busy
+struct KernelEstimate {
+    double time = 0; ///< with the GPU to itself
+    Demand demand{};
 };
 
-KernelDemand demandOf(const KernelJob& job, const KernelRate& rate, const Hardware& hardware);
+KernelEstimate estimateKernel(const KernelJob& job, const KernelRate& rate,
+                              const Hardware& hardware);
 
 /// For a kernel that was never measured, from the speeds of the whole GPU.
 KernelRate typicalRate(const KernelJob& job, const Profile& profile);

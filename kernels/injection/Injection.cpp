@@ -3,7 +3,7 @@
 
 #include "core/formats/Injection.h"
 
-#include "core/formats/TraceWriter.h"
+#include "core/formats/RecordWriter.h"
 #include "kernels/SharedLibrary.h"
 #include "kernels/injection/SharedFiles.h"
 #include "kernels/tracer/Buffers.h"

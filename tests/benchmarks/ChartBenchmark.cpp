@@ -4,6 +4,7 @@
 #include "app/WorkerThread.h"
 #include "core/chart/Table.h"
 #include "core/trace/TraceBuilder.h"
+#include "tests/support/LargeTraces.h"
 #include "ui/export/Picture.h"
 #include "ui/timeline/TimelineView.h"
 #include "ui/window/MainWindow.h"
@@ -22,41 +23,6 @@
 namespace {
 
 using core::Nanos;
-
-/// A pipeline over 16 streams with uneven stages, 12 kernels and a host call for every operation.
-core::Trace synthetic(std::uint32_t operations)
-{
-    using enum core::OperationKind;
-    core::TraceBuilder builder(core::TraceBuilder::Zero::IsATime);
-    std::mt19937_64 random(4);
-    const auto upTo = [&](Nanos most) {
-        return static_cast<Nanos>(random() % static_cast<std::uint64_t>(most));
-    };
-    std::array<Nanos, 3> engineFree{};
-    Nanos ready = 0;
-    Nanos called = 0;
-    for (std::uint32_t i = 0; i < operations; ++i) {
-        const core::OperationKind kind = std::array{Upload, Kernel, Download}[i % 3];
-        called += 3000 + upTo(2400);
-        builder.add(
-            core::HostCall{called, called + 2500,
-                           builder.name(kind == Kernel ? "cudaLaunchKernel" : "cudaMemcpyAsync"),
-                           builder.thread({1, 1}), i + 1});
-        const Nanos start =
-            std::max({called + 4000, engineFree[i % 3], kind == Upload ? 0 : ready}) + 500;
-        ready = engineFree[i % 3] = start + 2000 + upTo(14'000);
-        builder.add(core::Operation{
-            .start = start,
-            .end = ready,
-            .bytes = kind == Kernel ? 0 : core::MiB,
-            .stream = builder.stream({1, 0, 1, i / 3 % 16}),
-            .name = kind == Kernel ? builder.name(fmt::format("stage{}(float*)", upTo(12)))
-                                   : core::none,
-            .correlation = i + 1,
-            .kind = kind});
-    }
-    return std::move(builder).finish();
-}
 
 double heapBytes()
 {
@@ -87,16 +53,13 @@ double plainFrame(const core::Chart& chart)
 void measure(std::uint32_t operations, int target)
 {
     const double before = heapBytes();
-    const auto trace = std::make_shared<const core::Trace>(synthetic(operations));
+    const auto trace = std::make_shared<const core::Trace>(test::largePipeline(operations));
     std::shared_ptr<const core::Chart> chart;
     const double building = millisecondsOf([&] { chart = core::makeChart(trace); });
     fmt::print("{} operations and as many calls\n  memory: {:.0f} bytes per record (target 120); "
                "rows built in {:.0f} ms\n",
                core::formatCount(operations), (heapBytes() - before) / (2.0 * operations),
                building);
-
-    fmt::print("  diagnosis: {:.2f} s per million operations (target 1)\n",
-               millisecondsOf([&] { core::diagnose(*trace); }) * 1000 / operations);
 
     ui::TimelineView view;
     view.resize(1920, 1080);

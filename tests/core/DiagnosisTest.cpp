@@ -46,8 +46,9 @@ std::string waitOf(const Trace& trace, std::uint32_t stream, OperationKind kind)
 
 void expectConsistent(const Trace& trace, const Diagnosis& diagnosis)
 {
-    EXPECT_EQ(std::reduce(diagnosis.path.legs.begin(), diagnosis.path.legs.end()), diagnosis.span);
-    EXPECT_THAT(diagnosis.path.legs, testing::Each(testing::Ge(0)));
+    EXPECT_EQ(std::reduce(diagnosis.path.parts.begin(), diagnosis.path.parts.end()),
+              diagnosis.span);
+    EXPECT_THAT(diagnosis.path.parts, testing::Each(testing::Ge(0)));
     EXPECT_LE(diagnosis.floor, diagnosis.span);
     for (const Finding& finding : diagnosis.findings) {
         EXPECT_GT(finding.lost, 0);
@@ -101,8 +102,8 @@ TEST(Diagnosis, FindsNothingInAHealthyPipeline)
     EXPECT_EQ(diagnosis.problemCount(), 0);
     EXPECT_THAT(diagnosis.verdict, HasSubstr("Nothing blocks the overlap"));
     EXPECT_EQ(diagnosis.floor, 4 * milli);
-    EXPECT_EQ(diagnosis.path[Leg::Kernels] + diagnosis.path[Leg::Uploads] +
-                  diagnosis.path[Leg::Downloads],
+    EXPECT_EQ(diagnosis.path[PathPart::Kernels] + diagnosis.path[PathPart::Uploads] +
+                  diagnosis.path[PathPart::Downloads],
               6 * milli)
         << "the path goes through the waits for engines";
     EXPECT_THAT(waitOf(trace, 2, Upload), HasSubstr("had the copy engine"));
@@ -262,7 +263,7 @@ TEST(Diagnosis, FollowsASyncToWorkThatWasQueuedBeforeTheTraceBegan)
     builder.add(Operation{.start = 1'000, .end = 4'995'000, .stream = stream});
     builder.add(
         Operation{.start = 5'006'000, .end = 6'006'000, .stream = stream, .correlation = 2});
-    EXPECT_EQ(diagnose(std::move(builder).finish()).path[Leg::Kernels], 5'994'000);
+    EXPECT_EQ(diagnose(std::move(builder).finish()).path[PathPart::Kernels], 5'994'000);
 }
 
 TEST(Diagnosis, AgreesWithTheSchedulerThatMadeTheTrace)

@@ -119,12 +119,12 @@ private:
                 add("p", caveat, "muted");
             m_xml.writeEndElement();
         }
-        std::vector<core::Attribute> legs;
-        for (const core::Leg leg : diagnosis.path.ranked())
-            legs.push_back(
-                {std::string(core::legLabels[leg]), diagnosis.timeAndShare(diagnosis.path[leg])});
-        add("h2", legs.empty() ? "" : "Critical path");
-        addTable(legs);
+        std::vector<core::Attribute> parts;
+        for (const core::PathPart part : diagnosis.path.ranked())
+            parts.push_back({std::string(core::pathPartLabels[part]),
+                             diagnosis.timeAndShare(diagnosis.path[part])});
+        add("h2", parts.empty() ? "" : "Critical path");
+        addTable(parts);
         add("p", diagnosis.floorLine);
         for (const std::string& note : diagnosis.notes)
             add("p", note, "muted");

@@ -94,7 +94,7 @@ QWidget* FindingsPanel::makeCard(const core::Finding& finding)
     top->addWidget(makeSwitch("Show the bars", finding.evidence, finding.example));
     m_switches.back()->setObjectName("show-evidence");
     const std::optional<core::RunInfo>& run = m_chart->trace->run;
-    if (const auto fix = run ? fixFor(*run, finding.cause) : std::nullopt) {
+    if (const auto fix = run ? fixFor(*run, finding.fixes) : std::nullopt) {
         QToolButton* button = makeLink("Try the fix", "try-fix");
         button->setToolTip(plainTip("Sets " + qt(fix->change) + ". Shows before and after."));
         connect(button, &QToolButton::clicked, this,

@@ -17,14 +17,15 @@ constexpr double keyIndent = 14;
 PathBar::PathBar(const core::Diagnosis& diagnosis)
 {
     using enum core::Ink;
-    constexpr std::array<core::Ink, core::legNames.names.size()> inks{
+    constexpr std::array<core::Ink, core::pathPartNames.names.size()> inks{
         Kernel, Upload, Download, OtherCopy, Host, TwoEngines, MutedText, Blocker, Faded};
     const QFontMetricsF metrics(ui::font(smallText));
     QStringList spoken;
-    for (const core::Leg leg : diagnosis.path.ranked()) {
-        spoken << qt(core::legLabels[leg]) + ' ' + qt(diagnosis.timeAndShare(diagnosis.path[leg]));
-        m_parts.push_back({spoken.back(), diagnosis.shareOf(diagnosis.path[leg]),
-                           inks[static_cast<std::size_t>(leg)],
+    for (const core::PathPart part : diagnosis.path.ranked()) {
+        spoken << qt(core::pathPartLabels[part]) + ' ' +
+                      qt(diagnosis.timeAndShare(diagnosis.path[part]));
+        m_parts.push_back({spoken.back(), diagnosis.shareOf(diagnosis.path[part]),
+                           inks[static_cast<std::size_t>(part)],
                            metrics.horizontalAdvance(spoken.back())});
     }
     setObjectName("path-bar");

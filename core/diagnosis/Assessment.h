@@ -1,0 +1,44 @@
+#pragma once
+// Runs the detectors on a trace, and asks the engine what each one's cure would gain.
+
+#include "core/diagnosis/Detector.h"
+#include "core/diagnosis/Diagnosis.h"
+
+namespace core {
+
+/// It refers to its arguments.
+class Assessment {
+public:
+    Assessment(const Schedule& schedule, const Lifted& lifted, const Progress& progress);
+
+    /// Adds the findings in their order, and notes on what was too small to matter. The diagnosis
+    /// must have its span and its critical path.
+    void addFindings(Diagnosis& diagnosis, const Remedies& remedies);
+
+    /// Whether the trace shows any sign of the cause, and there is a cure.
+    bool canCure(Cause cause) const;
+    /// The causes that must be cured with this one for its gain to show, and itself.
+    Causes fixesFor(Cause cause);
+    /// The Program with the cures of these causes.
+    Program cured(Causes causes) const;
+    /// What the cures of these causes assume or leave out, each once.
+    std::vector<std::string> caveats(Causes causes) const;
+
+private:
+    const Suspect* suspectOf(Cause cause) const;
+    bool isLarge(Nanos time) const { return matters(time, m_schedule.work.length()); }
+    Nanos spanWith(Causes cured);
+    Nanos gainOf(Cause cause, Causes alreadyCured);
+    Nanos costOf(const Suspect& suspect, Causes fixes, const Diagnosis& diagnosis);
+    bool leavesOutSharing() const;
+    Finding word(const Suspect& suspect) const;
+
+    const Schedule& m_schedule;
+    const Lifted& m_lifted;
+    const Progress& m_progress;
+    std::vector<Suspect> m_suspects; ///< one for each cause at most
+    Causes m_canHide;                ///< among the suspects
+    std::map<Causes, Nanos> m_spans; ///< simulated so far, by the causes cured
+};
+
+} // namespace core

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/lift/Submissions.h"
+
+namespace core {
+
+/// By operation, the stream that it would be in had the program named one. A default-stream
+/// operation between other streams' work joins its neighbours; all others stay. Linear.
+std::vector<Index> homeStreams(const Trace& trace, const Submissions& submissions);
+
+} // namespace core

@@ -1,0 +1,21 @@
+// A limit: ready kernels wait because others fill the SMs.
+
+#include "core/diagnosis/detectors/Table.h"
+
+namespace core::detectors {
+
+std::optional<Suspect> gpuSaturated(const Subject& subject)
+{
+    constexpr Wording wording{
+        .title = "Kernels fill the GPU",
+        .summary = "{operations} were ready, but other kernels' blocks filled the SMs. Such "
+                   "kernels overlap only at their tails.",
+        .advice = "More streams cannot shorten the kernels. Make each one faster."};
+
+    Evidence evidence = subject.ofHolds({Hold::FullGpu});
+    if (evidence.count == 0)
+        return std::nullopt;
+    return Suspect{Cause::GpuSaturated, wording, std::move(evidence)};
+}
+
+} // namespace core::detectors

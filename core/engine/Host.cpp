@@ -1,0 +1,194 @@
+#include "core/engine/Host.h"
+
+namespace core {
+
+Host::Host(Simulation& simulation, const std::vector<Gpu*>& gpuOf, const Costs& usualCosts)
+    : m_simulation(simulation),
+      m_program(simulation.program),
+      m_gpuOf(gpuOf),
+      m_usualCosts(usualCosts),
+      m_ordering(m_program.streams, simulation.milestones),
+      m_madeStreams(static_cast<Index>(std::ranges::count_if(
+          m_program.streams, [](const Stream& one) { return one.kind != StreamKind::Default; }))),
+      m_threads(m_program.threads.size()),
+      m_nextStep(m_program.steps.size()),
+      m_events(m_program.steps.size()),
+      m_lastTask(m_program.streams.size(), none)
+{
+    for (auto step = static_cast<Index>(m_nextStep.size()); step-- > 0;)
+        m_nextStep[step] = std::exchange(m_threads[m_program.steps[step].thread].step, step);
+    for (Index thread = 0; thread < m_threads.size(); ++thread)
+        m_due.emplace(0, thread);
+}
+
+void Host::act()
+{
+    while (!m_due.empty() && m_due.top().first <= m_simulation.now) {
+        const Index thread = m_due.top().second;
+        m_due.pop();
+        while (m_threads[thread].step != none && goOn(thread)) {
+        }
+    }
+}
+
+/// Takes the thread through one phase of its step. False if it has to stop there. It has then left
+/// word with whatever will let it go on.
+bool Host::goOn(Index index)
+{
+    ThreadState& thread = m_threads[index];
+    const Step& step = m_program.steps[thread.step];
+    const Costs& costs = step.stream == none ? m_usualCosts : m_gpuOf[step.stream]->costs();
+    std::vector<Interval>& times = m_simulation.timeline.steps;
+    switch (thread.phase) {
+    case Phase::Working:
+        if (step.follows != none) {
+            if (times[step.follows].end == never) {
+                m_followers.emplace(step.follows, index);
+                return false;
+            }
+            thread.clock = std::max(thread.clock, times[step.follows].end);
+        }
+        thread.clock += step.work;
+        thread.phase = Phase::Entering;
+        return true;
+    case Phase::Entering:
+        // Calls take effect in the order in which threads enter them, so none may run ahead.
+        if (thread.clock > m_simulation.now) {
+            m_due.emplace(thread.clock, index);
+            return false;
+        }
+        times[thread.step].start = thread.clock;
+        thread.awaited = step.awaitsFirst ? awaitedBy(step) : Milestones::Point();
+        thread.phase = Phase::Issuing;
+        return true;
+    case Phase::Issuing:
+        if (!await(index, costs))
+            return false;
+        issue(thread, step, costs);
+        thread.awaited = step.awaitsFirst ? Milestones::Point() : awaitedBy(step);
+        thread.phase = Phase::Returning;
+        return true;
+    case Phase::Returning:
+        if (!await(index, costs))
+            return false;
+        finishStep(thread, step);
+        thread.phase = Phase::Working;
+        return true;
+    }
+    return false;
+}
+
+/// As with an event that is not recorded yet, nothing waits for a task that is not submitted yet.
+Milestones::Point Host::endOfSubmitted(Index task) const
+{
+    return {task != none && m_simulation.states[task].arrives != never ? task : none};
+}
+
+Milestones::Point Host::awaitedBy(const Step& step)
+{
+    switch (step.awaits) {
+    case Await::Nothing: break;
+    case Await::OwnTask: return endOfSubmitted(step.task);
+    case Await::Stream: return m_ordering.before(step.stream);
+    case Await::Device: return m_ordering.allBeside(step.stream);
+    case Await::Event: return m_events[step.target];
+    case Await::Task: return endOfSubmitted(step.target);
+    }
+    return {};
+}
+
+/// Moves the thread's clock past what it awaits. False if that has not ended yet.
+bool Host::await(Index index, const Costs& costs)
+{
+    ThreadState& thread = m_threads[index];
+    Milestones& milestones = m_simulation.milestones;
+    if (!milestones.isReached(thread.awaited)) {
+        milestones.notify(thread.awaited, {Milestones::Kind::Thread, index});
+        return false;
+    }
+    if (const Index last = milestones.lastTask(thread.awaited); last != none)
+        thread.clock = std::max(thread.clock, m_simulation.timeline.tasks[last].end + costs.wake);
+    return true;
+}
+
+/// Puts the step's tasks in their streams and queues, and notes what that cost the driver.
+CallCircumstances Host::submitTasks(const Step& step)
+{
+    CallCircumstances found;
+    m_submitted.clear();
+    for (Index index = step.task; index != none; index = m_program.tasks[index].next) {
+        const Task& task = m_program.tasks[index];
+        const Index before = std::exchange(m_lastTask[task.stream], index);
+        TaskState& state = m_simulation.states[index];
+        state.inGraph = step.action == Action::GraphLaunch;
+        // The driver writes a graph out as it stands, so it inlines only a lone copy of its own
+        // accord.
+        const bool isLone = index == step.task && task.next == none;
+        found.inlined =
+            (isLone || task.queue != none) && m_gpuOf[task.stream]->takesInline(task, before);
+        state.route = routeOf(task.kind, found.inlined);
+        state.arrives = 0; // It counts as submitted from here on. `issue` sets the time.
+
+        if (state.inGraph)
+            m_ordering.enterGraph(step.stream, task.stream);
+        m_submitted.emplace_back(index, m_simulation.milestones.join(m_ordering.before(task.stream),
+                                                                     endOfSubmitted(task.after),
+                                                                     Tie::Event));
+        found.fenced += m_ordering.add(task.stream, {index});
+        found.firstInStream |= before == none;
+        found.routeChanges += before != none && m_simulation.states[before].route != state.route;
+        ++found.tasks;
+    }
+    m_ordering.endGraph();
+    return found;
+}
+
+/// Does the call's own work: its effect on streams and events, and its time on the thread's clock.
+void Host::issue(ThreadState& thread, const Step& step, const Costs& costs)
+{
+    if (step.action == Action::RecordEvent && step.stream != none)
+        m_events[thread.step] = m_ordering.record(step.stream);
+    else if (step.action == Action::WaitEvent && step.stream != none)
+        m_ordering.waitFor(step.stream,
+                           step.target == none ? Milestones::Point() : m_events[step.target]);
+
+    CallCircumstances given = submitTasks(step);
+    given.streams = m_madeStreams;
+    given.earlierCalls = thread.calls++;
+    const bool launches = step.action == Action::Launch || step.action == Action::LibraryCall ||
+                          step.action == Action::GraphLaunch;
+    given.firstLaunch = launches && !std::exchange(thread.hasLaunched, true);
+    const double entered = thread.clock;
+    thread.clock +=
+        (step.cost ? *step.cost : callCost(step, m_program, given, costs)) + step.staging;
+
+    Milestones& milestones = m_simulation.milestones;
+    for (const auto& [index, dependency] : m_submitted) {
+        const Task& task = m_program.tasks[index];
+        Gpu& gpu = *m_gpuOf[task.stream];
+        // A graph's opening upload goes ahead while the driver still writes out its kernels.
+        const bool goesAhead = step.action == Action::GraphLaunch && !step.cost &&
+                               index == step.task && task.kind == TaskKind::Upload;
+        m_simulation.states[index].arrives =
+            (goesAhead ? entered + costs.graphCall : thread.clock - task.lead) +
+            gpu.costs().submission;
+        gpu.enqueue(index);
+        if (milestones.isReached(dependency))
+            gpu.release(index, milestones.lastTask(dependency));
+        else
+            milestones.notify(dependency, {Milestones::Kind::Task, index});
+    }
+}
+
+void Host::finishStep(ThreadState& thread, const Step& step)
+{
+    Interval& time = m_simulation.timeline.steps[thread.step];
+    time.end = thread.clock = std::max(time.start, thread.clock + step.epilogue);
+    if (!m_followers.empty()) {
+        while (const auto follower = m_followers.extract(thread.step))
+            wake(follower.mapped());
+    }
+    thread.step = m_nextStep[thread.step];
+}
+
+} // namespace core

@@ -1,0 +1,58 @@
+#pragma once
+// The simulated host. Each thread makes its calls in turn, and stands still where a call awaits the
+// GPU or another thread. Threads do not slow each other.
+
+#include "core/engine/CallCost.h"
+#include "core/engine/Gpu.h"
+
+namespace core {
+
+class Host {
+public:
+    /// `gpuOf` is by stream. `usualCosts` are for the calls that name no stream.
+    Host(Simulation& simulation, const std::vector<Gpu*>& gpuOf, const Costs& usualCosts);
+
+    /// When a thread next acts; `never` if all are waiting or done.
+    double nextEvent() const { return m_due.empty() ? never : m_due.top().first; }
+    /// Lets each thread that is due go on, until it has to wait or its clock has passed now.
+    void act();
+    /// Tells the thread that what it awaits has ended.
+    void wake(Index thread) { m_due.emplace(m_simulation.now, thread); }
+
+private:
+    /// How far a thread has come in its current step.
+    enum class Phase : std::uint8_t { Working, Entering, Issuing, Returning };
+    struct ThreadState {
+        Index step = none;
+        Phase phase = Phase::Working;
+        double clock = 0;
+        Milestones::Point awaited{};
+        Index calls = 0;
+        bool hasLaunched = false;
+    };
+
+    bool goOn(Index thread);
+    Milestones::Point awaitedBy(const Step& step);
+    bool await(Index thread, const Costs& costs);
+    void issue(ThreadState& thread, const Step& step, const Costs& costs);
+    CallCircumstances submitTasks(const Step& step);
+    void finishStep(ThreadState& thread, const Step& step);
+    Milestones::Point endOfSubmitted(Index task) const;
+
+    Simulation& m_simulation;
+    const Program& m_program;
+    const std::vector<Gpu*>& m_gpuOf;
+    const Costs& m_usualCosts;
+    Ordering<Milestones> m_ordering;
+    Index m_madeStreams;
+    std::vector<ThreadState> m_threads;
+    std::vector<Index> m_nextStep;           ///< by step: the next of the same thread
+    std::vector<Milestones::Point> m_events; ///< by the step that records each
+    std::vector<Index> m_lastTask;           ///< by stream
+    std::multimap<Index, Index> m_followers; ///< by step: the threads that wait for it to return
+    /// The tasks of the call being issued, and what each waits for.
+    std::vector<std::pair<Index, Milestones::Point>> m_submitted;
+    MinHeap<Due> m_due;
+};
+
+} // namespace core

@@ -1,0 +1,174 @@
+#include "core/engine/Sharing.h"
+
+#include <cmath>
+
+namespace core {
+namespace {
+
+double volume(const std::array<std::uint32_t, 3>& sizes)
+{
+    return std::max(1.0, static_cast<double>(sizes[0]) * sizes[1] * sizes[2]);
+}
+
+/// From the table of compute capabilities in the CUDA Programming Guide.
+double sharedKiBPerSm(int capability)
+{
+    if (capability >= 90 && capability < 120)
+        return 228;
+    if (capability == 80 || capability == 87)
+        return 164;
+    return capability > 80 ? 100 : capability == 75 ? 64 : capability >= 50 ? 96 : 48;
+}
+
+double mostBlocksPerSm(int capability)
+{
+    if (capability < 50)
+        return capability < 30 ? 8 : 16;
+    return capability == 89                                           ? 24
+           : capability == 75 || capability == 86 || capability == 87 ? 16
+                                                                      : 32;
+}
+
+bool runsInWaves(const Running& kernel)
+{
+    return kernel.demand->room > 1;
+}
+
+/// Divides `capacity`, a share of the GPU's throughput, among the kernels, and returns what they
+/// use. Those that fit on the SMs whole slow each other evenly. Those in waves count as one more
+/// such kernel, since the SMs take all of one's blocks before the next one's: the first takes what
+/// it can use, and the next gets the rest.
+double shareSms(std::span<Running> kernels, double capacity, bool kernelsToCome)
+{
+    // A kernel that has started does some work, however full the SMs are.
+    constexpr double trickle = 0.02;
+    if (kernels.size() == 1) {
+        const double share = kernels.front().demand->share;
+        kernels.front().speed = share > capacity ? capacity / share : 1;
+        return std::min(share, capacity);
+    }
+    Demand whole;
+    double inWaves = 0;
+    double waveKernels = 0;
+    for (const Running& kernel : kernels) {
+        if (runsInWaves(kernel)) {
+            inWaves += kernel.demand->share;
+            ++waveKernels;
+            continue;
+        }
+        whole.share += kernel.demand->share;
+        whole.smShare += kernel.demand->smShare;
+        whole.blocksPerSm += kernel.demand->blocksPerSm;
+        whole.tailShare = std::max(whole.tailShare, kernel.demand->tailShare);
+    }
+    if (waveKernels == 0 && whole.blocksPerSm > 1) {
+        // With no kernel left to fill the gaps, the SM with the most blocks sets the pace.
+        const double uneven =
+            kernelsToCome ? 1 : std::ceil(whole.blocksPerSm - 1e-9) / whole.blocksPerSm;
+        whole.share = std::max(whole.share, whole.smShare * uneven + whole.tailShare);
+    }
+    inWaves = std::min(inWaves, 1.0);
+    const double even = capacity / std::max(capacity, whole.share + inWaves);
+    const double reserved = inWaves * even * trickle;
+    double spare = inWaves * even - reserved;
+    double used = 0;
+    for (Running& kernel : kernels) {
+        const double share = kernel.demand->share;
+        kernel.speed = even;
+        if (runsInWaves(kernel) && waveKernels > 1 && share > 0) {
+            spare += reserved / waveKernels;
+            kernel.speed = std::min(1.0, spare / share);
+            spare = std::max(0.0, spare - share * kernel.speed);
+        }
+        used += share * kernel.speed;
+    }
+    return used;
+}
+
+} // namespace
+
+Occupancy::Occupancy(const Profile& profile, const std::vector<Grid>& grids)
+    : m_grids(grids),
+      m_estimates(grids.size()),
+      m_sms(profile.device.multiprocessors ? static_cast<double>(profile.hardware.multiprocessors)
+                                           : 0),
+      m_threadsPerSm(static_cast<double>(profile.hardware.threadsPerMultiprocessor)),
+      m_blocksPerSm(mostBlocksPerSm(capabilityOf(profile.device))),
+      m_sharedBytesPerSm(sharedKiBPerSm(capabilityOf(profile.device)) * KiB)
+{
+}
+
+Demand Occupancy::estimate(const LaunchShape& shape) const
+{
+    constexpr double registersPerSm = 65'536;
+    constexpr double threadsThatFillAnyGpu = 400'000;
+    // Eight warps are about the fewest that keep an SM busy.
+    constexpr double threadsThatBusyAnSm = 256;
+    const double blocks = volume(shape.grid);
+    const double threads = volume(shape.block);
+    if (m_sms <= 0)
+        return {.share = 1, .room = blocks * threads >= threadsThatFillAnyGpu ? 1.0 : 0.0};
+    const double perSm = std::min({m_blocksPerSm, m_threadsPerSm / threads,
+                                   registersPerSm / (std::max(1U, shape.registers) * threads),
+                                   m_sharedBytesPerSm / std::max(1U, shape.sharedBytes)});
+    const double room = blocks / (m_sms * std::max(1.0, std::floor(perSm)));
+    const double busySms = blocks * std::min(1.0, threads / threadsThatBusyAnSm);
+    return {.share = std::min(1.0, std::max(room, busySms / m_sms)), .room = room};
+}
+
+const Demand& Occupancy::demandOf(TaskKind kind, Index grid)
+{
+    static constexpr Demand nothing;
+    static constexpr Demand unknown{.share = 1};
+    if (kind != TaskKind::Kernel || grid == none)
+        return kind == TaskKind::Kernel ? unknown : nothing;
+    if (const std::optional<Demand>& own = m_grids[grid].demand)
+        return *own;
+    if (!m_estimates[grid])
+        m_estimates[grid] = std::make_unique<Demand>(estimate(m_grids[grid].shape));
+    return *m_estimates[grid];
+}
+
+void Load::shareAmongSeveral(const Profile& profile, bool kernelsToCome)
+{
+    const std::span<Running> kernels = std::span(m_tasks).first(m_kernels);
+    const std::span<Running> copies = std::span(m_tasks).subspan(m_kernels);
+    // The simulator runs one copy on each engine. A measured trace can show more, which share it.
+    std::array<int, unitsPerGpu> sharers{};
+    const auto sharersOf = [&](Unit unit) -> int& {
+        return sharers[static_cast<std::size_t>(unit)];
+    };
+    bool uploading = false;
+    for (const Running& copy : copies) {
+        ++sharersOf(copy.unit);
+        uploading |= copy.kind == TaskKind::Upload;
+    }
+    const bool downloading = sharersOf(Unit::DownloadEngine) > 0;
+
+    // To the link, a kernel that writes to the host is a download.
+    const Link& link = profile.link;
+    const bool writesOut = !kernels.empty() && kernels.front().demand->writesToHost;
+    const double capacity = uploading && writesOut ? link.downloadBeside : 1;
+    const double used = kernels.empty() ? 0 : shareSms(kernels, capacity, kernelsToCome);
+    const double downward = downloading ? 1 : writesOut ? std::min(1.0, used / capacity) : 0;
+    for (Running& copy : copies) {
+        copy.speed = sharersOf(copy.unit) == 1 ? 1 : 1.0 / sharersOf(copy.unit);
+        if (copy.kind == TaskKind::Upload)
+            copy.speed *= 1 + (link.uploadBeside - 1) * downward;
+        else if (copy.kind == TaskKind::Download && uploading && downloading)
+            copy.speed *= link.downloadBeside;
+    }
+}
+
+double linkTime(double uploads, double downloads, const Profile& profile)
+{
+    if (profile.hardware.copyEngines < 2)
+        return uploads + downloads;
+    // Side by side, the two directions gain only what they do not lose to each other.
+    const Link& link = profile.link;
+    const double together = std::min(uploads / link.uploadBeside, downloads / link.downloadBeside);
+    return uploads + downloads -
+           together * std::max(0.0, link.uploadBeside + link.downloadBeside - 1);
+}
+
+} // namespace core

@@ -1,0 +1,39 @@
+#pragma once
+// The state that the simulated host and GPUs share while one simulation runs.
+
+#include "core/engine/HandOver.h"
+#include "core/engine/Milestones.h"
+#include "core/engine/Simulator.h"
+
+#include <queue>
+
+namespace core {
+
+template <typename Item>
+using MinHeap = std::priority_queue<Item, std::vector<Item>, std::greater<>>;
+/// A task or a thread, and when it is due.
+using Due = std::pair<double, Index>;
+
+/// A task is submitted, may wait for a milestone and for the head of its queue, and then starts.
+struct TaskState {
+    double arrives = never; ///< when the GPU has it; `never` until it is submitted
+    Index freedBy = none;   ///< the last of its dependencies to end
+    Index queue = none;     ///< among all of its GPU's
+    Index nextInQueue = none;
+    std::uint16_t queuesInUseAtEnd = 0;
+    Route route = Route::Kernels;
+    bool inGraph : 1 = false;
+    bool isFree : 1 = false; ///< its dependencies have ended
+    bool isHead : 1 = false; ///< all tasks before it in its queue have started
+};
+
+struct Simulation {
+    const Program& program;
+    Timeline timeline;
+    Milestones milestones;
+    std::vector<TaskState> states; ///< by task
+    std::vector<Index> ended{}; ///< tasks that have just ended, and whose waiters are not told yet
+    double now = 0;
+};
+
+} // namespace core

@@ -1,0 +1,121 @@
+#include "core/engine/Simulator.h"
+
+#include "core/engine/Host.h"
+
+namespace core {
+namespace {
+
+/// Plays the host and the GPUs forward together, from one event to the next.
+class EventLoop {
+public:
+    EventLoop(const Program& program, std::span<const Profile> profiles, Tracing tracing)
+        : m_simulation{program,
+                       {std::vector<Interval>(program.steps.size()),
+                        std::vector<Interval>(program.tasks.size()),
+                        std::vector<Index>(program.tasks.size(), none)},
+                       Milestones(program.tasks.size()),
+                       std::vector<TaskState>(program.tasks.size())},
+          m_costs(tracing == Tracing::On ? &Profile::traced : &Profile::untraced),
+          m_gpuOf(makeGpus(profiles)),
+          m_host(m_simulation, m_gpuOf, profiles.front().*m_costs)
+    {
+    }
+
+    Timeline run(const Progress& progress) &&
+    {
+        constexpr unsigned eventsBetweenChecks = 1U << 16U;
+        double& now = m_simulation.now;
+        for (unsigned events = 0; now != never; ++events) {
+            if (events % eventsBetweenChecks == 0)
+                progress.throwIfCancelled();
+            // Tasks end first, then the host acts on that, and only then does anything start.
+            forEachDueGpu([](Gpu& gpu) { gpu.advance(); });
+            tellWaiters();
+            if (m_host.nextEvent() <= now)
+                m_host.act();
+            // A GPU that was given work just now has not been advanced yet.
+            forEachDueGpu([](Gpu& gpu) {
+                if (gpu.isBehind())
+                    gpu.advance();
+                gpu.schedule();
+            });
+            tellWaiters();
+
+            double next = m_host.nextEvent();
+            for (const Gpu& gpu : m_gpus)
+                next = std::min(next, gpu.nextEvent());
+            now = next;
+        }
+        m_simulation.timeline.span = std::max(0.0, m_lastEnd - m_firstStart);
+        return std::move(m_simulation.timeline);
+    }
+
+private:
+    /// Returns each stream's GPU.
+    std::vector<Gpu*> makeGpus(std::span<const Profile> profiles)
+    {
+        const std::vector<Index> numbers = numberGpus(m_simulation.program.streams);
+        std::vector<std::vector<Index>> streamsOf;
+        for (Index stream = 0; stream < numbers.size(); ++stream) {
+            streamsOf.resize(std::max<std::size_t>(streamsOf.size(), numbers[stream] + 1));
+            streamsOf[numbers[stream]].push_back(stream);
+        }
+        for (const std::vector<Index>& streams : streamsOf) {
+            const Profile& profile = profiles[std::min(m_gpus.size(), profiles.size() - 1)];
+            m_gpus.emplace_back(m_simulation, profile, profile.*m_costs, streams);
+        }
+        std::vector<Gpu*> gpuOf(numbers.size());
+        std::ranges::transform(numbers, gpuOf.begin(), [&](Index gpu) { return &m_gpus[gpu]; });
+        return gpuOf;
+    }
+
+    template <typename Use>
+    void forEachDueGpu(const Use& use)
+    {
+        for (Gpu& gpu : m_gpus) {
+            if (gpu.nextEvent() <= m_simulation.now)
+                use(gpu);
+        }
+    }
+
+    /// Lets go the tasks and threads that waited for the tasks that have just ended.
+    void tellWaiters()
+    {
+        for (const Index task : m_simulation.ended)
+            tellWaitersOf(task);
+        m_simulation.ended.clear();
+    }
+
+    void tellWaitersOf(Index task)
+    {
+        const std::vector<Task>& tasks = m_simulation.program.tasks;
+        if (tasks[task].kind != TaskKind::HostFunction) {
+            m_firstStart = std::min(m_firstStart, m_simulation.timeline.tasks[task].start);
+            m_lastEnd = m_simulation.now;
+        }
+        m_simulation.milestones.reach(task, [&](Milestones::Waiter waiter) {
+            if (waiter.kind == Milestones::Kind::Thread)
+                m_host.wake(waiter.index);
+            else
+                m_gpuOf[tasks[waiter.index].stream]->release(waiter.index, task);
+        });
+    }
+
+    Simulation m_simulation;
+    Costs Profile::* m_costs;
+    std::vector<Gpu> m_gpus;
+    std::vector<Gpu*> m_gpuOf;
+    Host m_host;
+    double m_firstStart = never;
+    double m_lastEnd = 0;
+};
+
+} // namespace
+
+Timeline simulate(const Program& program, std::span<const Profile> gpus, Tracing tracing,
+                  const Progress& progress)
+{
+    return EventLoop(program, gpus, tracing).run(progress);
+}
+
+} // namespace core

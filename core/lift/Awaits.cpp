@@ -1,0 +1,173 @@
+#include "core/lift/Awaits.h"
+
+namespace core {
+
+AwaitReader::AwaitReader(Schedule& schedule, Backlog& backlog)
+    : m_schedule(schedule),
+      m_trace(schedule.trace),
+      m_backlog(backlog),
+      m_polls(m_trace.threads.size()),
+      m_launchesBlock(
+          std::ranges::count(m_trace.environment, Attribute{"CUDA_LAUNCH_BLOCKING", "1"}) > 0)
+{
+}
+
+void AwaitReader::read(Index index, const SyncUse* use)
+{
+    const HostCall& call = m_trace.calls[index];
+    CallFacts& facts = m_schedule.calls[index];
+    m_polls[call.thread] = facts.type == CallType::Poll ? m_polls[call.thread] + 1 : 0;
+    if (facts.type == CallType::Sync || facts.type == CallType::DeviceSync)
+        readSync(index, use);
+    else if (facts.type == CallType::Poll)
+        readPoll(index);
+    else if (facts.submitted == none)
+        readDrain(index);
+    else if (facts.type == CallType::AsyncCopy || facts.type == CallType::BlockingCopy)
+        readCopy(index);
+    else if (facts.type == CallType::Launch)
+        readLaunch(index);
+
+    if (facts.submitted == none || facts.awaits != Await::Nothing)
+        return;
+    const Operation& op = m_trace.operations[facts.submitted];
+    const Nanos length = call.end - call.start;
+    facts.isThrottled = length > slowCall && op.start >= call.end + handOver;
+    if (const Index oldest = length > 2 * usualCall ? m_backlog.madeRoom(op.stream, call) : none;
+        oldest != none) {
+        awaitOperation(index, oldest);
+        facts.awaitsFirst = facts.isThrottled = true;
+    }
+}
+
+void AwaitReader::note(Index call, Await what, Ending ending)
+{
+    CallFacts& facts = m_schedule.calls[call];
+    facts.awaits = what;
+    facts.awaited = ending.op;
+    if (ending.time > (ending.op == none ? 0 : m_trace.operations[ending.op].end))
+        m_schedule.functionsAwaited[call] = ending.time;
+}
+
+void AwaitReader::awaitEvent(Index call, Index record, Ending event)
+{
+    if (event.time > m_trace.calls[call].end + m_schedule.skew(handOver))
+        return;
+    m_schedule.calls[call].target = record;
+    note(call, Await::Event, event);
+}
+
+/// False if some of that work ended after the call had returned, so the call cannot have waited.
+bool AwaitReader::awaitStream(Index call, Index stream, Await what, Nanos tolerance)
+{
+    Ordering<Endings>& ordering = m_backlog.ordering();
+    const Ending ending =
+        what == Await::Device ? ordering.allBeside(stream) : ordering.before(stream);
+    if (ending.time > m_trace.calls[call].end + m_schedule.skew(tolerance))
+        return false;
+    m_schedule.calls[call].stream = stream;
+    note(call, what, ending);
+    return true;
+}
+
+void AwaitReader::awaitOperation(Index call, Index op)
+{
+    CallFacts& facts = m_schedule.calls[call];
+    facts.target = op == facts.submitted ? none : op;
+    note(call, op == facts.submitted ? Await::OwnTask : Await::Task,
+         {m_trace.operations[op].end, op});
+}
+
+void AwaitReader::readSync(Index call, const SyncUse* use)
+{
+    const CallFacts& facts = m_schedule.calls[call];
+    if (facts.awaits == Await::Event)
+        return;
+    // Some tracers' clocks disagree by more than usual, so a promised wait gets more tolerance.
+    if (use != nullptr && use->kind == SyncKind::StreamSync && use->stream != none &&
+        awaitStream(call, use->stream, Await::Stream, handOver))
+        return;
+    const bool ofDevice = facts.type == CallType::DeviceSync;
+    const Index op = m_backlog.lastEndedBy(call);
+    if (op != none &&
+        awaitStream(call, m_trace.operations[op].stream, ofDevice ? Await::Device : Await::Stream))
+        return;
+    const Index last = m_backlog.endsLast(m_trace.calls[call].thread);
+    if (ofDevice && last != none &&
+        awaitStream(call, m_trace.operations[last].stream, Await::Device, handOver))
+        return;
+    if (op != none)
+        awaitOperation(call, op);
+}
+
+/// In a loop of queries, each that is the first after an operation's end has waited for that.
+void AwaitReader::readPoll(Index call)
+{
+    constexpr int fewestThatSpin = 8;
+    CallFacts& facts = m_schedule.calls[call];
+    facts.isSpinning = m_polls[m_trace.calls[call].thread] >= fewestThatSpin;
+    if (!facts.isSpinning)
+        return;
+    const Index op = m_backlog.lastEndedBy(call);
+    if (op != none && m_trace.operations[op].end > m_trace.calls[facts.previous].start)
+        awaitOperation(call, op);
+}
+
+/// Whether the call lasted until the end of its own operation, and that was too long for chance.
+bool AwaitReader::outlasts(Index call) const
+{
+    const Operation& op = m_trace.operations[m_schedule.calls[call].submitted];
+    return op.end <= m_trace.calls[call].end + clockError && op.end - op.start > handOver;
+}
+
+void AwaitReader::readCopy(Index index)
+{
+    // The driver takes a pageable upload up to this size into its own buffer, and returns.
+    constexpr std::int64_t stagedWhole = MiB;
+    const HostCall& call = m_trace.calls[index];
+    CallFacts& facts = m_schedule.calls[index];
+    const Operation& op = m_trace.operations[facts.submitted];
+    if (op.start >= call.end + handOver)
+        return;
+    const bool slow = call.end - call.start > slowCall;
+    const bool blocks = facts.type == CallType::BlockingCopy && op.kind != OperationKind::OtherCopy;
+    const bool staged = op.kind == OperationKind::Upload && isPageable(op);
+    const bool endsWithCall = op.end <= call.end + handOver;
+    if (staged                       ? op.bytes > stagedWhole && op.start <= call.end
+        : (blocks || isPageable(op)) ? endsWithCall
+                                     : slow && outlasts(index))
+        awaitOperation(index, facts.submitted);
+    else if (blocks || (staged && slow))
+        facts.awaitsFirst = awaitStream(index, op.stream, Await::Stream);
+}
+
+void AwaitReader::readLaunch(Index call)
+{
+    const Index op = m_schedule.calls[call].submitted;
+    const bool canHaveWaited = m_trace.operations[op].end <= m_trace.calls[call].end + handOver;
+    if (outlasts(call) || (m_launchesBlock && canHaveWaited))
+        awaitOperation(call, op);
+    else
+        readDrain(call);
+}
+
+/// Freeing memory waits for the whole GPU. Allocating and loading a kernel do so at times.
+void AwaitReader::readDrain(Index index)
+{
+    const HostCall& call = m_trace.calls[index];
+    CallFacts& facts = m_schedule.calls[index];
+    const Nanos length = call.end - call.start;
+    const Index last = m_backlog.endsLast(call.thread);
+    // Freeing a null pointer, or a block of the driver's pool, returns at once.
+    const bool isPromised = facts.type == CallType::Free && length > usualCall;
+    if (last == none || (!isPromised && length <= handOver))
+        return;
+    const Operation& op = m_trace.operations[last];
+    // In a call of any other type, it is chance unless the call returned just afterwards.
+    const bool mayDrain = facts.type == CallType::Allocation || facts.type == CallType::Load ||
+                          facts.type == CallType::Launch || call.end - op.end < handOver;
+    if (isPromised || (mayDrain && op.end > call.start + handOver))
+        facts.awaitsFirst = awaitStream(index, op.stream, Await::Device, 0);
+}
+
+} // namespace core

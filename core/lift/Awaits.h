@@ -1,0 +1,38 @@
+#pragma once
+// What each host call waited for. A wait that CUDA's rules promise is taken unless the timing
+// contradicts it, even if there was nothing to wait for that time, since an edit may change that.
+// Any other wait is taken only if the timing shows it.
+
+#include "core/lift/Backlog.h"
+
+namespace core {
+
+class AwaitReader {
+public:
+    AwaitReader(Schedule& schedule, Backlog& backlog);
+
+    /// Call it for each call in turn, with the backlog as it stood when the call was made. `use` is
+    /// what the trace says of the call, or null.
+    void read(Index call, const SyncUse* use);
+    /// The call waits for the event that the call `record` made.
+    void awaitEvent(Index call, Index record, Ending event);
+
+private:
+    void readSync(Index call, const SyncUse* use);
+    void readPoll(Index call);
+    void readCopy(Index call);
+    void readLaunch(Index call);
+    void readDrain(Index call);
+    bool awaitStream(Index call, Index stream, Await what, Nanos tolerance = clockError);
+    void awaitOperation(Index call, Index op);
+    void note(Index call, Await what, Ending ending);
+    bool outlasts(Index call) const;
+
+    Schedule& m_schedule;
+    const Trace& m_trace;
+    Backlog& m_backlog;
+    std::vector<int> m_polls; ///< by thread: how many it has made in a row
+    bool m_launchesBlock;
+};
+
+} // namespace core

@@ -1,0 +1,22 @@
+#pragma once
+// Turns any trace back into the Program that made it. What the program chose stays: the order of
+// its calls, sizes, dependencies and the host's own time. What came of that goes: no start time and
+// no wait is kept, and each task gets the time that it takes with the hardware to itself.
+
+#include "core/lift/TraceProfile.h"
+
+namespace core {
+
+struct Lifted {
+    /// Its first tasks are the trace's operations and its first steps are the trace's calls, with
+    /// the same indices. Its first streams are the trace's too.
+    Program program;
+    /// By GPU. Simulated on these, the Program gives the trace back.
+    std::vector<Profile> gpus;
+    std::vector<LinkKnowledge> links; ///< by GPU
+};
+
+/// Linear in the trace, times the number of operations that run at once.
+Lifted lift(const Schedule& schedule, const Progress& progress = {});
+
+} // namespace core

@@ -1,0 +1,196 @@
+#include "core/lift/LiftTasks.h"
+
+#include "core/engine/HandOver.h"
+
+#include <numeric>
+
+namespace core {
+namespace {
+
+/// Finds the hardware queue of each task. That is its channel, where the trace has channels. Else
+/// each stream has a queue to itself, unless the timing shows that it shared one.
+class QueueFinder {
+public:
+    QueueFinder(const Schedule& schedule, Program& program)
+        : m_schedule(schedule),
+          m_trace(schedule.trace),
+          m_program(program),
+          m_sharesWith(m_trace.streams.size()),
+          m_copiesInOrder(schedule.gpus.size())
+    {
+        std::iota(m_sharesWith.begin(), m_sharesWith.end(), 0);
+    }
+
+    void assign()
+    {
+        for (Index op = 0; op < m_trace.operations.size(); ++op)
+            survey(op);
+        // The copy engines take the queues in turn, so the numbers keep the channels' order.
+        Index count = 0;
+        for (auto& [key, channel] : m_channels)
+            channel.queue = count++;
+        const Index ofStreams = count;
+        const Index shared = ofStreams + static_cast<Index>(m_trace.streams.size());
+        const Index ofEngines = shared + static_cast<Index>(m_trace.streams.size());
+        std::vector<Nanos> lastStarts(ofEngines + m_schedule.gpus.size() * unitsPerGpu);
+
+        for (const Index index : m_schedule.submissions.all()) {
+            const Operation& op = m_trace.operations[index];
+            Task& task = m_program.tasks[index];
+            if (op.channel != none) {
+                const Channel& channel = channelOf(op);
+                task.queue = channel.queue;
+                task.inlined = channel.isForKernels && op.kind == OperationKind::Upload;
+            } else if (op.kind == OperationKind::Upload || op.kind == OperationKind::Download) {
+                task.queue = m_copiesInOrder[m_schedule.gpuOf[op.stream]]
+                                 ? ofEngines + m_schedule.unitOf(op)
+                                 : ofStreams + op.stream;
+            } else {
+                task.queue = shared + leaderOf(op.stream);
+            }
+            // One that started before those ahead of it cannot have stood behind them.
+            if (op.start + m_trace.resolution < lastStarts[task.queue])
+                task.queue = ofStreams + op.stream;
+            else
+                lastStarts[task.queue] = op.start;
+        }
+    }
+
+private:
+    struct Channel {
+        Index queue = none;
+        bool isForKernels = false;
+    };
+
+    Channel& channelOf(const Operation& op)
+    {
+        return m_channels[{m_schedule.rules.contexts[op.stream], op.channel}];
+    }
+
+    Index leaderOf(Index stream)
+    {
+        while (m_sharesWith[stream] != stream)
+            stream = m_sharesWith[stream] = m_sharesWith[m_sharesWith[stream]];
+        return stream;
+    }
+
+    void survey(Index index)
+    {
+        const Operation& op = m_trace.operations[index];
+        const Wait& wait = m_schedule.waits[index];
+        if (op.channel != none) {
+            // The kernels' channels have the lowest numbers.
+            const bool isLow =
+                op.channel < m_program.queues.value_or(m_schedule.hardwareOf(op).queues);
+            channelOf(op).isForKernels |=
+                op.kind == OperationKind::Upload
+                    ? isLow && op.bytes <= 64 * KiB
+                    : op.kind == OperationKind::Kernel || op.kind == OperationKind::Memset;
+        } else if (wait.hold == Hold::SharedQueue && op.kind == OperationKind::Kernel) {
+            const Index leader = leaderOf(m_trace.operations[wait.rival].stream);
+            m_sharesWith[leaderOf(op.stream)] = leader;
+        } else if (wait.hold == Hold::SharedQueue || wait.hold == Hold::IssueOrder) {
+            m_copiesInOrder[m_schedule.gpuOf[op.stream]] = true;
+        }
+    }
+
+    const Schedule& m_schedule;
+    const Trace& m_trace;
+    Program& m_program;
+    std::map<std::pair<Index, std::uint32_t>, Channel> m_channels; ///< by context and channel
+    std::vector<Index> m_sharesWith;   ///< by stream: a union-find forest
+    std::vector<bool> m_copiesInOrder; ///< by GPU
+};
+
+/// Follows one GPU's operations by start, and adds up the work that each does as if alone.
+class WorkMeter {
+public:
+    WorkMeter(const Trace& trace, const Profile& profile, Program& program)
+        : m_trace(trace),
+          m_profile(profile),
+          m_occupancy(profile, program.grids),
+          m_program(program)
+    {
+    }
+
+    void start(Index index)
+    {
+        // No GPU runs more at once. The rest keep their measured times, so the cost stays linear.
+        constexpr std::size_t mostAtOnce = 160;
+        const Operation& op = m_trace.operations[index];
+        Task& task = m_program.tasks[index];
+        advanceTo(op.start);
+        if (op.end == op.start || m_load.tasks().size() == mostAtOnce)
+            return;
+        task.time = 0;
+        m_load.add({.task = index,
+                    .kind = task.kind,
+                    .unit = unitOf(task.kind, m_profile.hardware),
+                    .priority = m_program.streams[op.stream].priority,
+                    .demand = &m_occupancy.demandOf(task)});
+    }
+
+    void advanceTo(Nanos time)
+    {
+        const auto endOf = [&](const Running& one) { return m_trace.operations[one.task].end; };
+        while (m_now < time && !m_load.tasks().empty()) {
+            Nanos until = time;
+            for (const Running& one : m_load.tasks())
+                until = std::min(until, endOf(one));
+            m_load.shareOut(m_profile, true);
+            m_load.removeIf([&](const Running& one) {
+                m_program.tasks[one.task].time += static_cast<double>(until - m_now) * one.speed;
+                return endOf(one) == until;
+            });
+            m_now = until;
+        }
+        m_now = time;
+    }
+
+private:
+    const Trace& m_trace;
+    const Profile& m_profile;
+    Occupancy m_occupancy;
+    Program& m_program;
+    Load m_load;
+    Nanos m_now = std::numeric_limits<Nanos>::min();
+};
+
+} // namespace
+
+void liftTasks(const Schedule& schedule, Program& program)
+{
+    const Trace& trace = schedule.trace;
+    program.grids = schedule.grids;
+    program.tasks.reserve(trace.operations.size() + schedule.hostFunctions.size());
+    for (Index index = 0; const Operation& op : trace.operations) {
+        program.tasks.push_back({.time = static_cast<double>(op.end - op.start),
+                                 .bytes = op.bytes,
+                                 .stream = op.stream,
+                                 .name = op.name,
+                                 .grid = op.shape,
+                                 .after = schedule.waits[index++].event,
+                                 .kind = taskKindOf(op.kind),
+                                 .source = op.source,
+                                 .target = op.target});
+    }
+    QueueFinder(schedule, program).assign();
+}
+
+void removeSharing(const Schedule& schedule, const std::vector<Profile>& gpus, Program& program)
+{
+    const Trace& trace = schedule.trace;
+    std::vector<WorkMeter> meters;
+    meters.reserve(gpus.size());
+    for (const Profile& gpu : gpus)
+        meters.emplace_back(trace, gpu, program);
+    for (Index index = 0; index < trace.operations.size(); ++index) {
+        const Operation& op = trace.operations[index];
+        if (!isMigration(trace, op))
+            meters[schedule.gpuOf[op.stream]].start(index);
+    }
+    for (WorkMeter& meter : meters)
+        meter.advanceTo(schedule.work.end);
+}
+
+} // namespace core

@@ -1,0 +1,15 @@
+#pragma once
+// The GPU's side of lifting. Each operation becomes the task with the same index.
+
+#include "core/lift/Schedule.h"
+
+namespace core {
+
+/// Makes the tasks, with their times as measured, their queues and their inferred dependencies.
+void liftTasks(const Schedule& schedule, Program& program);
+
+/// Replaces each task's measured time by the time that it would have taken alone. At each instant,
+/// a task did as much of its work as the engine's model of sharing gives it among those running.
+void removeSharing(const Schedule& schedule, const std::vector<Profile>& gpus, Program& program);
+
+} // namespace core

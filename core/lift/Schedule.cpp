@@ -1,0 +1,31 @@
+#include "core/lift/Schedule.h"
+
+#include "core/lift/Dependencies.h"
+#include "core/lift/Holds.h"
+#include "core/lift/TraceProfile.h"
+#include "core/trace/Activity.h"
+
+namespace core {
+
+Schedule::Schedule(const Trace& source, const Progress& progress)
+    : trace(source),
+      first(firstAfterStartUp(source)),
+      work{source.operations[first].start, gpuSpan(source).end},
+      submissions(source),
+      types(callTypes(source)),
+      rules(source, submissions, types),
+      gpuOf(numberGpus(rules.streams)),
+      gpus(readHardware(source, gpuOf)),
+      hostFunctions(findHostFunctions(source, submissions, types, rules)),
+      calls(source.calls.size()),
+      waits(source.operations.size())
+{
+    for (const LaunchShape& shape : source.shapes)
+        grids.push_back({shape});
+    progress.throwIfCancelled();
+    const std::vector<bool> mayAwaitEvent = findDependencies(*this);
+    progress.throwIfCancelled();
+    findHolds(*this, mayAwaitEvent);
+}
+
+} // namespace core

@@ -1,0 +1,300 @@
+#include "core/lift/TraceProfile.h"
+
+#include "core/engine/HandOver.h"
+
+namespace core {
+namespace {
+
+/// A smaller copy's time is mostly its fixed cost, and says little of the link.
+constexpr std::int64_t largeCopy = MiB;
+
+bool crossesLink(const Operation& op)
+{
+    return op.kind == OperationKind::Upload || op.kind == OperationKind::Download;
+}
+
+std::size_t directionOf(const Operation& copy)
+{
+    return copy.kind == OperationKind::Download ? 1 : 0;
+}
+
+/// By GPU, whether it was seen to copy both ways at once.
+std::vector<bool> copiesBothWays(const Trace& trace, const std::vector<Index>& gpuOf)
+{
+    std::vector<bool> seen(gpuOf.size());
+    std::vector<std::array<Nanos, 2>> busyUntil(gpuOf.size());
+    for (const Operation& op : trace.operations) {
+        if (!crossesLink(op) || isMigration(trace, op))
+            continue;
+        auto& until = busyUntil[gpuOf[op.stream]];
+        if (std::min(until[1 - directionOf(op)], op.end) > op.start + handOver)
+            seen[gpuOf[op.stream]] = true;
+        until[directionOf(op)] = std::max(until[directionOf(op)], op.end);
+    }
+    return seen;
+}
+
+/// The large copies of one direction.
+struct Direction {
+    struct Sums {
+        double bytes = 0;
+        double time = 0;
+    };
+    SpanSet busy;
+    Sums alone;
+    Sums others;
+    double besideTime = 0; ///< the part of the others' time with the other direction busy
+    double fastest = 0;    ///< of any copy, pageable or not
+};
+
+std::array<Direction, 2> tallyCopies(const Schedule& schedule, Index gpu)
+{
+    const Trace& trace = schedule.trace;
+    std::array<Direction, 2> directions;
+    std::vector<const Operation*> copies;
+    for (const Operation& op : trace.operations) {
+        if (op.bytes >= largeCopy && crossesLink(op) && schedule.gpuOf[op.stream] == gpu &&
+            op.end > op.start && !isMigration(trace, op)) {
+            copies.push_back(&op);
+            directions[directionOf(op)].busy.merge({op.start, op.end});
+        }
+    }
+    std::array<std::size_t, 2> cursors{};
+    for (const Operation* op : copies) {
+        Direction& own = directions[directionOf(*op)];
+        const auto time = static_cast<double>(op->end - op->start);
+        own.fastest = std::max(own.fastest, static_cast<double>(op->bytes) / time);
+        if (isPageable(*op))
+            continue;
+        const SpanSet& other = directions[1 - directionOf(*op)].busy;
+        std::size_t& cursor = cursors[directionOf(*op)];
+        cursor = other.firstEndingAfter(op->start, cursor);
+        const auto beside =
+            static_cast<double>(other.busyBefore(op->end, other.firstEndingAfter(op->end, cursor)) -
+                                other.busyBefore(op->start, cursor));
+        const bool isAlone = beside < time / 20;
+        Direction::Sums& sums = isAlone ? own.alone : own.others;
+        sums = {sums.bytes + static_cast<double>(op->bytes), sums.time + time};
+        own.besideTime += isAlone ? 0 : beside;
+    }
+    return directions;
+}
+
+Curve curveAt(double rate)
+{
+    constexpr double fixedCost = 1000;
+    constexpr double size = GiB;
+    return {{{1, fixedCost}, {size, fixedCost + size / std::clamp(rate, 1e-2, 1e4)}}};
+}
+
+/// Samples of one cost. They are thinned out as they come, so that a median stays cheap.
+class Samples {
+public:
+    void add(Nanos value)
+    {
+        constexpr std::size_t most = 4096;
+        m_sum += static_cast<double>(value);
+        if (m_count++ % m_stride != 0)
+            return;
+        m_kept.push_back(value);
+        if (m_kept.size() < most)
+            return;
+        for (std::size_t i = 0; i < most / 2; ++i)
+            m_kept[i] = m_kept[2 * i];
+        m_kept.resize(most / 2);
+        m_stride *= 2;
+    }
+
+    /// Each leaves the cost as it is if there was no sample.
+    void giveMedian(double& cost)
+    {
+        if (m_kept.empty())
+            return;
+        const auto middle = m_kept.begin() + std::ssize(m_kept) / 2;
+        std::ranges::nth_element(m_kept, middle);
+        cost = std::clamp(static_cast<double>(*middle), 0.0, static_cast<double>(hostPause));
+    }
+    void giveMean(double& cost) const
+    {
+        if (m_count > 0)
+            cost = std::clamp(m_sum / static_cast<double>(m_count), 0.0,
+                              static_cast<double>(hostPause));
+    }
+
+private:
+    std::vector<Nanos> m_kept;
+    std::size_t m_count = 0;
+    std::size_t m_stride = 1;
+    double m_sum = 0;
+};
+
+void readCallCosts(const Schedule& schedule, Costs& costs)
+{
+    const Trace& trace = schedule.trace;
+    Samples launches;
+    Samples copies;
+    Samples wakes;
+    for (Index index = 0; index < trace.calls.size(); ++index) {
+        const HostCall& call = trace.calls[index];
+        const CallFacts& facts = schedule.calls[index];
+        const Nanos length = call.end - call.start;
+        if (facts.awaited != none && !facts.awaitsFirst) {
+            const Nanos ended = trace.operations[facts.awaited].end;
+            if (ended > call.start && call.end - ended < handOver)
+                wakes.add(call.end - ended);
+        } else if (facts.submitted != none && length < slowCall) {
+            if (facts.type == CallType::Launch)
+                launches.add(length);
+            else if (facts.type == CallType::AsyncCopy &&
+                     !isPageable(trace.operations[facts.submitted]))
+                copies.add(length);
+        }
+    }
+    launches.giveMedian(costs.launchCall);
+    copies.giveMedian(costs.copyCall);
+    wakes.giveMedian(costs.wake);
+}
+
+void readSubmission(const Schedule& schedule, Costs& costs)
+{
+    const Trace& trace = schedule.trace;
+    Samples samples;
+    for (Index index = 0; index < trace.operations.size(); ++index) {
+        const Operation& op = trace.operations[index];
+        const Wait& wait = schedule.waits[index];
+        if (wait.hold == Hold::Host && op.call != none && !wait.inBlockingCall &&
+            schedule.calls[op.call].submitted == index)
+            samples.add(op.start - trace.calls[op.call].end);
+    }
+    samples.giveMedian(costs.submission);
+}
+
+/// A chain of many short operations is as long as the sum of its gaps, so these are means.
+void readGaps(const Schedule& schedule, const std::vector<Task>& tasks, Costs& costs)
+{
+    constexpr std::array gaps{&Costs::kernelGap,   &Costs::graphGap,  &Costs::copyGap,
+                              &Costs::toKernelGap, &Costs::toCopyGap, &Costs::briefGap,
+                              &Costs::crossingGap, &Costs::memsetGap};
+    const Trace& trace = schedule.trace;
+    const auto routeAt = [&](Index op) { return routeOf(tasks[op].kind, tasks[op].inlined); };
+    std::array<Samples, gaps.size()> samples;
+    for (Index index = 0; index < trace.operations.size(); ++index) {
+        const Operation& op = trace.operations[index];
+        const Wait& wait = schedule.waits[index];
+        const bool atEngine = wait.hold == Hold::CopyEngine;
+        if (wait.hold > Hold::CopyEngine || (!atEngine && wait.after == none))
+            continue;
+        const Operation& earlier = trace.operations[atEngine ? wait.rival : wait.after];
+        const bool inGraph =
+            op.call != none && schedule.calls[op.call].type == CallType::GraphLaunch;
+        // An operation that had only just arrived may have been waiting for that instead.
+        if (op.start - earlier.end > handOver + trace.resolution ||
+            (op.call != none && !inGraph &&
+             static_cast<double>(earlier.end - trace.calls[op.call].end) < costs.submission))
+            continue;
+        // Likewise one whose dependency had only just ended.
+        if (atEngine && earlier.end - readyAt(trace, op, wait) < 2 * usualCall)
+            continue;
+        double Costs::* gap = &Costs::copyGap;
+        if (!atEngine)
+            gap = HandOver{.from = routeAt(wait.after),
+                           .to = routeAt(index),
+                           .earlierTime = static_cast<double>(earlier.end - earlier.start),
+                           .sameStream = earlier.stream == op.stream,
+                           .toMemset = op.kind == OperationKind::Memset,
+                           .inGraph = inGraph}
+                      .gap();
+        samples[static_cast<std::size_t>(std::ranges::find(gaps, gap) - gaps.begin())].add(
+            std::max<Nanos>(0, op.start - earlier.end));
+    }
+    for (std::size_t i = 0; i < gaps.size(); ++i)
+        samples[i].giveMean(costs.*gaps[i]);
+}
+
+} // namespace
+
+std::vector<Profile> readHardware(const Trace& trace, const std::vector<Index>& gpuOf)
+{
+    const std::vector<bool> bothWays = copiesBothWays(trace, gpuOf);
+    std::vector<Profile> gpus;
+    for (Index stream = 0; stream < trace.streams.size(); ++stream) {
+        if (gpuOf[stream] < gpus.size())
+            continue;
+        const Device device = trace.device(trace.streams[stream].key.device);
+        if (const auto model = trace.models.find(device.index); model != trace.models.end()) {
+            gpus.push_back(*model->second);
+            continue;
+        }
+        Hardware hardware = hardwareOf(device);
+        hardware.multiprocessors = std::min(hardware.multiprocessors, mostMultiprocessors);
+        hardware.threadsPerMultiprocessor =
+            std::clamp<std::int64_t>(hardware.threadsPerMultiprocessor, 32, 65'536);
+        hardware.copyEngines = device.copyEngines == 1 && !bothWays[gpuOf[stream]] ? 1 : 2;
+        // A prediction of format 1.0 has no profile, and names queues only if it had Hyper-Q.
+        if (trace.origin == Origin::Predicted)
+            hardware.queueing =
+                trace.operations.front().channel == none ? Queueing::InOrder : Queueing::HyperQ;
+        gpus.push_back(
+            {.basis = trace.origin == Origin::Predicted ? Basis::Estimate : Basis::Measured,
+             .note = "Inferred from a trace.",
+             .device = device,
+             .hardware = hardware});
+    }
+    return gpus;
+}
+
+LinkKnowledge readLink(const Schedule& schedule, Index gpu, Profile& profile)
+{
+    constexpr double slowestBeside = 0.3;
+    constexpr double typicalRate = 12;
+    const std::array<Direction, 2> seen = tallyCopies(schedule, gpu);
+    const Rates& given = profile.device.rates;
+    std::array rates{given.upload, given.download};
+    std::array<double, 2> beside{};
+    beside.fill(given.bothWays > 0 && given.upload + given.download > 0
+                    ? given.bothWays / (given.upload + given.download)
+                    : 1);
+    LinkKnowledge known{.sharing = given.bothWays > 0};
+    for (std::size_t i = 0; i < seen.size(); ++i) {
+        const Direction& own = seen[i];
+        if (own.alone.time > 0)
+            rates[i] = own.alone.bytes / own.alone.time;
+        // All the time that copies took beyond their time alone is put down to the other direction.
+        if (rates[i] > 0 && own.besideTime > (own.alone.time + own.others.time) / 20) {
+            beside[i] = 1 - (own.others.time - own.others.bytes / rates[i]) / own.besideTime;
+            known.sharing = true;
+        }
+    }
+    known.pinnedRates = rates[0] > 0 || rates[1] > 0;
+    const double fastest = std::max(seen[0].fastest, seen[1].fastest);
+    const double otherwise = known.pinnedRates ? std::ranges::max(rates)
+                             : fastest > 0     ? fastest
+                                               : typicalRate;
+
+    Link& link = profile.link;
+    link.upload = link.pageableUpload = link.stagingIn =
+        curveAt(rates[0] > 0 ? rates[0] : otherwise);
+    link.download = link.pageableDownload = link.stagingOut =
+        curveAt(rates[1] > 0 ? rates[1] : otherwise);
+    link.uploadBeside = std::clamp(beside[0], slowestBeside, 1.0);
+    link.downloadBeside = std::clamp(beside[1], slowestBeside, 1.0);
+    link.bothWays = curveAt(link.upload.topSpeed() * link.uploadBeside +
+                            link.download.topSpeed() * link.downloadBeside);
+    return known;
+}
+
+Costs readCosts(const Schedule& schedule, const std::vector<Task>& tasks)
+{
+    // The trace's own figures already hold these extras.
+    Costs costs;
+    costs.sustained = costs.crowding = costs.firstLaunch = costs.firstUse = costs.fenceCall =
+        costs.engineSwitch = costs.crowdingGap = costs.coldGraphNode = 0;
+    if (schedule.trace.calls.empty())
+        costs.submission = costs.wake = 0;
+    readCallCosts(schedule, costs);
+    readSubmission(schedule, costs);
+    readGaps(schedule, tasks, costs);
+    return costs;
+}
+
+} // namespace core

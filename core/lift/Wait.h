@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/trace/Trace.h"
+
+#include <algorithm>
+
+namespace core {
+
+/// What keeps an operation from starting.
+enum class Hold : std::uint8_t {
+    Host,          ///< it is not submitted yet
+    Stream,        ///< earlier work in its stream
+    Event,         ///< work that its stream was told to wait for
+    DefaultStream, ///< the fence between the default stream and blocking streams
+    CopyEngine,
+    FullGpu,
+    SharedQueue, ///< another stream's operation, itself waiting, in the same hardware queue
+    IssueOrder,  ///< at an in-order engine: an earlier copy that waits, or a later kernel
+    Unknown,
+};
+
+/// An operation is submitted, then becomes ready, then starts.
+struct Wait {
+    Index after = none; ///< the dependency that ended last
+    Index rival = none; ///< what had the hardware; with no host call, the work before it
+    /// What an event that the trace does not name most likely marked, be it the last to end or not.
+    Index event = none;
+    Hold dependency = Hold::Stream; ///< why it depends on `after`
+    Hold hold = Hold::Unknown;      ///< the last thing that held it
+    bool inBlockingCall : 1 = false;
+    bool followsFunction : 1 = false; ///< a host function came between `after` and it
+    bool inferred : 1 =
+        false; ///< `after` comes from the timing, as the trace does not name the event
+
+    /// The operation whose end, or start, let it go.
+    Index blocker() const { return rival != none ? rival : hold == Hold::Host ? none : after; }
+};
+
+inline bool isPageable(const Operation& op)
+{
+    return op.source == MemoryKind::Pageable || op.target == MemoryKind::Pageable;
+}
+
+inline bool isMigration(const Trace& trace, const Operation& op)
+{
+    return trace.streams[op.stream].kind == StreamKind::Migrations;
+}
+
+/// When the GPU had it; empty if the trace lacks the call. A call that waits for its own operation
+/// submits it on entry, and others on return.
+inline std::optional<Nanos> submittedAt(const Trace& trace, const Operation& op, const Wait& wait)
+{
+    if (op.call == none)
+        return std::nullopt;
+    const HostCall& call = trace.calls[op.call];
+    return std::min(wait.inBlockingCall ? call.start : call.end, op.start);
+}
+
+/// When it was submitted and its dependencies had ended; 0 if neither is known.
+inline Nanos readyAt(const Trace& trace, const Operation& op, const Wait& wait)
+{
+    const Nanos free = wait.after == none ? 0 : trace.operations[wait.after].end;
+    return std::max(submittedAt(trace, op, wait).value_or(0), std::min(free, op.start));
+}
+
+} // namespace core

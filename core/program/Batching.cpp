@@ -1,0 +1,95 @@
+// The edits that make one call of many: Capture and Gather.
+
+#include "core/program/Edit.h"
+#include "core/program/StepEdits.h"
+
+#include <algorithm>
+
+namespace core::edit {
+namespace {
+
+/// Passes `use` each run of chosen steps that one thread makes with no other step between.
+template <typename Use>
+void forEachRun(const Program& program, const std::vector<Index>& chosen, std::size_t longest,
+                const Use& use)
+{
+    const std::vector<bool> isChosen = marked(chosen, program.steps.size());
+    std::vector<std::vector<Index>> runs(program.threads.size());
+    const auto close = [&](std::vector<Index>& run) {
+        if (run.size() > 1)
+            use(run);
+        run.clear();
+    };
+    for (Index index = 0; index < program.steps.size(); ++index) {
+        const Step& step = program.steps[index];
+        std::vector<Index>& run = runs[step.thread];
+        const bool isIdle = step.name == none && step.task == none && step.awaits == Await::Nothing;
+        if (step.follows != none || run.size() == longest || (!isChosen[index] && !isIdle))
+            close(run);
+        if (isChosen[index])
+            run.push_back(index);
+    }
+    std::ranges::for_each(runs, close);
+}
+
+/// The call goes, and so does the host's work that prepared it.
+void absorb(Step& step)
+{
+    leaveOut(step);
+    step.work = 0;
+}
+
+} // namespace
+
+void apply(const Capture& edit, Program& program)
+{
+    // The GPU gets a graph only once the driver has written all of it out. With several smaller
+    // ones, it works meanwhile.
+    constexpr std::size_t mostCalls = 1000;
+    const Index name = program.name("cudaGraphLaunch");
+    forEachRun(program, edit.steps, mostCalls, [&](const std::vector<Index>& run) {
+        Step* launch = nullptr;
+        Index last = none;
+        for (const Index index : run) {
+            Step& step = program.steps[index];
+            if (launch == nullptr && step.task == none)
+                continue;
+            if (step.task != none && last != none)
+                program.tasks[last].next = step.task;
+            for (Index task = step.task; task != none; task = program.tasks[task].next)
+                last = task;
+            if (launch == nullptr)
+                launch = &step;
+            else
+                absorb(step);
+        }
+        if (launch == nullptr)
+            return;
+        launch->action = Action::GraphLaunch;
+        launch->name = name;
+        makeAsynchronous(*launch, program, name);
+    });
+}
+
+void apply(const Gather& edit, Program& program)
+{
+    forEachRun(program, edit.steps, program.steps.size(), [&](const std::vector<Index>& run) {
+        std::array<Task*, 2> gathered{}; // up, down
+        for (const Index index : run) {
+            Step& step = program.steps[index];
+            if (step.task == none)
+                continue;
+            Task& copy = program.tasks[step.task];
+            Task*& whole = gathered[copy.kind == TaskKind::Download ? 1 : 0];
+            if (whole == nullptr) {
+                whole = &copy;
+                continue;
+            }
+            whole->bytes += copy.bytes;
+            whole->time += static_cast<double>(copy.bytes) / edit.rate;
+            absorb(step);
+        }
+    });
+}
+
+} // namespace core::edit

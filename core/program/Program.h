@@ -1,0 +1,139 @@
+#pragma once
+// What a CUDA program does, as plain data: each host thread's calls, its own work between them, and
+// the tasks that the calls give to the GPUs. It holds causes and no results. Nothing here says when
+// anything starts or how long it waits; the engine works that out. Times are in nanoseconds.
+
+#include "core/trace/Trace.h"
+
+namespace core {
+
+/// The first five are a trace's kinds of operation, in the same order.
+enum class TaskKind : std::uint8_t { Kernel, Upload, Download, OtherCopy, Memset, HostFunction };
+
+constexpr TaskKind taskKindOf(OperationKind kind)
+{
+    return static_cast<TaskKind>(kind);
+}
+
+/// How much of a GPU a kernel needs while it runs alone.
+struct Demand {
+    /// The part of the GPU's throughput that it uses, from 0 to 1. Kernels slow each other once
+    /// their shares add up to more than 1.
+    double share = 0;
+    /// Its blocks over the number that the SMs can hold at once. Past 1, they run in waves.
+    double room = 0;
+
+    // These three tell how unevenly a few blocks load the SMs. They are 0 where that is not known.
+    double blocksPerSm = 0;
+    double smShare = 0;   ///< the part of `share` that is arithmetic, and not traffic to memory
+    double tailShare = 0; ///< the part of its time in which an SM's last warps leave it half idle
+
+    bool writesToHost = false; ///< by zero-copy, so it competes with uploads for the link
+
+    bool operator==(const Demand&) const = default;
+};
+
+/// A kernel's blocks and threads.
+struct Grid {
+    LaunchShape shape{};
+    std::optional<Demand> demand{}; ///< if empty, the engine estimates it from the shape
+
+    bool operator==(const Grid&) const = default;
+};
+
+/// One piece of work in a stream.
+struct Task {
+    double time = 0; ///< with the hardware to itself
+    std::int64_t bytes = 0;
+    Index stream = 0;
+    Index name = none; ///< kernels only
+    Index grid = none; ///< kernels only, and only where known
+    Index next = none; ///< the next task that the same call submits
+    /// A task of another stream that it depends on: an edge of a graph, or an unnamed event.
+    Index after = none;
+    /// The hardware queue that the driver chose. If `none`, the engine chooses as the driver would.
+    Index queue = none;
+    /// How long before its call's own work ends the GPU gets it. A long call hands over midway.
+    float lead = 0;
+    TaskKind kind = TaskKind::Kernel;
+    MemoryKind source = MemoryKind::Unknown;
+    MemoryKind target = MemoryKind::Unknown;
+    bool inlined = false; ///< with `queue`: an upload whose data travels in the kernels' queue
+
+    bool isPageable() const
+    {
+        return source == MemoryKind::Pageable || target == MemoryKind::Pageable;
+    }
+    bool operator==(const Task&) const = default;
+};
+
+/// What a call does.
+enum class Action : std::uint8_t {
+    Other, ///< takes the host's time, and no more
+    Launch,
+    LibraryCall, ///< launches one or more kernels, as cuFFT does
+    GraphLaunch,
+    AsyncCopy,
+    BlockingCopy,
+    Memset,
+    HostFunction,
+    RecordEvent,
+    WaitEvent, ///< makes a stream wait, and not the host
+    Sync,
+    Allocation, ///< or freeing, or pinning
+};
+
+/// What a call holds its thread for.
+enum class Await : std::uint8_t {
+    Nothing,
+    OwnTask, ///< the first task that it submits
+    Stream,  ///< all that the step's stream would have to wait for
+    Device,  ///< all work in the context of the step's stream
+    Event,   ///< the event that the step `target` records
+    Task,    ///< the task `target`
+};
+
+/// One call of a host thread. In order, the thread does `work`, enters the call, spends `cost`,
+/// submits the tasks, awaits the GPU, spends `epilogue` and returns.
+struct Step {
+    double work = 0;             ///< in the program's own code, since the call before
+    std::optional<float> cost{}; ///< if empty, the engine takes it from the profile
+    float staging = 0;           ///< on top of `cost`: copying pageable memory for the driver
+    /// It is negative for a call that returns a little before what it awaits has ended.
+    float epilogue = 0;
+    Index name = none; ///< `none` for a step that no trace shows, such as an inferred one
+    Index thread = 0;
+    Index stream = none;
+    Index task = none;    ///< the first that it submits
+    Index target = none;  ///< see Await; for WaitEvent, the step that records the event
+    Index follows = none; ///< an earlier step of another thread, which must return before `work`
+    Action action = Action::Other;
+    Await awaits = Await::Nothing;
+    bool awaitsFirst = false;        ///< before `cost` and not after, as cudaFree does
+    bool mapsPages = false;          ///< an allocation that the driver's pool cannot serve
+    std::uint16_t argumentBytes = 0; ///< of a launch, where they are many enough to cost time
+
+    bool operator==(const Step&) const = default;
+};
+
+struct Program {
+    std::vector<std::string> names{};
+    std::vector<Grid> grids{};
+    std::vector<Thread> threads{};
+    std::vector<Stream> streams{}; ///< each key names its process, GPU and context
+    std::vector<Step> steps{};     ///< each thread makes its own in this order
+    /// In any order. One that no step submits never runs, so an edit can leave a task out and keep
+    /// the others' indices.
+    std::vector<Task> tasks{};
+    std::optional<std::int64_t> queues{}; ///< CUDA_DEVICE_MAX_CONNECTIONS, if it sets that
+
+    /// Adds the name if it is new. Linear in the names.
+    Index name(std::string_view text);
+    bool operator==(const Program&) const = default;
+};
+
+/// For each stream, a number from 0 for its GPU or its context, in order of first appearance.
+std::vector<Index> numberGpus(const std::vector<Stream>& streams);
+std::vector<Index> numberContexts(const std::vector<Stream>& streams);
+
+} // namespace core

@@ -1,0 +1,56 @@
+#pragma once
+// Small changes to one step or task, which several edits share.
+
+#include "core/program/Program.h"
+
+namespace core::edit {
+
+/// The step stays in its place with the host's work before it, and does nothing.
+inline void leaveOut(Step& step)
+{
+    step = {.work = step.work, .cost = 0, .thread = step.thread, .follows = step.follows};
+}
+
+/// The call submits its tasks at the usual cost, and returns.
+inline void makeAsynchronous(Step& step, Program& program, Index asyncCopyName)
+{
+    if (step.action == Action::BlockingCopy) {
+        step.action = Action::AsyncCopy;
+        step.name = asyncCopyName;
+    }
+    if (step.name != none)
+        step.cost.reset();
+    step.staging = step.epilogue = 0;
+    step.awaits = Await::Nothing;
+    step.awaitsFirst = false;
+    for (Index task = step.task; task != none; task = program.tasks[task].next)
+        program.tasks[task].lead = 0;
+}
+
+inline void pin(Task& copy)
+{
+    for (MemoryKind* side : {&copy.source, &copy.target}) {
+        if (*side == MemoryKind::Pageable)
+            *side = MemoryKind::Pinned;
+    }
+}
+
+/// The queue that the driver chose was the old stream's.
+inline void moveTo(Task& task, Index stream)
+{
+    task.stream = stream;
+    task.queue = none;
+}
+
+inline std::vector<bool> marked(const std::vector<Index>& indices, std::size_t count)
+{
+    std::vector<bool> marks(count);
+    for (const Index index : indices)
+        marks[index] = true;
+    return marks;
+}
+
+/// What a copy takes however few bytes it moves.
+inline constexpr double copyOverhead = 2000;
+
+} // namespace core::edit

@@ -1,0 +1,174 @@
+#include "core/workload/Fix.h"
+#include "core/engine/SimulatedTrace.h"
+#include "core/formats/BundledProfiles.h"
+#include "core/formats/TraceReader.h"
+#include "core/formats/TraceWriter.h"
+#include "core/workload/Prediction.h"
+#include "tests/support/Fidelity.h"
+#include "tests/support/RandomProgram.h"
+#include "tests/support/ScriptedTrace.h"
+
+#include <gmock/gmock.h>
+
+namespace {
+
+using namespace core;
+
+Trace savedAndOpened(const Trace& trace)
+{
+    TraceReader reader;
+    writeTrace(trace, [&](std::string_view line) { reader.feed(line); });
+    return std::move(reader).finish();
+}
+
+/// Passes `use` each problem of the trace, with the span that it promises and the trace of its fix.
+template <typename Use>
+void forEachFix(const Trace& original, const Use& use)
+{
+    const auto trace = std::make_shared<const Trace>(original);
+    const Diagnosis diagnosis = diagnoseRun(*trace);
+    for (const Finding& finding : diagnosis.findings) {
+        SCOPED_TRACE(causeNames[finding.cause]);
+        if (!isLimit(finding.cause))
+            use(finding, diagnosis.span - finding.lost, whatIfRun(trace, finding.cause));
+    }
+}
+
+TEST(Fixes, NeverMakeAPredictionSlowerAndGiveWhatWasPromised)
+{
+    int checked = 0;
+    for (const auto& [gpu, profile] : bundledProfiles()) {
+        for (const Workload& listed : workloads()) {
+            std::vector<Settings> all;
+            for (const Example& example : listed.examples)
+                all.push_back(listed.validated(example.settings));
+            for (const Remedy& remedy : listed.remedies)
+                all.push_back(listed.defaults().with(remedy.key, remedy.value));
+            for (const Settings& settings : all) {
+                SCOPED_TRACE(gpu + ' ' + settingsLine({listed.id, {}, settings}));
+                Trace trace;
+                try {
+                    trace = predict(listed, settings, profile);
+                } catch (const Error&) {
+                    continue; // too large for that card
+                }
+                forEachFix(trace, [&, &model = profile](const Finding& finding, Nanos promised,
+                                                        const Trace& fixed) {
+                    ++checked;
+                    const auto span = static_cast<double>(gpuSpan(fixed).length());
+                    EXPECT_LT(span, 0.97 * static_cast<double>(gpuSpan(trace).length()));
+                    const auto fix = fixFor(trace.run.value_or(RunInfo()), finding.fixes);
+                    EXPECT_NEAR(static_cast<double>(promised), span,
+                                fix ? 2 : 0.05 * static_cast<double>(gpuSpan(trace).length()));
+                    if (fix) {
+                        EXPECT_NEAR(
+                            static_cast<double>(forecast(listed, fix->settings, model).gpuTime),
+                            span, 2);
+                    }
+                });
+            }
+        }
+    }
+    EXPECT_GT(checked, 150);
+}
+
+TEST(Fixes, DoNotSendAGtx460BackAndForthBetweenIssueOrders)
+{
+    const Workload& pipeline = workload("pipeline");
+    const auto advisesAnotherOrder = [&](const char* order) {
+        const Trace trace = savedAndOpened(predict(
+            pipeline, pipeline.validated({{{"order", order}}}), *findBundledProfile("gtx460")));
+        return std::ranges::count(diagnoseRun(trace).findings, Cause::IssueOrder, &Finding::cause) >
+               0;
+    };
+    EXPECT_TRUE(advisesAnotherOrder("depth"));
+    EXPECT_FALSE(advisesAnotherOrder("breadth"));
+}
+
+TEST(Fixes, GiveWhatARecordingsFindingsPromise)
+{
+    int checked = 0;
+    test::forEachTrace(TEST_DATA "/../../resources/recordings", [&](const auto& file,
+                                                                    const Trace& trace) {
+        SCOPED_TRACE(file.filename());
+        forEachFix(trace, [&](const Finding&, Nanos promised, const Trace& fixed) {
+            ++checked;
+            EXPECT_EQ(fixed.origin, Origin::Predicted);
+            EXPECT_NEAR(static_cast<double>(gpuSpan(fixed).length()), static_cast<double>(promised),
+                        0.04 * static_cast<double>(gpuSpan(trace).length()));
+        });
+    });
+    EXPECT_GT(checked, 20);
+}
+
+TEST(Fixes, KeepAllTheWorkOfAnyProgram)
+{
+    const auto bytesOf = [](const Trace& trace) {
+        double bytes = 0;
+        for (const Operation& op : trace.operations)
+            bytes += static_cast<double>(op.bytes);
+        return bytes;
+    };
+    Causes cured;
+    for (std::uint32_t seed = 0; seed < 150; ++seed) {
+        SCOPED_TRACE(seed);
+        test::RandomProgram random(seed);
+        Program program = random.make(60);
+        for (Task& task : program.tasks)
+            task.stream = seed % 3 == 0 ? 0 : task.stream;
+        const Profile gpu =
+            random.vary(bundledProfiles()[random.below(bundledProfiles().size())].profile);
+        const auto trace =
+            std::make_shared<const Trace>(traceOf(program, simulate(program, gpu), {&gpu, 1}));
+        Causes all;
+        for (const std::string_view name : causeNames.names)
+            all = all.with(causeNames.find(name).value_or(Cause()));
+        const WhatIf result = whatIf(trace, all);
+        cured = cured.with(result.cured);
+        ASSERT_EQ(result.trace.loss, Loss()) << "every task and call got its times";
+        ASSERT_GE(result.trace.operations.size(), trace->operations.size());
+        ASSERT_NEAR(bytesOf(result.trace), bytesOf(*trace),
+                    4.0 * static_cast<double>(trace->operations.size()));
+    }
+    EXPECT_GE(cured.count(), 9);
+}
+
+TEST(Fixes, OfCausesThatHideEachOtherComeTogether)
+{
+    test::ScriptedTrace script;
+    for (std::uint32_t stream = 1; stream <= 4; ++stream) {
+        for (const OperationKind kind :
+             {OperationKind::Upload, OperationKind::Kernel, OperationKind::Download})
+            script.submit(kind, stream, 1'000'000);
+        script.submit(OperationKind::Memset, 0, 2'000);
+        script.synchronise();
+    }
+    std::vector<Cause> found;
+    forEachFix(std::move(script).finish(), [&](const Finding& finding, Nanos promised,
+                                               const Trace& fixed) {
+        found.push_back(finding.cause);
+        EXPECT_EQ(finding.fixes, Causes(Cause::HostSync).with(Cause::DefaultStream));
+        EXPECT_THAT(finding.caveats, testing::Contains(testing::HasSubstr("hides this one")));
+        EXPECT_THAT(fixed.warnings, testing::Contains(testing::HasSubstr("is fixed too")));
+        EXPECT_NEAR(static_cast<double>(promised), 6e6, 1e5);
+        EXPECT_NEAR(static_cast<double>(gpuSpan(fixed).length()), 6e6, 1e5);
+    });
+    EXPECT_THAT(found, testing::UnorderedElementsAre(Cause::HostSync, Cause::DefaultStream));
+}
+
+TEST(Fixes, CutASerialProgramIntoAPipelineAcrossItsSync)
+{
+    test::ScriptedTrace script;
+    script.submit(OperationKind::Upload, 0, 4'000'000);
+    script.submit(OperationKind::Kernel, 0, 4'000'000);
+    script.synchronise();
+    script.submit(OperationKind::Download, 0, 4'000'000);
+    const Trace fixed = savedAndOpened(
+        whatIfRun(std::make_shared<const Trace>(std::move(script).finish()), Cause::SingleStream));
+    EXPECT_EQ(fixed.operations.size(), 12);
+    EXPECT_EQ(analyse(fixed).at(0).streams, 4);
+    EXPECT_NEAR(static_cast<double>(gpuSpan(fixed).length()), 6e6, 1e5);
+    EXPECT_EQ(diagnoseRun(fixed).problemCount(), 0);
+}
+
+} // namespace
