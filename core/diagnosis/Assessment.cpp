@@ -59,14 +59,16 @@ bool Assessment::canCure(Cause cause) const
     return !isLimit(cause) && suspectOf(cause) != nullptr;
 }
 
-Program Assessment::cured(Causes causes) const
+const Program& Assessment::cured(Causes causes)
 {
     std::vector<Edit> edits;
     for (const Suspect& suspect : m_suspects) {
         if (causes.has(suspect.cause))
             edits.insert(edits.end(), suspect.cure.begin(), suspect.cure.end());
     }
-    return edited(m_lifted.program, edits);
+    m_cured = m_lifted.program;
+    applyEdits(edits, m_cured);
+    return m_cured;
 }
 
 Nanos Assessment::spanWith(Causes causes)

@@ -19,8 +19,8 @@ public:
     bool canCure(Cause cause) const;
     /// The causes that must be cured with this one for its gain to show, and itself.
     Causes fixesFor(Cause cause);
-    /// The Program with the cures of these causes.
-    Program cured(Causes causes) const;
+    /// The Program with the cures of these causes. It lasts until the next call of any method.
+    const Program& cured(Causes causes);
     /// What the cures of these causes assume or leave out, each once.
     std::vector<std::string> caveats(Causes causes) const;
 
@@ -38,6 +38,7 @@ private:
     const Progress& m_progress;
     std::vector<Suspect> m_suspects; ///< one for each cause at most
     Causes m_canHide;                ///< among the suspects
+    Program m_cured; ///< kept between simulations, since fresh memory costs as much as copying
     std::map<Causes, Nanos> m_spans; ///< simulated so far, by the causes cured
 };
 

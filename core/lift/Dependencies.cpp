@@ -41,6 +41,7 @@ private:
         Process* process = nullptr;
         Index lastCall = none;
         Index lastOperation = none;
+        Index graphStream = none;
         std::vector<Index> mayAwait{}; ///< as for a stream, after a wait that names no stream
     };
     struct StreamState {
@@ -76,17 +77,35 @@ private:
             m_awaits.read(index, use);
             thread.lastCall = index;
         }
+        const bool isGraph = facts.type == CallType::GraphLaunch && facts.submitted != none;
+        if (isGraph)
+            facts.stream = launchStream({own, submitted.end()}, thread);
         std::for_each(own, submitted.end(), [&](Index op) {
-            // A trace does not name a graph's stream. It is that of the node that started first.
-            if (facts.type == CallType::GraphLaunch)
-                m_backlog.ordering().enterGraph(m_trace.operations[*own].stream,
-                                                m_trace.operations[op].stream);
+            if (isGraph)
+                m_backlog.ordering().enterGraph(facts.stream, m_trace.operations[op].stream);
             visitOperation(op);
         });
         m_backlog.ordering().endGraph();
         passHostFunction(index);
         if (facts.submitted != none || facts.awaited != none)
             thread.process->lastActive = index;
+    }
+
+    /// A trace does not name the stream that a graph was launched in. Where its nodes ran in
+    /// several, it is that of the thread's last such graph if the timing allows. Else it is the
+    /// first node's.
+    Index launchStream(std::span<const Index> nodes, ThreadState& thread)
+    {
+        const Operation& first = m_trace.operations[nodes.front()];
+        if (std::ranges::all_of(
+                nodes, [&](Index op) { return m_trace.operations[op].stream == first.stream; }))
+            return first.stream;
+        Index& last = thread.graphStream;
+        if (last == none ||
+            m_schedule.rules.contexts[last] != m_schedule.rules.contexts[first.stream] ||
+            m_backlog.ordering().before(last).time > first.start)
+            last = first.stream;
+        return last;
     }
 
     /// A thread that wakes after a pause was most likely woken by the one that worked meanwhile.

@@ -54,13 +54,12 @@ public:
             thread = {index};
             step.name = call.name;
             step.action = actionOf(facts);
-            step.stream =
-                facts.submitted == none ? facts.stream : m_trace.operations[facts.submitted].stream;
+            step.stream = facts.stream == none && facts.submitted != none
+                              ? m_trace.operations[facts.submitted].stream
+                              : facts.stream;
             step.target = facts.target;
             step.awaits = facts.awaits;
             step.awaitsFirst = facts.awaitsFirst;
-            if (facts.awaits == Await::Device)
-                step.stream = facts.stream;
             addHostFunction(index, step);
             timeCall(index, step, enter(index, step));
         }

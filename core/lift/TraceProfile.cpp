@@ -190,7 +190,8 @@ void readGaps(const Schedule& schedule, const std::vector<Task>& tasks, Costs& c
         // An operation that had only just arrived may have been waiting for that instead.
         if (op.start - earlier.end > handOver + trace.resolution ||
             (op.call != none && !inGraph &&
-             static_cast<double>(earlier.end - trace.calls[op.call].end) < costs.submission))
+             static_cast<double>(earlier.end - submittedAt(trace, op, wait).value_or(0)) <
+                 costs.submission))
             continue;
         // Likewise one whose dependency had only just ended.
         if (atEngine && earlier.end - readyAt(trace, op, wait) < 2 * usualCall)

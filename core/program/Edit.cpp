@@ -49,7 +49,7 @@ void apply(const Move& edit, Program& program)
     for (const auto& [step, stream] : edit.eventSteps)
         program.steps[step].stream = stream;
     for (Step& step : program.steps) {
-        if (step.task != none)
+        if (step.task != none && step.action != Action::GraphLaunch)
             step.stream = program.tasks[step.task].stream;
     }
 }
@@ -75,7 +75,7 @@ void apply(const SetQueues& edit, Program& program)
 
 } // namespace edit
 
-Program edited(Program program, std::span<const Edit> edits)
+void applyEdits(std::span<const Edit> edits, Program& program)
 {
     for (const bool late : {false, true}) {
         for (const Edit& one : edits) {
@@ -85,7 +85,6 @@ Program edited(Program program, std::span<const Edit> edits)
                 std::visit([&](const auto& held) { edit::apply(held, program); }, one);
         }
     }
-    return program;
 }
 
 } // namespace core

@@ -2,7 +2,8 @@
 // Changes that a programmer could make, as values. Each is linear in the Program to apply.
 //
 // Edits name steps and tasks by their indices in the unedited Program. All but Reorder and Split
-// keep those indices, and `edited` applies these two last, so any list of edits can be combined.
+// keep those indices, and `applyEdits` applies these two last, so any list of edits can be
+// combined.
 
 #include "core/program/Program.h"
 
@@ -97,6 +98,6 @@ void apply(const Split& edit, Program& program);
 using Edit = std::variant<edit::Pin, edit::Unblock, edit::Move, edit::ShortenWork, edit::ScaleTasks,
                           edit::Capture, edit::Gather, edit::SetQueues, edit::Reorder, edit::Split>;
 
-Program edited(Program program, std::span<const Edit> edits);
+void applyEdits(std::span<const Edit> edits, Program& program);
 
 } // namespace core
