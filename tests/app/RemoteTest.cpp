@@ -92,7 +92,7 @@ TEST_F(Remote, TheWindowConnectsCancelsAndComesBack)
     const auto connect = [&](const std::string& command) {
         QTimer typist;
         whenDialogOpens(typist, [&](QWidget& dialog) {
-            dialog.findChild<QLineEdit*>("command")->setText(QString::fromStdString(command));
+            test::part<QLineEdit>(dialog, "command").setText(QString::fromStdString(command));
             QTest::keyClick(&dialog, Qt::Key_Return);
         });
         QTest::keyClick(&menu, Qt::Key_End);

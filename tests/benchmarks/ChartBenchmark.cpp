@@ -4,6 +4,7 @@
 #include "app/WorkerThread.h"
 #include "core/chart/Table.h"
 #include "core/trace/TraceBuilder.h"
+#include "tests/support/WindowParts.h"
 #include "ui/export/Picture.h"
 #include "ui/timeline/TimelineView.h"
 #include "ui/window/MainWindow.h"
@@ -155,7 +156,7 @@ void paintNextChart(ui::MainWindow& window, const core::Chart* old)
 
 void timeTheSlider(ui::MainWindow& window)
 {
-    auto* slider = window.findChild<QSlider*>("streams-slider");
+    auto* slider = &test::part<QSlider>(window, "streams-slider");
     std::vector<double> times(100);
     for (int step = 0; double& time : times) {
         const core::Chart* old = window.chart();

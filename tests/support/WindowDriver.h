@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/Services.h"
+#include "tests/support/WindowParts.h"
 #include "ui/panels/Banner.h"
 #include "ui/timeline/TimelineView.h"
 #include "ui/window/MainWindow.h"
@@ -41,10 +42,7 @@ public:
     template <typename Widget>
     Widget& find(const QString& name = {})
     {
-        auto* widget = window.findChild<Widget*>(name);
-        if (widget == nullptr)
-            throw std::runtime_error("no widget is called " + name.toStdString());
-        return *widget;
+        return part<Widget>(window, name);
     }
 
     void settle()

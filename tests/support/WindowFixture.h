@@ -93,7 +93,7 @@ protected:
     static Use naming(const QString& path)
     {
         return [path](QWidget& dialog) {
-            auto* name = dialog.findChild<QLineEdit*>("fileNameEdit");
+            auto* name = &part<QLineEdit>(dialog, "fileNameEdit");
             name->setText(path); // typing would open the completer, which takes the Return
             QTest::keyClick(name, Qt::Key_Return);
         };

@@ -180,14 +180,14 @@ TEST_F(ExportDialog, PreviewsEachChangeAndCopiesToTheClipboard)
              [](QWidget& dialog) {
                  const auto shade = [&] {
                      const QImage preview =
-                         dialog.findChild<QLabel*>("preview")->pixmap().toImage();
+                         test::part<QLabel>(dialog, "preview").pixmap().toImage();
                      return preview.isNull() ? 128 : preview.pixelColor(1, 1).lightness();
                  };
                  EXPECT_TRUE(QTest::qWaitFor([&] { return shade() > 200; }));
-                 QTest::keyClick(dialog.findChild<QComboBox*>("style"), Qt::Key_Down);
+                 QTest::keyClick(&test::part<QComboBox>(dialog, "style"), Qt::Key_Down);
                  EXPECT_TRUE(QTest::qWaitFor([&] { return shade() < 50; }));
-                 QTest::keyClick(dialog.findChild<QSpinBox*>("width"), Qt::Key_Down);
-                 QTest::mouseClick(dialog.findChild<QPushButton*>("copy"), Qt::LeftButton);
+                 QTest::keyClick(&test::part<QSpinBox>(dialog, "width"), Qt::Key_Down);
+                 QTest::mouseClick(&test::part<QPushButton>(dialog, "copy"), Qt::LeftButton);
              });
     EXPECT_EQ(QApplication::clipboard()->image().width(), 2200);
 }
@@ -199,9 +199,9 @@ TEST_F(ExportDialog, SavesTheSelectionWithoutTheBaseline)
     QTimer saver;
     inDialog([&] { press(Qt::Key_E, Qt::ControlModifier); },
              [&](QWidget& dialog) {
-                 QTest::keyClick(dialog.findChild<QComboBox*>("format"), Qt::Key_Down);
-                 QTest::keyClick(dialog.findChild<QCheckBox*>("with-baseline"), Qt::Key_Space);
-                 QTest::mouseClick(dialog.findChild<QPushButton*>("save"), Qt::LeftButton);
+                 QTest::keyClick(&test::part<QComboBox>(dialog, "format"), Qt::Key_Down);
+                 QTest::keyClick(&test::part<QCheckBox>(dialog, "with-baseline"), Qt::Key_Space);
+                 QTest::mouseClick(&test::part<QPushButton>(dialog, "save"), Qt::LeftButton);
                  whenDialogOpens(saver, naming(folder.filePath("part")));
              });
     const auto texts = textsOf(contentOf(folder.filePath("part.svg")));

@@ -198,8 +198,8 @@ TEST_F(Timeline, OpensClosesAndHidesRowsAndKeepsThatForTheNextRun)
 
     inDialog([&] { press(Qt::Key_L, Qt::ControlModifier); },
              [](QWidget& dialog) {
-                 QTest::keyClick(dialog.findChild<QTreeWidget*>(), Qt::Key_Home);
-                 QTest::keyClick(dialog.findChild<QTreeWidget*>(), Qt::Key_Space);
+                 QTest::keyClick(&test::part<QTreeWidget>(dialog), Qt::Key_Home);
+                 QTest::keyClick(&test::part<QTreeWidget>(dialog), Qt::Key_Space);
                  QTest::keyClick(&dialog, Qt::Key_Escape);
              });
     ui.run();
@@ -264,7 +264,7 @@ TEST_F(Timeline, MarkersAreSavedWithTheTraceAndCanBeRemoved)
 {
     const auto note = [](const QString& text) {
         return [text](QWidget& dialog) {
-            dialog.findChild<QLineEdit*>()->setText(text);
+            test::part<QLineEdit>(dialog).setText(text);
             QTest::keyClick(&dialog, Qt::Key_Return);
         };
     };

@@ -121,8 +121,8 @@ TEST_F(WhatIf, SweepsAndOpensAPointsTimeline)
 {
     openSweep("1, 2, many");
     ui.click("sweep-predict");
-    EXPECT_THAT(static_cast<ui::Banner*>(ui.find<QWidget>("sweep").findChild<QFrame*>("error"))
-                    ->text()
+    EXPECT_THAT(static_cast<ui::Banner&>(test::part<QFrame>(ui.find<QWidget>("sweep"), "error"))
+                    .text()
                     .toStdString(),
                 HasSubstr("'many'"));
     ui.type("sweep-first-values", "1, 2, 8");
