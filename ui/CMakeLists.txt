@@ -1,7 +1,15 @@
+# The window's state, and the files that it reads and writes. It links no Qt but Core, so a widget
+# in it does not compile.
+file(GLOB widgetless CONFIGURE_DEPENDS workspace/*.cpp workspace/*.h
+    ProfileFiles.* Saving.* Services.h Text.h TextFile.*)
+add_library(workspace STATIC ${widgetless})
+target_link_libraries(workspace PUBLIC core Qt6::Core)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+list(REMOVE_ITEM sources ${widgetless})
 add_library(ui STATIC ${sources})
-set_target_properties(ui PROPERTIES AUTOMOC ON)
-target_link_libraries(ui PUBLIC core Qt6::Widgets Qt6::DBus PRIVATE Qt6::Svg)
+set_target_properties(workspace ui PROPERTIES AUTOMOC ON)
+target_link_libraries(ui PUBLIC workspace Qt6::Widgets Qt6::DBus PRIVATE Qt6::Svg)
 target_compile_options(ui PRIVATE -fopenmp-simd)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)

@@ -3,8 +3,8 @@
 #include "core/formats/ProfileFile.h"
 #include "core/import/DeviceQueryText.h"
 #include "ui/Saving.h"
+#include "ui/Text.h"
 #include "ui/TextFile.h"
-#include "ui/Widgets.h"
 
 #include <QCryptographicHash>
 #include <QDir>

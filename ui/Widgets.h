@@ -2,6 +2,8 @@
 
 // Small pieces that the panels share. A role names a rule in resources/style.qss.
 
+#include "ui/Text.h"
+
 #include <QLabel>
 
 class QScrollArea;
@@ -9,11 +11,6 @@ class QToolButton;
 class QTreeWidget;
 
 namespace ui {
-
-inline QString qt(std::string_view text)
-{
-    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
-}
 
 QString joinedLines(const std::vector<std::string>& lines);
 

@@ -2,8 +2,8 @@
 
 #include "app/Installation.h"
 #include "tests/support/WindowDriver.h"
-#include "ui/lessons/Library.h"
 #include "ui/panels/FindingsPanel.h"
+#include "ui/workspace/Library.h"
 
 #include <QComboBox>
 #include <gmock/gmock.h>

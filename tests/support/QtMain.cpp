@@ -1,5 +1,5 @@
-#include "ui/Preferences.h"
 #include "ui/Theme.h"
+#include "ui/workspace/Preferences.h"
 
 #include <QApplication>
 #include <QDir>

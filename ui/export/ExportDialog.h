@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/Job.h"
 #include "ui/export/Picture.h"
+#include "ui/workspace/Job.h"
 
 #include <QDialog>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/chart/Chart.h"
-#include "ui/GpuLink.h"
-#include "ui/Job.h"
+#include "ui/workspace/GpuLink.h"
+#include "ui/workspace/Job.h"
 
 #include <QTimer>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/lessons/Library.h"
+#include "ui/workspace/Library.h"
 
 namespace ui {
 

@@ -1,9 +1,9 @@
 #include "ui/lessons/LessonPanel.h"
 
 #include "ui/Elided.h"
-#include "ui/Preferences.h"
 #include "ui/Widgets.h"
 #include "ui/lessons/StepView.h"
+#include "ui/workspace/Preferences.h"
 
 #include <QApplication>
 #include <QBoxLayout>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/lessons/LessonPlayer.h"
+#include "ui/workspace/LessonPlayer.h"
 
 #include <QScrollArea>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/chart/Table.h"
-#include "ui/Job.h"
+#include "ui/workspace/Job.h"
 
 #include <QTableView>
 

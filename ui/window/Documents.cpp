@@ -1,13 +1,13 @@
 #include "ui/window/Documents.h"
 
 #include "core/workload/Workload.h"
-#include "ui/Preferences.h"
 #include "ui/Saving.h"
 #include "ui/Services.h"
 #include "ui/Widgets.h"
 #include "ui/export/Export.h"
 #include "ui/export/ExportDialog.h"
 #include "ui/timeline/TimelineView.h"
+#include "ui/workspace/Preferences.h"
 
 #include <QClipboard>
 #include <QFileDialog>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/Job.h"
 #include "ui/panels/RunList.h"
 #include "ui/window/Recovery.h"
+#include "ui/workspace/Job.h"
 
 namespace ui {
 

@@ -2,12 +2,12 @@
 
 #include "core/workload/Fix.h"
 #include "ui/DesktopTheme.h"
-#include "ui/Preferences.h"
 #include "ui/lab/Lab.h"
 #include "ui/lab/Predictor.h"
-#include "ui/lessons/LessonPlayer.h"
 #include "ui/window/Documents.h"
 #include "ui/window/Sidebar.h"
+#include "ui/workspace/LessonPlayer.h"
+#include "ui/workspace/Preferences.h"
 
 #include <QMainWindow>
 

@@ -1,7 +1,7 @@
 #include "ui/window/ProgramDialog.h"
 
-#include "ui/Preferences.h"
 #include "ui/Widgets.h"
+#include "ui/workspace/Preferences.h"
 
 #include <QDialogButtonBox>
 #include <QFileDialog>

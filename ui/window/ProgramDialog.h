@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/chart/Chart.h"
-#include "ui/Job.h"
 #include "ui/Services.h"
+#include "ui/workspace/Job.h"
 
 #include <QDialog>
 #include <QStringDecoder>

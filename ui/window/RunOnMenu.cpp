@@ -1,9 +1,9 @@
 #include "ui/window/RunOnMenu.h"
 
-#include "ui/Preferences.h"
 #include "ui/Widgets.h"
 #include "ui/lab/Lab.h"
 #include "ui/lab/Predictor.h"
+#include "ui/workspace/Preferences.h"
 
 #include <QDialog>
 #include <QDialogButtonBox>

@@ -1,7 +1,7 @@
 #include "ui/window/Sidebar.h"
 
-#include "ui/Job.h"
 #include "ui/Widgets.h"
+#include "ui/workspace/Job.h"
 
 #include <QCheckBox>
 #include <QProgressBar>

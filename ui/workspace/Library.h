@@ -3,7 +3,7 @@
 
 #include "core/chart/Chart.h"
 #include "core/lesson/Lesson.h"
-#include "ui/GpuLink.h"
+#include "ui/workspace/GpuLink.h"
 
 #include <QStringList>
 

@@ -1,9 +1,9 @@
-#include "ui/lessons/Library.h"
+#include "ui/workspace/Library.h"
 
 #include "core/formats/BundledProfiles.h"
 #include "core/workload/Prediction.h"
+#include "ui/Text.h"
 #include "ui/TextFile.h"
-#include "ui/Widgets.h"
 
 #include <QCollator>
 #include <QDir>

@@ -1,6 +1,6 @@
-#include "ui/Job.h"
+#include "ui/workspace/Job.h"
 
-#include "ui/Widgets.h"
+#include "ui/Text.h"
 
 namespace ui {
 

@@ -1,4 +1,4 @@
-#include "ui/lessons/LessonPlayer.h"
+#include "ui/workspace/LessonPlayer.h"
 
 namespace ui {
 

@@ -1,7 +1,7 @@
-#include "ui/Preferences.h"
+#include "ui/workspace/Preferences.h"
 
 #include "ui/Saving.h"
-#include "ui/Widgets.h"
+#include "ui/Text.h"
 
 #include <QDir>
 #include <QSettings>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/lesson/Figures.h"
-#include "ui/Job.h"
-#include "ui/lessons/Library.h"
+#include "ui/workspace/Job.h"
+#include "ui/workspace/Library.h"
 
 namespace ui {
 
