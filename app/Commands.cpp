@@ -191,8 +191,9 @@ ExitCode showWindow(const Arguments& arguments)
     QGuiApplication::setWindowIcon(ui::programIcon());
     ui::applyTheme(ui::startedDark() ? ui::Theme::dark() : ui::Theme::light());
     WorkerThread worker;
-    ui::MainWindow window(windowServices(std::ref(worker)), recordingsFolder(),
-                          qtPath(arguments.file));
+    ui::Workspace workspace(windowServices(std::ref(worker)), recordingsFolder());
+    ui::MainWindow window(workspace);
+    workspace.start(qtPath(arguments.file));
     window.resize(window.size().boundedTo(window.screen()->availableSize()));
     window.show();
     QApplication::exec();

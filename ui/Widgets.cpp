@@ -1,8 +1,6 @@
 #include "ui/Widgets.h"
 
-#include <QFileDialog>
 #include <QHeaderView>
-#include <QMessageBox>
 #include <QScrollArea>
 #include <QToolButton>
 #include <QTreeWidget>
@@ -30,27 +28,6 @@ QLabel* makeLabel(const QString& text, const char* role)
 QString menuText(QString text)
 {
     return text.replace('&', "&&");
-}
-
-bool confirmDiscard(QWidget* parent, const QString& warning)
-{
-    return QMessageBox::warning(parent, "Streamscope", warning,
-                                QMessageBox::Discard | QMessageBox::Cancel,
-                                QMessageBox::Cancel) == QMessageBox::Discard;
-}
-
-QString askToSave(QWidget* parent, const QString& title, const QStringList& filters,
-                  const QString& stem)
-{
-    QFileDialog dialog(parent, title, {}, filters.join(";;"));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    const auto follow = [&](const QString& filter) {
-        dialog.setDefaultSuffix(filter.section("*.", 1, 1).section(' ', 0, 0).remove(')'));
-    };
-    follow(filters.first());
-    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, follow);
-    dialog.selectFile(stem + '.' + dialog.defaultSuffix());
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
 }
 
 QToolButton* makeLink(const QString& text, const char* name)
@@ -92,12 +69,14 @@ QTreeWidget* makePairList(const QString& accessibleName)
     return list;
 }
 
-void addPair(QTreeWidget& list, const QString& name, const QString& value, const QString& tip)
+QTreeWidgetItem* addPair(QTreeWidget& list, const QString& name, const QString& value,
+                         const QString& tip)
 {
     auto* item = new QTreeWidgetItem(&list, {name, value});
     item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
     for (const int column : {0, 1})
         item->setToolTip(column, plainTip(tip));
+    return item;
 }
 
 } // namespace ui

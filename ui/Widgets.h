@@ -9,6 +9,7 @@
 class QScrollArea;
 class QToolButton;
 class QTreeWidget;
+class QTreeWidgetItem;
 
 namespace ui {
 
@@ -18,13 +19,6 @@ QString joinedLines(const std::vector<std::string>& lines);
 QLabel* makeLabel(const QString& text = {}, const char* role = "");
 /// A menu entry that shows `text` as it is.
 QString menuText(QString text);
-/// Asks whether to go on and lose what `warning` names.
-bool confirmDiscard(QWidget* parent, const QString& warning);
-
-/// Asks for a file to write. Each filter, such as "PNG (*.png)", adds its first ending to a name
-/// that has none. Empty if the user cancels.
-QString askToSave(QWidget* parent, const QString& title, const QStringList& filters,
-                  const QString& stem);
 /// A button that looks like a link.
 QToolButton* makeLink(const QString& text, const char* name = "");
 
@@ -34,6 +28,7 @@ QString plainTip(const QString& text);
 QScrollArea* makeScrollArea(QWidget* content);
 /// A plain list of names with a value at the right of each.
 QTreeWidget* makePairList(const QString& accessibleName);
-void addPair(QTreeWidget& list, const QString& name, const QString& value, const QString& tip);
+QTreeWidgetItem* addPair(QTreeWidget& list, const QString& name, const QString& value,
+                         const QString& tip);
 
 } // namespace ui

@@ -99,7 +99,8 @@ void measure(std::uint32_t operations, int target)
     fmt::print("  diagnosis: {:.2f} s per million operations (target 1)\n",
                millisecondsOf([&] { core::diagnose(*trace); }) * 1000 / operations);
 
-    ui::TimelineView view;
+    ui::Selection selection;
+    ui::TimelineView view(selection);
     view.resize(1920, 1080);
     view.setChart(chart, {});
     view.show();
@@ -176,8 +177,10 @@ void useTheWindow(bool onlyStart)
         throw core::Error(core::Fault::NoDriver, "No driver.");
     };
     app::WorkerThread worker;
-    ui::MainWindow window(app::windowServices(onlyStart ? ui::Backend(std::ref(worker)) : noGpu),
-                          app::recordingsFolder());
+    ui::Workspace workspace(app::windowServices(onlyStart ? ui::Backend(std::ref(worker)) : noGpu),
+                            app::recordingsFolder());
+    ui::MainWindow window(workspace);
+    workspace.start();
     window.show();
     paintNextChart(window, nullptr);
     if (onlyStart) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/Services.h"
+#include "tests/support/NoDriver.h"
 #include "tests/support/WindowParts.h"
 #include "ui/panels/Banner.h"
 #include "ui/timeline/TimelineView.h"
@@ -13,14 +14,12 @@
 
 namespace test {
 
-inline core::Reply noDriver(const core::Request&, const core::Progress&)
-{
-    throw core::Error(core::Fault::NoDriver, "No driver.");
-}
-
 /// Uses a MainWindow as a person does, by mouse and key events.
 class WindowDriver {
 public:
+    /// Whether the constructor waits for the work that the window starts with.
+    enum class Start { Settled, Busy };
+
     /// Its "tracer" is a file that is never loaded, so traced programs must write their own
     /// records.
     explicit WindowDriver(ui::Backend backend, const QString& recordings = {},
@@ -31,12 +30,15 @@ public:
     {
     }
 
-    WindowDriver(ui::Services services, const QString& recordings, const QString& file)
-        : window(std::move(services), recordings, file)
+    WindowDriver(ui::Services services, const QString& recordings, const QString& file,
+                 Start start = Start::Settled)
+        : workspace(std::move(services), recordings), window(workspace)
     {
+        workspace.start(file);
         window.show();
         std::ignore = QTest::qWaitForWindowActive(&window);
-        settle();
+        if (start == Start::Settled)
+            settle();
     }
 
     template <typename Widget>
@@ -82,10 +84,7 @@ public:
         settle();
     }
 
-    std::string banner(const QString& role)
-    {
-        return static_cast<ui::Banner&>(find<QFrame>(role)).text().toStdString();
-    }
+    std::string banner(const QString& role) { return find<ui::Banner>(role).text().toStdString(); }
 
     ui::TimelineView& timeline() { return find<ui::TimelineView>(); }
 
@@ -108,6 +107,7 @@ public:
         QTest::mouseMove(window.windowHandle(), timeline().viewport()->mapTo(&window, point));
     }
 
+    ui::Workspace workspace;
     ui::MainWindow window;
 };
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/formats/BundledProfiles.h"
-#include "tests/support/Samples.h"
+#include "tests/support/FakeGpu.h"
 #include "tests/support/WindowDriver.h"
 
 #include <QComboBox>
@@ -15,39 +14,24 @@ namespace test {
 
 inline constexpr core::Nanos ms = 1'000'000;
 
-/// A window with fresh settings, whose "GPU" answers with hand-built traces.
-class WindowFixture : public testing::Test {
+/// A window with fresh settings, on a fake GPU.
+class WindowFixture : public testing::Test, protected FakeGpu {
 protected:
     using Use = std::function<void(QWidget& dialog)>;
-
-    core::Reply answer(const core::Request& request, const core::Progress& progress)
-    {
-        if (request.calibrate) {
-            auto profile = std::make_shared<core::Profile>(core::bundledProfiles().front().profile);
-            profile->device = {.name = "First", .copyEngines = 1, .rates = profile->device.rates};
-            ++calibrations;
-            return {.profile = profile};
-        }
-        if (request.workload.empty())
-            return {{{.index = 0, .name = "First", .copyEngines = 1},
-                     {.index = 1, .name = "Second", .copyEngines = 2}}};
-        asked.push_back(request);
-        if (const auto misbehave = std::exchange(once, {}))
-            misbehave(progress);
-        auto trace = pipelineTrace(static_cast<std::uint32_t>(request.settings.number("streams")));
-        trace.run = core::RunInfo{request.workload, request.settings, request.settings,
-                                  core::Verdict{true, "Checked."}};
-        trace.devices.clear();
-        return {.trace = std::make_shared<core::Trace>(trace)};
-    }
 
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {})
     {
         QTest::keyClick(ui.window.windowHandle(), key, modifiers);
     }
 
-    /// Clicks through the menus.
+    /// Clicks through the menus, and waits for the work that this starts.
     void choose(const QStringList& path)
+    {
+        clickThrough(path);
+        reactivate();
+    }
+
+    void clickThrough(const QStringList& path)
     {
         const auto named = [](const QWidget* menu, const QString& text) {
             const QList<QAction*> actions = menu->actions();
@@ -65,7 +49,6 @@ protected:
             if (action->menu() == nullptr)
                 QTest::keyClick(menu, Qt::Key_Return);
         }
-        reactivate();
     }
 
     void whenDialogOpens(QTimer& timer, const Use& use)
@@ -112,13 +95,9 @@ protected:
         ASSERT_TRUE(QTest::qWaitForWindowActive(&ui.window));
     }
 
-    int calibrations = 0;
     std::list<Use> dialogUses;
     QTemporaryDir folder;
-    std::vector<core::Request> asked;
-    std::function<void(const core::Progress&)> once;
-    WindowDriver ui{
-        [this](const auto& request, const auto& progress) { return answer(request, progress); }};
+    WindowDriver ui{backend()};
 };
 
 } // namespace test

@@ -188,8 +188,20 @@ TEST_F(Robustness, UnsavedRunsComeBackAfterACrashAndOnlyThen)
         EXPECT_EQ(next.find<QTreeWidget>("runs").topLevelItemCount(), 2);
         EXPECT_EQ(next.window.chart()->activities.at(0).streams, 5);
         EXPECT_THAT(next.text("chart-title"), testing::StartsWith("Recovered after a crash"));
+        QTimer discarder;
+        whenDialogOpens(discarder, [](QWidget& dialog) {
+            QTest::mouseClick(&test::part<QPushButton>(dialog, "discard"), Qt::LeftButton);
+        });
+        EXPECT_TRUE(next.window.close());
     }
     EXPECT_EQ(runsOfANewWindow(), 0);
+
+    {
+        test::WindowDriver plain(backend());
+        plain.run();
+        EXPECT_TRUE(plain.window.close());
+    }
+    EXPECT_EQ(runsOfANewWindow(), 0) << "a window that closes normally leaves no runs";
 }
 
 TEST_F(Robustness, TwoWindowsKeepEachOthersFinishedLessons)
@@ -228,9 +240,7 @@ TEST_F(Robustness, ClosingInMidRunCancelsIt)
         cancelled = true;
     };
     {
-        test::WindowDriver other([this](const auto& request, const auto& progress) {
-            return answer(request, progress);
-        });
+        test::WindowDriver other(backend());
         other.clickRun();
         ASSERT_TRUE(QTest::qWaitFor([&] { return started.load(); }));
         EXPECT_TRUE(other.window.close());

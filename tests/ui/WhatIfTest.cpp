@@ -87,8 +87,7 @@ TEST_F(WhatIf, CalibratesOnceAndThenLaysEachRunBesideItsPrediction)
         3);
     EXPECT_EQ(ui.find<QTreeWidget>("runs").topLevelItemCount(), 1);
 
-    test::WindowDriver again(
-        [this](const auto& request, const auto& progress) { return answer(request, progress); });
+    test::WindowDriver again(backend());
     again.type("streams", "2\r");
     again.settle();
     EXPECT_EQ(again.window.chart()->summary.gpu, "First");
@@ -121,9 +120,7 @@ TEST_F(WhatIf, SweepsAndOpensAPointsTimeline)
 {
     openSweep("1, 2, many");
     ui.click("sweep-predict");
-    EXPECT_THAT(static_cast<ui::Banner&>(test::part<QFrame>(ui.find<QWidget>("sweep"), "error"))
-                    .text()
-                    .toStdString(),
+    EXPECT_THAT(test::part<ui::Banner>(ui.find<QWidget>("sweep"), "error").text().toStdString(),
                 HasSubstr("'many'"));
     ui.type("sweep-first-values", "1, 2, 8");
     ui.click("sweep-predict");

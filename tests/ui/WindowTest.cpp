@@ -183,8 +183,7 @@ TEST_F(Window, RemembersItsLayoutAndTheme)
     choose({"&View", "&Theme", "&Dark"});
     ui.window.close();
     ui::applyTheme(ui::Theme::light());
-    test::WindowDriver next(
-        [this](const auto& request, const auto& progress) { return answer(request, progress); });
+    test::WindowDriver next(backend());
     EXPECT_TRUE(ui::theme().isDark);
     EXPECT_FALSE(next.find<QLabel>("device-name").isVisible());
     EXPECT_EQ(ui::Preferences::load().geometry, ui.window.saveGeometry());

@@ -2,8 +2,10 @@
 
 #include "ui/Elided.h"
 #include "ui/Widgets.h"
+#include "ui/lessons/Handout.h"
 #include "ui/lessons/StepView.h"
-#include "ui/workspace/Preferences.h"
+#include "ui/panels/SaveDialog.h"
+#include "ui/workspace/Workspace.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -25,70 +27,53 @@ QVBoxLayout* makeColumn(QWidget* page)
 
 } // namespace
 
-LessonPanel::LessonPanel(LessonPlayer& player, const Job& job, Preferences& preferences,
-                         QString recordings)
-    : m_player(player), m_job(job), m_preferences(preferences), m_recordings(std::move(recordings))
+LessonPanel::LessonPanel(Workspace& workspace)
+    : m_workspace(workspace), m_player(workspace.player()), m_course(workspace.course())
 {
     setObjectName("lessons");
     setWidgetResizable(true);
     setFocusPolicy(Qt::NoFocus);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    connect(&player, &LessonPlayer::changed, this, [this] {
+    connect(&m_player, &LessonPlayer::changed, this, [this] {
         m_showsGlossary = false;
-        noteProgress();
         refresh();
     });
-    connect(&job, &Job::busyChanged, this, [this](bool busy) {
+    connect(&workspace.task(), &Job::busyChanged, this, [this](bool busy) {
         if (!busy && m_player.lesson() && !m_player.isReady())
             refresh();
     });
-    reload();
-}
-
-void LessonPanel::reload()
-{
-    m_loading.start([this, own = m_preferences.lessonFolder](const core::Progress&) -> Job::Finish {
-        return [this, library = loadLibrary(m_recordings, own)] {
-            m_library = library;
-            refresh();
-        };
-    });
+    connect(&m_course, &Course::changed, this, &LessonPanel::refresh);
 }
 
 void LessonPanel::askForFolder()
 {
-    const QString folder = QFileDialog::getExistingDirectory(this, "Choose a folder of lessons",
-                                                             m_preferences.lessonFolder);
+    const QString folder =
+        QFileDialog::getExistingDirectory(this, "Choose a folder of lessons", m_course.ownFolder());
     if (folder.isEmpty())
         return;
-    m_preferences.lessonFolder = folder;
-    m_player.leave();
-    reload();
+    m_showsGlossary = false;
+    m_course.setOwnFolder(folder);
+}
+
+void LessonPanel::askForHandout()
+{
+    const SharedLesson lesson = m_player.lesson();
+    const QString path = askToSave(*this, m_workspace.messages(), "Export the lesson as a handout",
+                                   {"PDF (*.pdf)"}, qt(lesson->id));
+    if (path.isEmpty())
+        return;
+    m_workspace.documents().write(
+        path, [lesson, path, glossary = m_course.library().glossary, runs = m_player.allRuns(),
+               gpu = m_workspace.lab().usableGpu(),
+               recordings = m_workspace.recordings()](const core::Progress& progress) {
+            exportHandout(*lesson, glossary, runs, gpu, recordings, path, progress);
+        });
 }
 
 void LessonPanel::showGlossary()
 {
     m_showsGlossary = true;
     refresh();
-}
-
-void LessonPanel::noteProgress()
-{
-    if (!m_player.lesson())
-        return;
-    m_preferences.welcomed = true;
-    m_preferences.lessonSteps[qt(m_player.lesson()->id)] = static_cast<int>(m_player.stepIndex());
-    m_preferences.save();
-}
-
-void LessonPanel::finishLesson()
-{
-    const QString id = qt(m_player.lesson()->id);
-    m_preferences.lessonSteps.remove(id);
-    if (!m_preferences.finishedLessons.contains(id))
-        m_preferences.finishedLessons << id;
-    m_preferences.save();
-    m_player.leave();
 }
 
 void LessonPanel::refresh()
@@ -101,10 +86,10 @@ void LessonPanel::refresh()
         setWidget(m_showsGlossary ? makeGlossary() : makeHome());
         return;
     }
-    auto* view = new StepView(m_player, m_library.glossary, m_job.isBusy());
-    connect(view, &StepView::flipAsked, this, &LessonPanel::flipAsked);
-    connect(view, &StepView::handoutAsked, this, &LessonPanel::handoutAsked);
-    connect(view, &StepView::finished, this, &LessonPanel::finishLesson);
+    auto* view = new StepView(m_player, m_course.library().glossary, m_workspace.task().isBusy());
+    connect(view, &StepView::flipAsked, &m_workspace, &Workspace::flipForLesson);
+    connect(view, &StepView::handoutAsked, this, &LessonPanel::askForHandout);
+    connect(view, &StepView::finished, &m_course, &Course::finishLesson);
     setWidget(view);
     QWidget* first = view->firstControl();
     if (hadFocus)
@@ -130,15 +115,14 @@ void LessonPanel::addWelcome(QVBoxLayout& column)
         button->setObjectName(name);
         column.addWidget(button);
         connect(button, &QPushButton::clicked, this, [this, action] {
-            m_preferences.welcomed = true;
-            refresh();
+            m_course.endWelcome();
             action();
         });
         return button;
     };
-    if (!m_library.lessons.empty())
+    if (!m_course.library().lessons.empty())
         offer("Take the first lesson", "welcome-lessons", [this] {
-            emit lessonChosen(m_library.lessons[0], 0);
+            m_workspace.startLesson(m_course.library().lessons[0], 0);
         })->setProperty("role", "primary");
     offer("Experiment freely", "welcome-experiment", [this] { emit experimentAsked(); });
     offer("Trace my own program…", "welcome-program", [this] { emit programAsked(); });
@@ -149,21 +133,21 @@ void LessonPanel::addLessons(QVBoxLayout& column, const char* heading,
                              bool (*belongs)(const core::Lesson&))
 {
     int number = 0;
-    for (const SharedLesson& lesson : m_library.lessons) {
+    for (const SharedLesson& lesson : m_course.library().lessons) {
         if (!belongs(*lesson))
             continue;
         if (number++ == 0)
             column.addWidget(makeLabel(heading, "heading"));
         const QString id = qt(lesson->id);
-        const auto reached = static_cast<std::size_t>(m_preferences.lessonSteps.value(id).toUInt());
+        const std::size_t reached = m_course.stepReached(*lesson);
         auto* button = new ElidedButton(QString("%1. ").arg(number) + menuText(qt(lesson->title)));
         button->setObjectName("lesson-" + id);
         button->setProperty("role", "entry");
         button->setToolTip(plainTip(qt(lesson->summary)));
         button->setAutoDefault(true);
         connect(button, &QPushButton::clicked, this,
-                [this, lesson, reached] { emit lessonChosen(lesson, reached); });
-        const bool finished = m_preferences.finishedLessons.contains(id);
+                [this, lesson, reached] { m_workspace.startLesson(lesson, reached); });
+        const bool finished = m_course.isFinished(*lesson);
         QLabel* state = makeLabel(reached > 0 ? QString("at step %1").arg(reached + 1)
                                   : finished  ? "✓"
                                               : "",
@@ -183,9 +167,9 @@ QWidget* LessonPanel::makeHome()
 {
     auto* page = new QWidget;
     QVBoxLayout* column = makeColumn(page);
-    if (!m_preferences.welcomed)
+    if (!m_course.isWelcomed())
         addWelcome(*column);
-    for (const std::string& mistake : m_library.mistakes) {
+    for (const std::string& mistake : m_course.library().mistakes) {
         QLabel* label = makeLabel(qt(mistake), "error");
         label->setObjectName("lesson-mistake");
         label->setMargin(8);
@@ -207,12 +191,9 @@ QWidget* LessonPanel::makeHome()
     };
     addLink("Glossary", "glossary", [this] { showGlossary(); });
     addLink("Open a folder of your own lessons…", "lesson-folder", [this] { askForFolder(); });
-    if (!m_preferences.lessonFolder.isEmpty()) {
-        addLink("Read that folder again", "lesson-reload", [this] { reload(); });
-        addLink("Forget that folder", "lesson-forget", [this] {
-            m_preferences.lessonFolder.clear();
-            reload();
-        });
+    if (!m_course.ownFolder().isEmpty()) {
+        addLink("Read that folder again", "lesson-reload", [this] { m_course.reload(); });
+        addLink("Forget that folder", "lesson-forget", [this] { m_course.setOwnFolder({}); });
     }
     column->addStretch();
     return page;
@@ -228,7 +209,7 @@ QWidget* LessonPanel::makeGlossary()
         m_showsGlossary = false;
         refresh();
     });
-    for (const core::Term& term : m_library.glossary) {
+    for (const core::Term& term : m_course.library().glossary) {
         column->addWidget(makeLabel(qt(term.spellings[0]), "strong"));
         column->addWidget(makeLabel(qt(term.meaning), "value"));
         column->addSpacing(4);

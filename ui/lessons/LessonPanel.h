@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/workspace/LessonPlayer.h"
+#include "ui/workspace/Course.h"
 
 #include <QScrollArea>
 
@@ -8,28 +8,23 @@ class QVBoxLayout;
 
 namespace ui {
 
-struct Preferences;
+class Workspace;
 
 /// The welcome and the list of lessons, the glossary, or the open lesson's step.
 class LessonPanel : public QScrollArea {
     Q_OBJECT
 
 public:
-    LessonPanel(LessonPlayer& player, const Job& job, Preferences& preferences, QString recordings);
+    explicit LessonPanel(Workspace& workspace);
 
-    const Library& library() const { return m_library; }
-    /// Reads the lessons again, so that a lecturer sees their edits.
-    void reload();
     void askForFolder();
+    /// A lesson must be open.
+    void askForHandout();
     void showGlossary();
     /// Draws the page again, as after a change of theme.
     void refresh();
-    bool isBusy() const { return m_loading.isBusy(); }
 
 signals:
-    void lessonChosen(const ui::SharedLesson& lesson, std::size_t step);
-    void flipAsked();
-    void handoutAsked();
     void experimentAsked();
     void programAsked();
 
@@ -38,16 +33,11 @@ private:
     void addWelcome(QVBoxLayout& column);
     void addLessons(QVBoxLayout& column, const char* heading, bool (*belongs)(const core::Lesson&));
     QWidget* makeGlossary();
-    void noteProgress();
-    void finishLesson();
 
+    Workspace& m_workspace;
     LessonPlayer& m_player;
-    const Job& m_job;
-    Preferences& m_preferences;
-    QString m_recordings;
-    Library m_library;
+    Course& m_course;
     bool m_showsGlossary = false;
-    Job m_loading;
 };
 
 } // namespace ui

@@ -23,10 +23,20 @@ Banner::Banner(const char* role, bool closable, QWidget* parent)
         close->setText("×");
         close->setAccessibleName("Close this message");
         close->setAutoRaise(true);
-        connect(close, &QToolButton::clicked, this, [this] { setText({}); });
+        connect(close, &QToolButton::clicked, this, [this] {
+            setText({});
+            emit closed();
+        });
         layout->addWidget(close);
     }
     hide();
+}
+
+Banner::Banner(const char* role, Messages& messages, Channel channel) : Banner(role, true)
+{
+    connect(&messages, &Messages::changed, this,
+            [this, &messages, channel] { setText(messages.text(channel)); });
+    connect(this, &Banner::closed, &messages, [&messages, channel] { messages.clear(channel); });
 }
 
 void Banner::setText(const QString& text)

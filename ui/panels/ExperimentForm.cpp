@@ -1,6 +1,5 @@
 #include "ui/panels/ExperimentForm.h"
 
-#include "core/base/Error.h"
 #include "ui/Widgets.h"
 #include "ui/panels/ParameterField.h"
 
@@ -11,8 +10,8 @@
 
 namespace ui {
 
-ExperimentForm::ExperimentForm(QWidget* parent)
-    : QWidget(parent),
+ExperimentForm::ExperimentForm(Experiment& experiment)
+    : m_experiment(experiment),
       m_workloads(new QComboBox),
       m_question(makeLabel({}, "small")),
       m_column(new QVBoxLayout)
@@ -22,10 +21,11 @@ ExperimentForm::ExperimentForm(QWidget* parent)
     m_workloads->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     for (const core::Workload& listed : core::workloads())
         m_workloads->addItem(qt(listed.title), qt(listed.id));
-    connect(m_workloads, &QComboBox::activated, this, [this] {
-        showFields();
-        emit changed();
+    connect(m_workloads, &QComboBox::activated, this, [this](int index) {
+        m_experiment.choose(core::workloads().at(static_cast<std::size_t>(index)));
     });
+    connect(&experiment, &Experiment::replaced, this, &ExperimentForm::showExperiment);
+    connect(&experiment, &Experiment::edited, this, &ExperimentForm::showEdit);
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(16, 14, 16, 4);
@@ -36,27 +36,23 @@ ExperimentForm::ExperimentForm(QWidget* parent)
     layout->addLayout(m_column);
     layout->addStretch();
     m_column->setSpacing(9);
-    showFields();
+    showExperiment();
 }
 
-const core::Workload& ExperimentForm::workload() const
+void ExperimentForm::makeFields()
 {
-    return core::workloads()[static_cast<std::size_t>(m_workloads->currentIndex())];
-}
-
-void ExperimentForm::showFields()
-{
-    for (const ParameterField* field : std::exchange(m_fields, {})) {
-        m_remembered[&field->parameter()] = field->value();
-        delete field;
-    }
-    m_question->setText(qt(workload().question));
+    m_workload = &m_experiment.workload();
+    qDeleteAll(std::exchange(m_fields, {}));
+    m_workloads->setCurrentIndex(m_workloads->findData(qt(m_workload->id)));
+    m_question->setText(qt(m_workload->question));
     QWidget* previous = m_workloads;
-    for (const core::Parameter& parameter : workload().parameters) {
+    for (const core::Parameter& parameter : m_workload->parameters) {
         auto* field = new ParameterField(parameter);
-        if (const auto known = m_remembered.find(&parameter); known != m_remembered.end())
-            field->setValue(known->second);
-        connect(field, &ParameterField::changed, this, &ExperimentForm::changed);
+        // A field that is being deleted loses the focus, and then hands in what was typed.
+        connect(field, &ParameterField::changed, this, [this, field, owner = m_workload] {
+            if (owner == &m_experiment.workload())
+                m_experiment.set(field->parameter().key, field->value());
+        });
         m_column->addWidget(field);
         m_fields.push_back(field);
         for (QWidget* control : field->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
@@ -66,12 +62,22 @@ void ExperimentForm::showFields()
     }
 }
 
-core::Settings ExperimentForm::settings() const
+void ExperimentForm::showExperiment()
 {
-    core::Settings settings;
-    for (const ParameterField* field : m_fields)
-        settings.values[field->parameter().key] = field->value();
-    return settings;
+    if (m_workload != &m_experiment.workload())
+        makeFields();
+    for (ParameterField* field : m_fields)
+        field->setValue(m_experiment.settings().values.at(field->parameter().key));
+}
+
+void ExperimentForm::showEdit()
+{
+    // The other fields keep what is being typed in them.
+    for (ParameterField* field : m_fields) {
+        const core::Value& value = m_experiment.settings().values.at(field->parameter().key);
+        if (field->value() != value)
+            field->setValue(value);
+    }
 }
 
 bool ExperimentForm::commit()
@@ -79,21 +85,9 @@ bool ExperimentForm::commit()
     return std::ranges::all_of(m_fields, &ParameterField::commit);
 }
 
-void ExperimentForm::restore(const core::RunInfo& run)
+void ExperimentForm::focusFirstField()
 {
-    const int index = m_workloads->findData(qt(run.workload));
-    if (index < 0)
-        return;
-    if (index != m_workloads->currentIndex()) {
-        m_workloads->setCurrentIndex(index);
-        showFields();
-    }
-    for (ParameterField* field : m_fields) {
-        const core::Parameter& parameter = field->parameter();
-        const auto given = run.requested.values.find(parameter.key);
-        const bool usable = given != run.requested.values.end() && parameter.allows(given->second);
-        field->setValue(usable ? given->second : parameter.initial);
-    }
+    m_fields.at(0)->focusControl();
 }
 
 void ExperimentForm::pointAt(const std::string& key)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/trace/Settings.h"
 #include "ui/ProfileFiles.h"
 
 #include <QWidget>
@@ -11,26 +10,22 @@ class QPushButton;
 namespace ui {
 
 class ParameterField;
+class Workspace;
 
 /// The knobs of the modelled GPU, with the ways to get and to share a profile.
 class HardwareForm : public QWidget {
-    Q_OBJECT
-
 public:
-    explicit HardwareForm(QWidget* parent = nullptr);
+    explicit HardwareForm(Workspace& workspace);
 
-    /// Null while the GPU is not calibrated. Emits nothing.
-    void setProfile(const SharedProfile& profile, bool isEdited);
-
-signals:
-    void edited(const core::Settings& hardware);
-    void resetAsked();
-    void openAsked();
-    void saveAsked();
-    void pasteAsked();
+    void askToOpen();
+    void askToPaste();
 
 private:
-    SharedProfile m_profile;
+    void askForName();
+    void showProfile();
+
+    Workspace& m_workspace;
+    SharedProfile m_profile; ///< that the fields show; null while the GPU is not calibrated
     QLabel* m_name;
     QLabel* m_note;
     QPushButton* m_reset;

@@ -85,6 +85,14 @@ void ParameterField::setRemark(const QString& remark)
     m_label->setText(qt(m_parameter.label) + (remark.isEmpty() ? "" : " (" + remark + ')'));
 }
 
+void ParameterField::focusControl()
+{
+    if (m_menu != nullptr)
+        m_menu->setFocus();
+    else
+        m_slider->setFocus();
+}
+
 void ParameterField::chooseStop(int position)
 {
     setValue(m_stops[static_cast<std::size_t>(position)]);

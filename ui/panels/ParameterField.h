@@ -26,6 +26,8 @@ public:
     void setRemark(const QString& remark);
     /// Takes what was typed. If that is not valid, says why under the box and returns false.
     bool commit();
+    /// Gives the keys to the slider or the menu.
+    void focusControl();
 
 signals:
     void changed();

@@ -1,14 +1,12 @@
 #include "ui/sweep/SweepPanel.h"
 
-#include "core/sweep/SweepAdvice.h"
 #include "ui/Widgets.h"
 #include "ui/export/Export.h"
-#include "ui/lab/Lab.h"
-#include "ui/lab/Predictor.h"
 #include "ui/panels/Banner.h"
-#include "ui/panels/ExperimentForm.h"
+#include "ui/panels/SaveDialog.h"
 #include "ui/sweep/SweepView.h"
 #include "ui/timeline/Captions.h"
+#include "ui/workspace/Workspace.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -18,11 +16,9 @@
 
 namespace ui {
 
-SweepPanel::SweepPanel(ExperimentForm& form, Lab& lab, Predictor& predictor)
-    : m_form(form),
-      m_lab(lab),
-      m_predictor(predictor),
-
+SweepPanel::SweepPanel(Workspace& workspace)
+    : m_workspace(workspace),
+      m_sweeper(workspace.sweeper()),
       m_errors(new Banner("error", true)),
       m_view(new SweepView),
       m_advice(makeLabel({}, "value")),
@@ -62,26 +58,31 @@ SweepPanel::SweepPanel(ExperimentForm& form, Lab& lab, Predictor& predictor)
     grid->addWidget(m_advice, 4, 0);
     grid->setRowStretch(3, 1);
 
-    connect(m_predict, &QPushButton::clicked, this, [this] { start(false); });
-    connect(m_measure, &QPushButton::clicked, this, [this] { start(true); });
-    connect(m_cancel, &QPushButton::clicked, this, &SweepPanel::cancel);
+    connect(m_predict, &QPushButton::clicked, this, [this] { start(core::Origin::Predicted); });
+    connect(m_measure, &QPushButton::clicked, this, [this] { start(core::Origin::Measured); });
+    connect(m_cancel, &QPushButton::clicked, &m_sweeper, &Sweeper::cancel);
     connect(m_export, &QPushButton::clicked, this, &SweepPanel::exportPlot);
-    connect(m_view, &SweepView::pointChosen, this,
-            [this](std::size_t index) { emit pointChosen(m_view->sweep(), index, m_profile); });
-    connect(&m_form, &ExperimentForm::changed, this, &SweepPanel::followForm);
-    connect(&m_lab, &Lab::devicesChanged, this, &SweepPanel::followForm);
-    connect(&m_predictor, &Predictor::profileChanged, this, &SweepPanel::followForm);
-    connect(&m_job, &Job::busyChanged, this, &SweepPanel::updateControls);
-    connect(&m_job, &Job::progressed, this, [this](double fraction, const QString& stage) {
-        m_progress->setValue(qRound(100 * fraction));
-        m_status->setText(stage + "…");
+    connect(m_view, &SweepView::pointChosen, &workspace, &Workspace::openSweepPoint);
+    connect(&workspace, &Workspace::stateChanged, this, &SweepPanel::followExperiment);
+    connectSweeper();
+    followExperiment();
+}
+
+void SweepPanel::connectSweeper()
+{
+    connect(&m_sweeper, &Sweeper::started, this, [this] {
+        m_errors->setText({});
+        m_advice->clear();
     });
-    connect(&m_job, &Job::failed, this, [this](core::Fault, const QString& message) {
-        m_errors->setText(message);
-        advise();
+    connect(&m_sweeper, &Sweeper::sweepChanged, this, [this] {
+        m_view->setSweep(m_sweeper.sweep());
+        m_advice->setText(joinedLines(m_sweeper.sweep()->advice));
     });
-    connect(&m_job, &Job::busyChanged, this, &SweepPanel::busyChanged);
-    followForm();
+    connect(&m_sweeper, &Sweeper::failed, m_errors, &Banner::setText);
+    connect(&m_sweeper.job(), &Job::progressed, this, [this] {
+        m_progress->setValue(qRound(100 * m_sweeper.job().fraction()));
+        m_status->setText(m_sweeper.job().stage() + "…");
+    });
 }
 
 QHBoxLayout* SweepPanel::makeAxis(std::size_t index)
@@ -110,9 +111,10 @@ QHBoxLayout* SweepPanel::makeAxis(std::size_t index)
     return row;
 }
 
-void SweepPanel::followForm()
+void SweepPanel::followExperiment()
 {
-    if (std::exchange(m_workload, &m_form.workload()) != &m_form.workload()) {
+    const core::Workload* chosen = &m_workspace.experiment().workload();
+    if (std::exchange(m_workload, chosen) != chosen) {
         for (const AxisControls& axis : m_axes) {
             axis.parameter->clear();
             if (&axis != m_axes.data())
@@ -122,7 +124,7 @@ void SweepPanel::followForm()
         }
         m_axes[0].parameter->setCurrentIndex(std::max(m_axes[0].parameter->findData("streams"), 0));
     }
-    const SharedProfile profile = m_predictor.profile();
+    const SharedProfile profile = m_workspace.predictor().profile();
     m_predict->setToolTip(plainTip(
         profile ? "For the " + qt(profile->label()) + ", with the other settings as on the left"
                 : "The GPU is calibrated first, which takes a few seconds"));
@@ -131,11 +133,11 @@ void SweepPanel::followForm()
 
 void SweepPanel::updateControls()
 {
-    const bool busy = m_job.isBusy();
+    const bool busy = m_sweeper.job().isBusy();
+    const QString& obstacle = m_workspace.lab().obstacle();
     m_predict->setEnabled(!busy);
-    m_measure->setEnabled(!busy && m_lab.obstacle().isEmpty());
-    m_measure->setToolTip(
-        plainTip(m_lab.obstacle().isEmpty() ? "Run every point on the GPU" : m_lab.obstacle()));
+    m_measure->setEnabled(!busy && obstacle.isEmpty());
+    m_measure->setToolTip(plainTip(obstacle.isEmpty() ? "Run every point on the GPU" : obstacle));
     m_cancel->setVisible(busy);
     m_progress->setVisible(busy);
     m_export->setEnabled(!busy && m_view->sweep() && !m_view->sweep()->points.empty());
@@ -143,82 +145,26 @@ void SweepPanel::updateControls()
         m_status->clear();
 }
 
-void SweepPanel::start(bool measure)
+void SweepPanel::start(core::Origin origin)
 {
-    followForm();
-    core::Sweep planned;
-    try {
-        std::vector<core::SweepAxis> axes;
-        for (const AxisControls& axis : m_axes) {
-            if (axis.values->isEnabled())
-                axes.push_back(sweepAxis(*m_workload,
-                                         axis.parameter->currentData().toString().toStdString(),
-                                         axis.values->text().toStdString()));
-        }
-        planned = planSweep(*m_workload, m_form.settings(), std::move(axes));
-    } catch (const core::Error& error) {
-        m_errors->setText(qt(error.what()));
-        return;
+    std::vector<Sweeper::Axis> axes;
+    for (const AxisControls& axis : m_axes) {
+        if (axis.values->isEnabled())
+            axes.push_back({axis.parameter->currentData().toString().toStdString(),
+                            axis.values->text().toStdString()});
     }
-    m_errors->setText({});
-    m_advice->clear();
-    m_sweeping = true;
-    const SharedProfile known = measure ? m_lab.calibration() : m_predictor.profile();
-    m_job.start([this, planned, known, measure,
-                 gpu = m_lab.gpu()](const core::Progress& progress) -> Job::Finish {
-        const SharedProfile profile = known ? known : gpu.calibrate(progress);
-        core::Sweep sweep = planned;
-        const auto show = [&] {
-            m_job.post(progress, [this, profile, isNew = !known && sweep.points.size() == 1, gpu,
-                                  shown = std::make_shared<const core::Sweep>(sweep)] {
-                m_profile = profile;
-                m_view->setSweep(shown);
-                if (isNew)
-                    m_lab.takeCalibration(gpu, profile);
-            });
-        };
-        const core::Measurer run = [&](const core::Settings& settings,
-                                       const core::Progress& inner) {
-            return gpu.run(*sweep.workload, settings, inner);
-        };
-        runSweep(sweep, *profile, measure ? run : core::Measurer(), progress, show);
-        return [this] { advise(); };
-    });
-}
-
-void SweepPanel::advise()
-{
-    if (!std::exchange(m_sweeping, false) || !m_view->sweep())
-        return;
-    m_job.start([this, before = m_view->sweep(),
-                 profile = m_profile](const core::Progress&) -> Job::Finish {
-        auto sweep = std::make_shared<core::Sweep>(*before);
-        sweep->advice = sweepAdvice(*sweep, *profile);
-        return [this, sweep] {
-            m_view->setSweep(sweep);
-            m_advice->setText(joinedLines(sweep->advice));
-        };
-    });
+    m_sweeper.start(axes, origin);
 }
 
 void SweepPanel::exportPlot()
 {
     const QString path =
-        askToSave(this, "Export the sweep",
+        askToSave(*this, m_workspace.messages(), "Export the sweep",
                   {"PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)", "CSV (*.csv)"}, "sweep");
-    if (path.isEmpty())
-        return;
-    m_job.start([this, path, sweep = m_view->sweep(),
-                 options = PictureOptions{.theme = theme()}](const core::Progress&) -> Job::Finish {
-        exportSweep(*sweep, options, path);
-        return [this, path] { m_status->setText("Saved " + path.section('/', -1)); };
-    });
-}
-
-void SweepPanel::cancel()
-{
-    m_job.cancel();
-    advise();
+    if (!path.isEmpty())
+        m_workspace.documents().write(
+            path, [path, sweep = m_sweeper.sweep(), options = PictureOptions{.theme = theme()}](
+                      const core::Progress&) { exportSweep(*sweep, options, path); });
 }
 
 } // namespace ui

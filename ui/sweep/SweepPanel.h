@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/sweep/Sweep.h"
-#include "ui/ProfileFiles.h"
-#include "ui/workspace/Job.h"
+#include "ui/workspace/Sweeper.h"
 
 #include <QWidget>
 
@@ -16,28 +14,13 @@ class QPushButton;
 namespace ui {
 
 class Banner;
-class ExperimentForm;
-class Lab;
-class Predictor;
 class SweepView;
+class Workspace;
 
-/// Sweeps the form's experiment over one or two parameters, and ends with the advice.
+/// The choice of what to sweep, and the sweeper's plot and advice.
 class SweepPanel : public QWidget {
-    Q_OBJECT
-
 public:
-    SweepPanel(ExperimentForm& form, Lab& lab, Predictor& predictor);
-
-    bool isBusy() const { return m_job.isBusy(); }
-    /// Keeps the finished points, and advises on those.
-    void cancel();
-    /// Call it when the form may hold another workload.
-    void followForm();
-
-signals:
-    void busyChanged();
-    void pointChosen(const std::shared_ptr<const core::Sweep>& sweep, std::size_t index,
-                     const ui::SharedProfile& profile);
+    explicit SweepPanel(Workspace& workspace);
 
 private:
     struct AxisControls {
@@ -46,17 +29,15 @@ private:
     };
 
     QHBoxLayout* makeAxis(std::size_t index);
+    void connectSweeper();
+    void followExperiment();
     void updateControls();
-    void start(bool measure);
-    void advise();
+    void start(core::Origin origin);
     void exportPlot();
 
-    ExperimentForm& m_form;
-    Lab& m_lab;
-    Predictor& m_predictor;
-    const core::Workload* m_workload = nullptr;
-    SharedProfile m_profile; ///< that the plot's sweep used
-    bool m_sweeping = false;
+    Workspace& m_workspace;
+    Sweeper& m_sweeper;
+    const core::Workload* m_workload = nullptr; ///< that the menus list the parameters of
     std::array<AxisControls, 2> m_axes{};
     Banner* m_errors;
     SweepView* m_view;
@@ -67,7 +48,6 @@ private:
     QPushButton* m_measure;
     QPushButton* m_cancel;
     QPushButton* m_export;
-    Job m_job;
 };
 
 } // namespace ui

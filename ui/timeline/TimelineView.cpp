@@ -12,7 +12,7 @@
 
 namespace ui {
 
-TimelineView::TimelineView(QWidget* parent) : QAbstractScrollArea(parent)
+TimelineView::TimelineView(Selection& selection) : m_selection(selection)
 {
     setAccessibleName("Timeline");
     setFrameShape(NoFrame);
@@ -22,6 +22,7 @@ TimelineView::TimelineView(QWidget* parent) : QAbstractScrollArea(parent)
     viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
     verticalScrollBar()->setSingleStep(24);
     new TimelineInput(*this);
+    connect(&selection, &Selection::changed, this, &TimelineView::followSelection);
 }
 
 void TimelineView::setChart(std::shared_ptr<const core::Chart> chart,
@@ -117,26 +118,18 @@ void TimelineView::forward()
 
 std::optional<core::Span> TimelineView::selectedSpan() const
 {
-    return m_selected ? m_chart->spanOf(m_selected->record) : m_selectedRange;
+    const std::optional<core::Hit>& bar = selected();
+    return bar ? m_chart->spanOf(bar->record) : selectedRange();
 }
 
-void TimelineView::select(std::optional<core::Hit> hit)
+void TimelineView::followSelection()
 {
-    m_selected = hit && hit->record.index != core::none ? hit : std::nullopt;
-    m_selectedRange.reset();
-    setAccessibleDescription(m_selected ? qt(tooltipFor(*m_chart, *m_selected).title)
-                                        : "Arrow keys step through the bars.");
+    const std::optional<core::Hit>& bar = selected();
+    const std::optional<core::Span>& span = selectedRange();
+    setAccessibleDescription(bar    ? qt(tooltipFor(*m_chart, *bar).title)
+                             : span ? qt(rangeCaption(*m_chart, *span))
+                                    : "Arrow keys step through the bars.");
     viewport()->update();
-    emit selectionChanged();
-}
-
-void TimelineView::selectRange(core::Span range)
-{
-    m_selected.reset();
-    m_selectedRange = range;
-    setAccessibleDescription(qt(rangeCaption(*m_chart, range)));
-    viewport()->update();
-    emit selectionChanged();
 }
 
 void TimelineView::reveal(const core::Hit& hit)
@@ -206,13 +199,14 @@ void TimelineView::paintEvent(QPaintEvent*)
                          "Run a workload or open a trace to see its timeline.");
         return;
     }
-    core::Overlay overlay{{}, m_selectedRange, m_markers, core::none, m_playhead};
-    for (const auto& hit : {m_selected, hovered()}) {
+    const std::optional<core::Hit>& bar = selected();
+    core::Overlay overlay{{}, selectedRange(), m_markers, core::none, m_playhead};
+    for (const auto& hit : {bar, hovered()}) {
         if (hit && hit->record.index != core::none)
             overlay.lit.push_back(hit->record);
     }
-    if (m_selected && m_selected->record.source == core::Source::Operation)
-        overlay.explained = m_selected->record.index;
+    if (bar && bar->record.source == core::Source::Operation)
+        overlay.explained = bar->record.index;
     if (hasFocus())
         painter.fillRect(0, 0, 2, viewport()->height(), theme().tint(theme().accent, 0.5F));
     painter.scale(theme().scale, theme().scale);

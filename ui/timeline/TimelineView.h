@@ -3,6 +3,7 @@
 #include "core/chart/Tooltip.h"
 #include "ui/timeline/ScenePainter.h"
 #include "ui/timeline/ViewHistory.h"
+#include "ui/workspace/Selection.h"
 
 #include <QAbstractScrollArea>
 
@@ -16,7 +17,7 @@ class TimelineView : public QAbstractScrollArea {
 public:
     enum class Move { Jump, Gradual };
 
-    explicit TimelineView(QWidget* parent = nullptr);
+    explicit TimelineView(Selection& selection);
 
     void setChart(std::shared_ptr<const core::Chart> chart, std::vector<core::Marker> markers);
     /// Null until there is one. The calls below that need a chart do nothing without.
@@ -39,12 +40,11 @@ public:
     void back();
     void forward();
 
-    /// A bar or a range can be selected, never both.
-    const std::optional<core::Hit>& selected() const { return m_selected; }
-    const std::optional<core::Span>& selectedRange() const { return m_selectedRange; }
+    const std::optional<core::Hit>& selected() const { return m_selection.bar(); }
+    const std::optional<core::Span>& selectedRange() const { return m_selection.range(); }
     std::optional<core::Span> selectedSpan() const;
-    void select(std::optional<core::Hit> hit);
-    void selectRange(core::Span range);
+    void select(const std::optional<core::Hit>& hit) { m_selection.selectBar(hit); }
+    void selectRange(core::Span range) { m_selection.selectRange(range); }
     /// Selects it and brings it into view.
     void reveal(const core::Hit& hit);
     void reveal(core::Record record);
@@ -62,7 +62,6 @@ public:
     std::optional<core::Tooltip> tooltip() const;
 
 signals:
-    void selectionChanged();
     void markersChanged();
 
 protected:
@@ -72,14 +71,14 @@ protected:
 
 private:
     void refresh();
+    void followSelection();
 
+    Selection& m_selection;
     std::shared_ptr<const core::Chart> m_chart;
     core::Look m_look;
     core::Span m_range{0, 1};
     ViewHistory m_history;
     std::optional<QPointF> m_pointer;
-    std::optional<core::Hit> m_selected;
-    std::optional<core::Span> m_selectedRange;
     std::vector<core::Marker> m_markers;
     std::optional<core::Nanos> m_playhead;
     ScenePainter m_painter;

@@ -1,14 +1,17 @@
+#include "ui/window/Menus.h"
+
 #include "ui/Widgets.h"
 #include "ui/lessons/LessonPanel.h"
-#include "ui/sweep/SweepPanel.h"
+#include "ui/panels/HardwareForm.h"
 #include "ui/timeline/TimelineActions.h"
-#include "ui/window/MainWindow.h"
 #include "ui/window/ResultView.h"
 #include "ui/window/RunOnMenu.h"
+#include "ui/window/SideTabs.h"
+#include "ui/window/Sidebar.h"
+#include "ui/workspace/Workspace.h"
 
 #include <QActionGroup>
 #include <QHBoxLayout>
-#include <QMenuBar>
 #include <QMessageBox>
 
 namespace ui {
@@ -29,104 +32,139 @@ constexpr const char* controls = R"(<table cellspacing="6" style="white-space: n
 
 } // namespace
 
-void MainWindow::makeFileMenu()
+Menus::Menus(Workspace& workspace, Sidebar& sidebar, ResultView& result, SideTabs& side)
+    : m_workspace(workspace),
+      m_sidebar(sidebar),
+      m_result(result),
+      m_side(side),
+      m_files(workspace, result.timeline())
 {
-    Documents* files = &m_documents;
-    QMenu* menu = menuBar()->addMenu("&File");
-    m_idleActions << menu->addAction("&Open…", QKeySequence::Open, files, &Documents::askToOpen);
+    makeFileMenus();
+    makeExperimentMenus();
+    makeLessonMenu();
+    makeViewMenu();
+    makeHelpMenu();
+    // QMenuBar's own corner does not follow a widget that changes its width.
+    auto* corner = new QHBoxLayout(this);
+    corner->setContentsMargins(0, 0, 16, 0);
+    corner->addWidget(new RunOnMenu(workspace), 0, Qt::AlignRight);
+
+    connect(&workspace, &Workspace::stateChanged, this, &Menus::updateActions);
+    updateActions();
+}
+
+void Menus::updateActions()
+{
+    const bool idle = m_workspace.isIdle();
+    const LessonPlayer& player = m_workspace.player();
+    m_runAction->setEnabled(m_workspace.canRun());
+    m_cancelAction->setEnabled(m_workspace.canCancel());
+    m_calibrateAction->setEnabled(idle && m_workspace.lab().obstacle().isEmpty());
+    m_sweepAction->setEnabled(!player.isLocked());
+    m_handoutAction->setEnabled(player.lesson() && !m_workspace.isWaiting());
+    for (QAction* action : std::as_const(m_idleActions))
+        action->setEnabled(idle);
+    for (QAction* action : std::as_const(m_chartActions))
+        action->setEnabled(idle && m_workspace.comparer().shown() != nullptr);
+}
+
+void Menus::makeFileMenus()
+{
+    QMenu* menu = addMenu("&File");
+    m_idleActions << menu->addAction("&Open…", QKeySequence::Open, this,
+                                     [this] { m_files.open(); });
     QMenu* recent = menu->addMenu("Open &recent");
     m_idleActions << recent->menuAction();
     connect(recent, &QMenu::aboutToShow, this, [this, recent] {
         recent->clear();
-        for (const QString& path : std::as_const(m_preferences.recentFiles))
-            recent->addAction(menuText(path), this, [this, path] { m_documents.open({path}); });
+        for (const QString& path : std::as_const(m_workspace.preferences().recentFiles))
+            recent->addAction(menuText(path), this,
+                              [this, path] { m_workspace.documents().open({path}); });
         if (recent->isEmpty())
             recent->addAction("None yet")->setEnabled(false);
     });
-    m_chartActions << menu->addAction("Open as &baseline…", Qt::CTRL | Qt::SHIFT | Qt::Key_O, files,
-                                      &Documents::askForBaseline);
+    m_chartActions << menu->addAction("Open as &baseline…", Qt::CTRL | Qt::SHIFT | Qt::Key_O, this,
+                                      [this] { m_files.openBaseline(); });
     menu->addSeparator();
-    m_chartActions << menu->addAction("&Save trace…", QKeySequence::Save, files, &Documents::save)
-                   << menu->addAction("&Export picture…", Qt::CTRL | Qt::Key_E, files,
-                                      &Documents::exportPicture)
-                   << menu->addAction("Export report (&HTML)…", files,
-                                      [files] { files->exportData("html"); })
-                   << menu->addAction("Export for &Perfetto (JSON)…", files,
-                                      [files] { files->exportData("json"); })
-                   << menu->addAction("Export operations (&CSV)…", files,
-                                      [files] { files->exportData("csv"); });
+    m_chartActions << menu->addAction("&Save trace…", QKeySequence::Save, this, [this] {
+        m_files.save();
+    }) << menu->addAction("&Export picture…", Qt::CTRL | Qt::Key_E, this, [this] {
+        m_files.exportPicture();
+    }) << menu->addAction("Export report (&HTML)…", this, [this] {
+        m_files.exportData("html");
+    }) << menu->addAction("Export for &Perfetto (JSON)…", this, [this] {
+        m_files.exportData("json");
+    }) << menu->addAction("Export operations (&CSV)…", this, [this] { m_files.exportData("csv"); });
     menu->addSeparator();
-    menu->addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
+    menu->addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, [this] { window()->close(); });
 
-    QMenu* edit = menuBar()->addMenu("&Edit");
-    m_chartActions << edit->addAction("&Copy picture", Qt::CTRL | Qt::SHIFT | Qt::Key_C, files,
-                                      &Documents::copyPicture);
-    edit->addAction("&Find", QKeySequence::Find, m_result, &ResultView::startSearch);
-    edit->addAction("Find &next", Qt::Key_F3, m_result, [this] { m_result->findNext(false); });
-    edit->addAction("Find &previous", Qt::SHIFT | Qt::Key_F3, m_result,
-                    [this] { m_result->findNext(true); });
+    QMenu* edit = addMenu("&Edit");
+    m_chartActions << edit->addAction("&Copy picture", Qt::CTRL | Qt::SHIFT | Qt::Key_C, this,
+                                      [this] { m_files.copyPicture(); });
+    edit->addAction("&Find", QKeySequence::Find, &m_result, &ResultView::startSearch);
+    edit->addAction("Find &next", Qt::Key_F3, this, [this] { m_result.findNext(false); });
+    edit->addAction("Find &previous", Qt::SHIFT | Qt::Key_F3, this,
+                    [this] { m_result.findNext(true); });
 }
 
-void MainWindow::makeExperimentMenus()
+void Menus::makeExperimentMenus()
 {
-    QMenu* menu = menuBar()->addMenu("&Run");
-    m_runAction = menu->addAction("&Run", Qt::CTRL | Qt::Key_R, this, &MainWindow::run);
-    m_cancelAction = menu->addAction("&Cancel", Qt::Key_Escape, this, [this] {
-        m_lab.cancel();
-        if (m_sweep != nullptr)
-            m_sweep->cancel();
-        m_sidebar->status->setText("Cancelled.");
-    });
-    m_sweepAction =
-        menu->addAction("&Sweep…", Qt::CTRL | Qt::SHIFT | Qt::Key_R, this, &MainWindow::showSweep);
-    menu->addAction("&Trace a program…", Qt::CTRL | Qt::Key_T, this, &MainWindow::traceProgram);
-    m_chartActions << menu->addAction("Set or clear the &baseline", Qt::CTRL | Qt::Key_B, m_runs,
-                                      &RunList::toggleBaseline);
+    QMenu* menu = addMenu("&Run");
+    m_runAction = menu->addAction("&Run", Qt::CTRL | Qt::Key_R, &m_sidebar, &Sidebar::run);
+    m_cancelAction = menu->addAction("&Cancel", Qt::Key_Escape, &m_workspace, &Workspace::cancel);
+    m_sweepAction = menu->addAction("&Sweep…", Qt::CTRL | Qt::SHIFT | Qt::Key_R, &m_result,
+                                    &ResultView::showSweep);
+    menu->addAction("&Trace a program…", Qt::CTRL | Qt::Key_T, this, &Menus::programAsked);
+    m_chartActions << menu->addAction("Set or clear the &baseline", Qt::CTRL | Qt::Key_B,
+                                      &m_workspace.runs(), &Runs::toggleBaseline);
     menu->addSeparator();
-    m_calibrateAction = menu->addAction("C&alibrate the GPU", &m_lab, &Lab::calibrate);
-    m_idleActions << menu->addAction("&Open a device profile…", this, &MainWindow::openProfile)
-                  << menu->addAction("&Paste deviceQuery's output…", this,
-                                     &MainWindow::pasteDeviceQuery);
-    m_idleActions << menu->addAction("&Look for GPUs again", &m_lab, &Lab::findDevices);
+    Lab* lab = &m_workspace.lab();
+    HardwareForm* hardware = &m_side.hardware();
+    m_calibrateAction = menu->addAction("C&alibrate the GPU", lab, &Lab::calibrate);
+    m_idleActions << menu->addAction("&Open a device profile…", hardware, &HardwareForm::askToOpen)
+                  << menu->addAction("&Paste deviceQuery's output…", hardware,
+                                     &HardwareForm::askToPaste)
+                  << menu->addAction("&Look for GPUs again", lab, &Lab::findDevices);
 
-    QMenu* examples = menuBar()->addMenu("E&xamples");
+    QMenu* examples = addMenu("E&xamples");
     for (const core::Workload& workload : core::workloads()) {
         QMenu* ofWorkload = examples->addMenu(qt(workload.title));
         for (const core::Example& example : workload.examples)
-            m_idleActions << ofWorkload->addAction(qt(example.title), this,
-                                                   [&] { openExample(workload, example); });
+            m_idleActions << ofWorkload->addAction(
+                qt(example.title), this, [&] { m_workspace.openExample(workload, example); });
     }
-
-    m_runOn = new RunOnMenu(m_lab, m_predictor, m_preferences);
-    // QMenuBar's own corner does not follow a widget that changes its width.
-    auto* corner = new QHBoxLayout(menuBar());
-    corner->setContentsMargins(0, 0, 16, 0);
-    corner->addWidget(m_runOn, 0, Qt::AlignRight);
 }
 
-void MainWindow::makeLessonMenu()
+void Menus::showLessons()
 {
-    QMenu* menu = menuBar()->addMenu("&Lessons");
-    menu->addAction("Show the &lessons", Qt::Key_F2, this, &MainWindow::showLessons);
+    m_sideAction->setChecked(true);
+    m_side.showLessons();
+}
+
+void Menus::makeLessonMenu()
+{
+    QMenu* menu = addMenu("&Lessons");
+    menu->addAction("Show the &lessons", Qt::Key_F2, this, &Menus::showLessons);
     menu->addAction("&Glossary", this, [this] {
         showLessons();
-        m_lessons->showGlossary();
+        m_side.lessons().showGlossary();
     });
-    menu->addAction("&Play or pause the timeline", Qt::Key_F5, m_result,
+    menu->addAction("&Play or pause the timeline", Qt::Key_F5, &m_result,
                     &ResultView::startPlayback);
     menu->addSeparator();
-    m_handoutAction =
-        menu->addAction("Export the open lesson as a &handout…", this, &MainWindow::exportLesson);
+    m_handoutAction = menu->addAction("Export the open lesson as a &handout…", &m_side.lessons(),
+                                      &LessonPanel::askForHandout);
     menu->addAction("Open a &folder of lessons…", this, [this] {
         showLessons();
-        m_lessons->askForFolder();
+        m_side.lessons().askForFolder();
     });
 }
 
-void MainWindow::makeViewMenus()
+void Menus::makeViewMenu()
 {
-    QMenu* menu = menuBar()->addMenu("&View");
-    addTimelineActions(m_result->timeline(), *menu);
+    Preferences& preferences = m_workspace.preferences();
+    QMenu* menu = addMenu("&View");
+    addTimelineActions(m_result.timeline(), *menu);
     menu->addSeparator();
 
     QMenu* themes = menu->addMenu("&Theme");
@@ -135,12 +173,12 @@ void MainWindow::makeViewMenus()
     for (const auto& [text, choice] :
          {std::pair("&Follow the desktop", Desktop), {"&Light", Light}, {"&Dark", Dark}}) {
         QAction* action = themes->addAction(text, this, [this, chosen = choice] {
-            m_preferences.theme = chosen;
-            applyLook();
+            m_workspace.preferences().theme = chosen;
+            emit lookChanged();
         });
         group->addAction(action);
         action->setCheckable(true);
-        action->setChecked(m_preferences.theme == choice);
+        action->setChecked(preferences.theme == choice);
     }
 
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the menu owns the group
@@ -151,29 +189,33 @@ void MainWindow::makeViewMenus()
         action->setChecked(value);
         connect(action, &QAction::toggled, this, [this, &value](bool on) {
             value = on;
-            applyLook();
+            emit lookChanged();
         });
         return action;
     };
     const std::array panels{
-        addSwitch("Panels &under the chart", Qt::Key_F8, m_preferences.lowerPanels),
-        addSwitch("Lessons and &device panel", Qt::Key_F9, m_preferences.devicePanel)};
+        addSwitch("Panels &under the chart", Qt::Key_F8, preferences.lowerPanels),
+        addSwitch("Lessons and &device panel", Qt::Key_F9, preferences.devicePanel)};
     // Large type leaves a projector room for little but the chart.
-    const QAction* projector = addSwitch("&Projector mode", Qt::Key_F10, m_preferences.projector);
+    const QAction* projector = addSwitch("&Projector mode", Qt::Key_F10, preferences.projector);
     m_sideAction = panels[1];
     connect(projector, &QAction::toggled, this, [this, panels](bool on) {
         panels[0]->setChecked(!on);
-        panels[1]->setChecked(!on || m_player.lesson());
+        panels[1]->setChecked(!on || m_workspace.player().lesson());
     });
-    menu->addAction("Full &screen", Qt::Key_F11, this,
-                    [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
+    menu->addAction("Full &screen", Qt::Key_F11, this, [this] {
+        window()->setWindowState(window()->windowState() ^ Qt::WindowFullScreen);
+    });
+}
 
-    QMenu* help = menuBar()->addMenu("&Help");
+void Menus::makeHelpMenu()
+{
+    QMenu* help = addMenu("&Help");
     help->addAction("&Keys and mouse", Qt::Key_F1, this,
-                    [this] { QMessageBox::about(this, "Keys and mouse", controls); });
+                    [this] { QMessageBox::about(window(), "Keys and mouse", controls); });
     help->addAction("&About Streamscope", this, [this] {
         QMessageBox::about(
-            this, "About Streamscope",
+            window(), "About Streamscope",
             "Streamscope " STREAMSCOPE_VERSION
             " shows how CUDA streams overlap.\n\nIt is free software under the MIT licence, and "
             "uses Qt under the LGPL. The notices of all its parts are in share/doc/streamscope.");

@@ -2,6 +2,7 @@
 
 #include "ui/Widgets.h"
 #include "ui/workspace/Preferences.h"
+#include "ui/workspace/ProgramTracer.h"
 
 #include <QDialogButtonBox>
 #include <QFileDialog>
@@ -14,8 +15,7 @@
 namespace ui {
 namespace {
 
-/// A program can print faster than a window can show. The end of the output is what is kept.
-constexpr qsizetype mostPendingBytes = 16'000;
+/// Of a longer output, the end is what is kept.
 constexpr int mostCharacters = 200'000;
 
 std::vector<std::string> words(const QString& text)
@@ -28,9 +28,9 @@ std::vector<std::string> words(const QString& text)
 
 } // namespace
 
-ProgramDialog::ProgramDialog(const Services& services, Preferences& preferences, QWidget* parent)
+ProgramDialog::ProgramDialog(ProgramTracer& tracer, Preferences& preferences, QWidget* parent)
     : QDialog(parent),
-      m_services(services),
+      m_tracer(tracer),
       m_preferences(preferences),
       m_program(new QLineEdit),
       m_arguments(new QLineEdit),
@@ -79,18 +79,12 @@ ProgramDialog::ProgramDialog(const Services& services, Preferences& preferences,
     resize(720, 480);
 
     connect(m_start, &QPushButton::clicked, this, &ProgramDialog::start);
-    connect(m_stop, &QPushButton::clicked, this, [this] { m_stopping.request_stop(); });
+    connect(m_stop, &QPushButton::clicked, &tracer, &ProgramTracer::stop);
     connect(buttons, &QDialogButtonBox::rejected, this, &ProgramDialog::reject);
     connect(&m_refresh, &QTimer::timeout, this, &ProgramDialog::showOutput);
-    connect(&m_job, &Job::progressed, this,
-            [this](double, const QString& stage) { m_status->setText(stage + " the trace…"); });
-    connect(&m_job, &Job::failed, this,
-            [this](core::Fault, const QString& message) { end(message); });
-}
-
-ProgramDialog::~ProgramDialog()
-{
-    m_stopping.request_stop();
+    connect(&tracer.job(), &Job::progressed, this,
+            [this] { m_status->setText(m_tracer.job().stage() + " the trace…"); });
+    connect(&tracer, &ProgramTracer::ended, this, &ProgramDialog::end);
 }
 
 QWidget* ProgramDialog::withBrowseButton(QLineEdit* field, bool folder)
@@ -114,7 +108,7 @@ QWidget* ProgramDialog::withBrowseButton(QLineEdit* field, bool folder)
 
 void ProgramDialog::reject()
 {
-    m_stopping.request_stop();
+    m_tracer.stop();
     QDialog::reject();
 }
 
@@ -124,33 +118,17 @@ void ProgramDialog::start()
     core::ProgramSpec spec{words(m_arguments->text()), m_folder->text().trimmed().toStdString(),
                            words(m_environment->text())};
     spec.command.insert(spec.command.begin(), m_program->text().trimmed().toStdString());
-    m_stopping = {};
-    const ProgramWatch watch{[this](const QByteArray& bytes) {
-                                 const std::lock_guard lock(m_mutex);
-                                 m_pending = (m_pending + bytes).right(mostPendingBytes);
-                             },
-                             m_stopping.get_token()};
     m_output->clear();
     m_status->setText("Running…");
     m_start->setEnabled(false);
     m_stop->setEnabled(true);
     m_refresh.start(50);
-    m_job.start([this, spec, watch](const core::Progress& progress) -> Job::Finish {
-        const TracedProgram result = m_services.trace(spec, watch, progress);
-        return [this, message = qt(result.message),
-                chart = result.trace ? core::makeChart(result.trace, progress) : nullptr] {
-            end(chart ? message.trimmed() + " Its timeline is in the window." : message);
-            if (chart)
-                emit traced(chart);
-        };
-    });
+    m_tracer.start(spec);
 }
 
 void ProgramDialog::showOutput()
 {
-    std::unique_lock lock(m_mutex);
-    const QByteArray bytes = std::exchange(m_pending, {});
-    lock.unlock();
+    const QByteArray bytes = m_tracer.takeOutput();
     if (bytes.isEmpty())
         return;
     QTextCursor oldest(m_output->document());

@@ -9,12 +9,15 @@
 #include "ui/panels/FindingsPanel.h"
 #include "ui/panels/PlaybackPanel.h"
 #include "ui/panels/TablePanel.h"
+#include "ui/sweep/SweepPanel.h"
 #include "ui/timeline/Captions.h"
 #include "ui/timeline/TimelineView.h"
+#include "ui/workspace/Workspace.h"
 
 #include <QEvent>
 #include <QLineEdit>
 #include <QPainter>
+#include <QScrollArea>
 #include <QStackedWidget>
 #include <QTabBar>
 #include <QTabWidget>
@@ -57,15 +60,14 @@ private:
     std::shared_ptr<const core::Chart> m_chart;
 };
 
-ResultView::ResultView(QWidget* parent)
-    : QSplitter(Qt::Vertical, parent),
-      m_errors(new Banner("error", true)),
-      m_notices(new Banner("info", true)),
+ResultView::ResultView(Workspace& workspace)
+    : QSplitter(Qt::Vertical),
+      m_workspace(workspace),
       m_warnings(new Banner("warning", false)),
       m_title(new ElidedLabel("small")),
       m_headline(new Headline),
       m_changes(makeLabel({}, "value")),
-      m_timeline(new TimelineView),
+      m_timeline(new TimelineView(workspace.selection())),
       m_stage(new QStackedWidget),
       m_tabs(new QTabWidget),
       m_findings(new FindingsPanel),
@@ -85,13 +87,31 @@ ResultView::ResultView(QWidget* parent)
     setSizes({1, 220});
     setMinimumWidth(660);
 
-    connect(m_timeline, &TimelineView::selectionChanged, this, &ResultView::followSelection);
+    connectWorkspace();
     for (const TablePanel* table : m_tables)
         connect(table, &TablePanel::recordChosen, m_timeline,
                 qOverload<core::Record>(&TimelineView::reveal));
     connect(m_findings, &FindingsPanel::spotlightChosen, this, &ResultView::spotlight);
     connect(m_search, &QLineEdit::textChanged, this, &ResultView::search);
     connect(m_search, &QLineEdit::returnPressed, this, [this] { findNext(false); });
+}
+
+void ResultView::connectWorkspace()
+{
+    connect(&m_workspace.comparer(), &Comparer::shownChanged, this, &ResultView::showChart);
+    connect(&m_workspace.selection(), &Selection::changed, this, &ResultView::followSelection);
+    connect(&m_workspace, &Workspace::codePreviewed, this, &ResultView::showCode);
+    connect(&m_workspace, &Workspace::barsPointedAt, this,
+            [this](const auto& bars) { spotlight(bars); });
+    connect(&m_workspace, &Workspace::stateChanged, this, [this] {
+        setCover(m_workspace.player().cover(), m_workspace.player().hidesResult());
+        m_findings->setFixesEnabled(m_workspace.canRun());
+    });
+    connect(m_findings, &FindingsPanel::fixChosen, &m_workspace, &Workspace::tryFix);
+    connect(m_timeline, &TimelineView::markersChanged, this, [this] {
+        m_workspace.runs().setMarkers(m_workspace.comparer().shown()->run.id,
+                                      m_timeline->markers());
+    });
 }
 
 QWidget* ResultView::makeTop()
@@ -130,7 +150,13 @@ QWidget* ResultView::makeTop()
     row->addWidget(play);
     m_stage->addWidget(stack({titleRow, m_headline, m_changes, m_warnings}, 6, m_timeline));
     m_stage->addWidget(curtain);
-    return stack({m_errors, m_notices}, 0, m_stage);
+
+    Messages& messages = m_workspace.messages();
+    auto* fileErrors = new Banner("error", messages, Channel::FileError);
+    fileErrors->setObjectName("file-error");
+    return stack({fileErrors, new Banner("error", messages, Channel::Error),
+                  new Banner("info", messages, Channel::Notice)},
+                 0, m_stage);
 }
 
 void ResultView::setCover(Cover cover, bool curtained)
@@ -158,13 +184,15 @@ void ResultView::setCover(Cover cover, bool curtained)
                                                      : m_findings);
 }
 
-void ResultView::showTallPanel(QWidget& panel, const QString& name)
+void ResultView::showSweep()
 {
     // A tab's least size would otherwise bind all the others.
-    if (!isAncestorOf(&panel))
-        m_tabs->addTab(makeScrollArea(&panel), name);
+    if (m_sweepTab == nullptr) {
+        m_sweepTab = makeScrollArea(new SweepPanel(m_workspace));
+        m_tabs->addTab(m_sweepTab, "Sweep");
+    }
     widget(1)->show();
-    m_tabs->setCurrentIndex(m_tabs->count() - 1);
+    m_tabs->setCurrentWidget(m_sweepTab);
     setSizes({height() * 9 / 20, height() * 11 / 20});
 }
 
@@ -220,21 +248,23 @@ QWidget* ResultView::makeBottom()
     return bottom;
 }
 
-void ResultView::setChart(const std::shared_ptr<const core::Chart>& chart, const QString& source,
-                          std::vector<core::Marker> markers)
+void ResultView::showChart()
 {
+    const auto& [run, chart, estimate] = *m_workspace.comparer().shown();
     const core::Summary& summary = chart->summary;
-    m_title->setText(source + " · " + qt(summary.title) + " · " + qt(summary.gpu) +
+    m_title->setText(run.title() + " · " + qt(summary.title) + " · " + qt(summary.gpu) +
                      (summary.spread.empty() ? "" : " · " + qt(summary.spread)));
     m_title->setToolTip(plainTip(m_title->text()));
     m_headline->setChart(chart);
-    m_changes->setText(qt(summary.changes));
+    m_changes->setText(
+        qt(summary.changes) +
+        (estimate ? " · The finding estimated " + qt(core::formatDuration(*estimate)) : ""));
     m_changes->setVisible(!summary.changes.empty());
     m_warnings->setText(joinedLines(summary.warnings));
     m_notes->setText((qt(summary.settings) + '\n' + joinedLines(summary.notes)).trimmed());
     for (TablePanel* table : m_tables)
         table->setChart(chart);
-    m_timeline->setChart(chart, std::move(markers));
+    m_timeline->setChart(chart, run.markers);
     m_findings->setChart(chart);
     m_playback->rewind();
     const std::int64_t problems = chart->diagnosis.problemCount();
@@ -243,12 +273,6 @@ void ResultView::setChart(const std::shared_ptr<const core::Chart>& chart, const
     showCodeOfChart();
     if (chart->trace->code.empty() && m_tabs->currentWidget() == m_code)
         m_tabs->setCurrentWidget(m_findings);
-}
-
-void ResultView::showEstimate(core::Nanos estimate)
-{
-    m_changes->setText(m_changes->text() + " · The finding estimated " +
-                       qt(core::formatDuration(estimate)));
 }
 
 void ResultView::spotlight(const std::shared_ptr<const core::Spotlight>& bars, core::Record example)

@@ -1,9 +1,7 @@
 #include "ui/window/RunOnMenu.h"
 
 #include "ui/Widgets.h"
-#include "ui/lab/Lab.h"
-#include "ui/lab/Predictor.h"
-#include "ui/workspace/Preferences.h"
+#include "ui/workspace/Workspace.h"
 
 #include <QDialog>
 #include <QDialogButtonBox>
@@ -24,15 +22,19 @@ enum Entry {
 
 } // namespace
 
-RunOnMenu::RunOnMenu(Lab& lab, Predictor& predictor, Preferences& preferences, QWidget* parent)
-    : QComboBox(parent), m_lab(lab), m_predictor(predictor), m_preferences(preferences)
+RunOnMenu::RunOnMenu(Workspace& workspace)
+    : m_lab(workspace.lab()),
+      m_predictor(workspace.predictor()),
+      m_preferences(workspace.preferences())
 {
     setObjectName("run-on");
     setAccessibleName("GPU to run on");
     setSizeAdjustPolicy(AdjustToContents);
-    connect(&lab, &Lab::devicesChanged, this, &RunOnMenu::refill);
+    connect(&m_lab, &Lab::devicesChanged, this, &RunOnMenu::refill);
     setMaxVisibleItems(24);
-    connect(&predictor, &Predictor::profileChanged, this, &RunOnMenu::refill);
+    connect(&m_predictor, &Predictor::profileChanged, this, &RunOnMenu::refill);
+    connect(&workspace, &Workspace::stateChanged, this,
+            [this, &workspace] { setEnabled(workspace.isIdle()); });
     connect(this, &QComboBox::activated, this, &RunOnMenu::choose);
 }
 

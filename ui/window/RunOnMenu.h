@@ -6,12 +6,13 @@ namespace ui {
 
 class Lab;
 class Predictor;
+class Workspace;
 struct Preferences;
 
 /// Where workloads run: a GPU of this computer, or of one that a command reaches.
 class RunOnMenu : public QComboBox {
 public:
-    RunOnMenu(Lab& lab, Predictor& predictor, Preferences& preferences, QWidget* parent = nullptr);
+    explicit RunOnMenu(Workspace& workspace);
 
 private:
     void refill();

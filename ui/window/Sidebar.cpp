@@ -1,7 +1,10 @@
 #include "ui/window/Sidebar.h"
 
 #include "ui/Widgets.h"
-#include "ui/workspace/Job.h"
+#include "ui/panels/ExperimentForm.h"
+#include "ui/panels/JobView.h"
+#include "ui/panels/RunList.h"
+#include "ui/workspace/Workspace.h"
 
 #include <QCheckBox>
 #include <QProgressBar>
@@ -12,47 +15,114 @@
 
 namespace ui {
 
-Sidebar::Sidebar(QWidget* form, QWidget* runs, const Job& job)
-    : runButton(new QPushButton),
-      runOnChange(new QCheckBox("Run on change")),
-      offer(makeLink({}, "offer")),
-      progress(new QProgressBar),
-      status(makeLabel({}, "small"))
+Sidebar::Sidebar(Workspace& workspace)
+    : m_workspace(workspace),
+      m_form(new ExperimentForm(workspace.experiment())),
+      m_runs(new RunList(workspace.runs())),
+      m_runButton(new QPushButton),
+      m_runOnChange(new QCheckBox("Run on change")),
+      m_offer(makeLink({}, "offer")),
+      m_progress(new QProgressBar),
+      m_status(makeLabel({}, "small"))
 {
-    runButton->setObjectName("run");
-    runOnChange->setObjectName("run-on-change");
-    runOnChange->setToolTip("Run again whenever a setting changes");
-    progress->setTextVisible(false);
-    progress->setAccessibleName("Progress");
-    QSizePolicy keepsItsPlace = progress->sizePolicy();
+    m_runButton->setObjectName("run");
+    m_runOnChange->setObjectName("run-on-change");
+    m_runOnChange->setToolTip("Run again whenever a setting changes");
+    m_runOnChange->setChecked(workspace.preferences().runOnChange);
+    m_progress->setTextVisible(false);
+    m_progress->setAccessibleName("Progress");
+    m_status->setObjectName("status");
+    layOut();
+
+    connect(m_runButton, &QPushButton::clicked, this,
+            [this] { m_workspace.isWaiting() ? m_workspace.cancel() : run(); });
+    connect(m_runOnChange, &QCheckBox::toggled, this,
+            [this](bool on) { m_workspace.preferences().runOnChange = on; });
+    connect(m_offer, &QToolButton::clicked, &workspace, &Workspace::takeOffer);
+    connect(&workspace, &Workspace::stateChanged, this, &Sidebar::updateControls);
+    connect(&workspace.task(), &Job::progressed, this, &Sidebar::showProgress);
+    connect(&workspace.messages(), &Messages::changed, this, &Sidebar::showProgress);
+    updateControls();
+}
+
+void Sidebar::layOut()
+{
+    QSizePolicy keepsItsPlace = m_progress->sizePolicy();
     keepsItsPlace.setRetainSizeWhenHidden(true);
-    progress->setSizePolicy(keepsItsPlace);
-    status->setObjectName("status");
-    status->setMinimumWidth(1);
-    runs->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    runs->setMinimumHeight(90);
+    m_progress->setSizePolicy(keepsItsPlace);
+    m_status->setMinimumWidth(1);
+    m_runs->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+    m_runs->setMinimumHeight(90);
+
+    auto* recovering = new JobView(m_workspace.recovery().reading());
+    recovering->setObjectName("recovering");
+    JobQueue& writes = m_workspace.documents().writes();
+    auto* writing = new JobView(writes);
+    writing->setObjectName("writing");
+    QToolButton* cancel = makeLink("Cancel", "cancel-write");
+    cancel->setToolTip("Stop writing this file. An older file of that name stays as it is.");
+    connect(cancel, &QToolButton::clicked, &writes, &JobQueue::cancelFirst);
+    writing->addButton(cancel);
 
     auto* below = new QVBoxLayout;
     below->setContentsMargins(16, 8, 16, 8);
     below->setSpacing(3);
     for (QWidget* part :
-         std::initializer_list<QWidget*>{runButton, progress, runOnChange, offer, status})
+         std::initializer_list<QWidget*>{m_runButton, m_progress, m_runOnChange, m_offer, m_status})
         below->addWidget(part);
-    below->addWidget(runs, 1);
+    below->addWidget(m_runs, 1);
+    below->addWidget(recovering);
+    below->addWidget(writing);
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(0);
-    QScrollArea* scrolled = makeScrollArea(form);
+    QScrollArea* scrolled = makeScrollArea(m_form);
     scrolled->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
     column->addWidget(scrolled, 2);
     column->addLayout(below, 1);
+}
 
-    connect(&job, &Job::busyChanged, progress, [this] { progress->setValue(0); });
-    connect(&job, &Job::progressed, this, [this](double fraction, const QString& stage) {
-        progress->setValue(static_cast<int>(std::clamp(fraction, 0.0, 1.0) * 100));
-        status->setText(stage + "…");
-    });
+void Sidebar::run()
+{
+    if (m_form->commit())
+        m_workspace.run();
+}
+
+void Sidebar::updateControls()
+{
+    const bool waiting = m_workspace.isWaiting();
+    const bool predicts = m_workspace.predictor().isTarget();
+    const bool hasTarget = m_workspace.hasTarget();
+    m_runButton->setText(waiting ? "Cancel   Esc" : predicts ? "Predict   Ctrl+R" : "Run   Ctrl+R");
+    m_runButton->setEnabled(waiting || m_workspace.canRun());
+    m_runButton->setToolTip(
+        plainTip(predicts    ? "Nothing runs. The prediction is kept in the list of runs."
+                 : hasTarget ? "Measure it on the GPU."
+                             : m_workspace.lab().obstacle()));
+    m_runOnChange->setVisible(hasTarget && !predicts);
+
+    const Offer offer = m_workspace.offer();
+    m_offer->setText(offer == Offer::Recording ? "Show a real H100 recording of this"
+                                               : "Calibrate, to predict as you slide");
+    m_offer->setVisible(offer != Offer::Nothing);
+    m_offer->setEnabled(m_workspace.isIdle());
+
+    const LessonPlayer& player = m_workspace.player();
+    m_form->setVisible(player.cover() != Cover::Cause);
+    m_form->setEnabled(!player.isLocked());
+    m_runs->setVisible(!player.isLocked());
+    const core::LessonRun* flip = player.awaitedFlip();
+    m_form->pointAt(flip != nullptr ? flip->flipped : "");
+    showProgress();
+}
+
+void Sidebar::showProgress()
+{
+    const Job& task = m_workspace.task();
+    m_progress->setVisible(m_workspace.isWaiting());
+    m_progress->setValue(task.isBusy() ? static_cast<int>(100 * task.fraction()) : 0);
+    m_status->setText(m_workspace.status());
 }
 
 } // namespace ui

@@ -10,19 +10,33 @@ class QToolButton;
 
 namespace ui {
 
-class Job;
+class ExperimentForm;
+class RunList;
+class Workspace;
 
-/// The left column: the form, the controls that start and follow a run, and the list of runs.
+/// The left column: the form, the controls that start and follow a run, the list of runs, and the
+/// progress of saving and recovery.
 class Sidebar : public QWidget {
 public:
-    /// Takes `form` and `runs` as its children, and shows the progress of `job`.
-    Sidebar(QWidget* form, QWidget* runs, const Job& job);
+    explicit Sidebar(Workspace& workspace);
 
-    QPushButton* const runButton;
-    QCheckBox* const runOnChange;
-    QToolButton* const offer; ///< to calibrate, or to see a recording in place of a prediction
-    QProgressBar* const progress;
-    QLabel* const status;
+    ExperimentForm& form() const { return *m_form; }
+    /// Runs the experiment, unless text that is still being typed is not valid.
+    void run();
+
+private:
+    void layOut();
+    void updateControls();
+    void showProgress();
+
+    Workspace& m_workspace;
+    ExperimentForm* m_form;
+    RunList* m_runs;
+    QPushButton* m_runButton;
+    QCheckBox* m_runOnChange;
+    QToolButton* m_offer;
+    QProgressBar* m_progress;
+    QLabel* m_status;
 };
 
 } // namespace ui

@@ -32,7 +32,7 @@ void Job::deliver()
 Job::~Job()
 {
     m_stop.request_stop();
-    m_threads.clear();
+    wait();
 }
 
 void Job::setBusy(bool busy)
@@ -51,13 +51,19 @@ void Job::start(Work work)
 {
     m_stop.request_stop();
     m_stop = {};
+    m_fraction = 0;
+    m_stage.clear();
     setBusy(true);
     std::erase_if(m_threads, [](const auto& thread) {
         return thread.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     });
     const auto run = [this, work = std::move(work), stop = m_stop.get_token()] {
         const auto listener = [&](double fraction, const std::string& stage) {
-            send({stop, [this, fraction, text = qt(stage)] { emit progressed(fraction, text); }});
+            send({stop, [this, fraction, text = qt(stage)] {
+                      m_fraction = std::clamp(fraction, 0.0, 1.0);
+                      m_stage = text;
+                      emit progressed();
+                  }});
         };
         const auto failure = [this](core::Fault fault, const QString& message) -> Finish {
             return [this, fault, message] { emit failed(fault, message); };

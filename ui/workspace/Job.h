@@ -10,7 +10,9 @@
 
 namespace ui {
 
-/// Runs work off the UI thread, one piece at a time. Signals arrive on the UI thread.
+/// Runs work off the UI thread, for results of which only the latest matters: new work cancels the
+/// old, and so does the destructor. Work that must not be lost goes in a JobQueue. Signals arrive
+/// on the UI thread.
 class Job : public QObject {
     Q_OBJECT
 
@@ -31,11 +33,16 @@ public:
     {
         send({progress.stop, std::move(action)});
     }
+    /// Blocks until the work's thread has ended. Its Finish still waits for the event loop.
+    void wait() { m_threads.clear(); }
     bool isBusy() const { return m_busy; }
+    /// What the work in hand last reported: from 0 to 1, and "Reading". At first 0 and empty.
+    double fraction() const { return m_fraction; }
+    const QString& stage() const { return m_stage; }
 
 signals:
     void busyChanged(bool busy);
-    void progressed(double fraction, const QString& stage);
+    void progressed();
     void failed(core::Fault fault, const QString& message);
     /// One for each message in the inbox.
     void posted();
@@ -58,6 +65,8 @@ private:
     std::vector<std::future<void>> m_threads; ///< cancelled work may still be winding down
     std::stop_source m_stop;
     bool m_busy = false;
+    double m_fraction = 0;
+    QString m_stage;
 };
 
 } // namespace ui

@@ -42,7 +42,7 @@ void LessonPlayer::commit()
 
 bool LessonPlayer::notice(const core::Workload& workload, const core::Settings& settings)
 {
-    const core::LessonRun* awaited = m_lesson ? awaitedFlip() : nullptr;
+    const core::LessonRun* awaited = awaitedFlip();
     if (awaited == nullptr || awaited->workload != &workload || awaited->settings != settings)
         return false;
     m_states[m_index].flipped = true;
@@ -57,15 +57,27 @@ bool LessonPlayer::isFlip() const
 
 const core::LessonRun* LessonPlayer::awaitedFlip() const
 {
-    return isFlip() && !isAsking() && !m_states[m_index].flipped
+    return m_lesson && isFlip() && !isAsking() && !m_states[m_index].flipped
                ? &m_lesson->runs[step().run.value_or(0)]
                : nullptr;
 }
 
 bool LessonPlayer::hidesResult() const
 {
-    return step().startsRun && !isFlip() &&
+    return m_lesson && step().startsRun && !isFlip() &&
            (isAsking() ? !step().secret || !isReady() : !isReady());
+}
+
+bool LessonPlayer::isLocked() const
+{
+    return m_lesson && (hidesResult() || (isAsking() && step().startsRun));
+}
+
+Cover LessonPlayer::cover() const
+{
+    if (m_lesson && step().secret && isAsking())
+        return Cover::Cause;
+    return isLocked() ? Cover::Result : Cover::Nothing;
 }
 
 const core::LessonRun* LessonPlayer::runInForm() const

@@ -6,6 +6,10 @@
 
 namespace ui {
 
+/// What a lesson keeps from the student until they have answered: all panels but the code, or all
+/// that would name the cause.
+enum class Cover { Nothing, Result, Cause };
+
 /// Where a student is in a lesson: what they have answered, and which runs they may see.
 class LessonPlayer : public QObject {
     Q_OBJECT
@@ -27,16 +31,20 @@ public:
     /// Shows the step's run, and first makes it if that failed or was cancelled.
     void present();
 
+    /// A question is open, and nothing may run that would give its answer away.
+    bool isLocked() const;
+    Cover cover() const;
+    /// The question is open, and nothing of its run may show.
+    bool hidesResult() const;
+    /// Null unless the student has to flip a switch now.
+    const core::LessonRun* awaitedFlip() const;
+
     /// Null while no lesson is open. All below need one.
     const SharedLesson& lesson() const { return m_lesson; }
     std::size_t stepIndex() const { return m_index; }
     const core::LessonStep& step() const { return m_lesson->steps[m_index]; }
     std::optional<std::size_t> chosen() const { return m_states[m_index].chosen; }
     bool isAsking() const { return !step().options.empty() && !m_states[m_index].answered; }
-    /// Null unless the student has to flip a switch now.
-    const core::LessonRun* awaitedFlip() const;
-    /// The question is open, and nothing of its run may show.
-    bool hidesResult() const;
     /// All that the step needs now is there.
     bool isReady() const;
     bool isRevealed() const { return !isAsking() && awaitedFlip() == nullptr && isReady(); }

@@ -64,9 +64,9 @@ Library loadLibrary(const QString& recordings, const QString& own)
 
 QString ShownRun::origin() const
 {
-    return (profile             ? "Predicted for "
-            : recording.empty() ? "Measured just now on "
-                                : "A real recording from ") +
+    return (profile                ? "Predicted for "
+            : recording == nullptr ? "Measured just now on "
+                                   : "A real recording from ") +
            qt(chart->summary.gpu);
 }
 
@@ -82,7 +82,7 @@ ShownRun obtainRun(const core::LessonRun& run, const std::optional<GpuLink>& gpu
         return {core::makeChart(std::make_shared<const core::Trace>(core::openTrace(
                                     QFile::encodeName(path).toStdString(), progress)),
                                 progress),
-                nullptr, example->title};
+                nullptr, example};
     }
     const auto profile = std::make_shared<const core::Profile>(
         run.gpu.empty() ? core::bundledProfiles().front().profile

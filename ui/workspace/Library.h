@@ -27,7 +27,7 @@ inline bool isOwn(const core::Lesson& lesson)
 struct ShownRun {
     std::shared_ptr<const core::Chart> chart{}; ///< null until it is there
     SharedProfile profile{};                    ///< that predicted it
-    std::string recording{};                    ///< its title, if it is a bundled one
+    const core::Example* recording = nullptr;   ///< if it is a bundled one
 
     /// "Measured just now on NVIDIA H100".
     QString origin() const;

@@ -1,14 +1,13 @@
-#include "ui/lab/Predictor.h"
+#include "ui/workspace/Predictor.h"
 
 #include "core/calibration/HardwareEdits.h"
 #include "core/formats/BundledProfiles.h"
 #include "core/workload/Prediction.h"
-#include "ui/lab/Lab.h"
-#include "ui/panels/ExperimentForm.h"
 
 namespace ui {
 
-Predictor::Predictor(Lab& lab, ExperimentForm& form) : m_lab(lab), m_form(form)
+Predictor::Predictor(const Lab& lab, const Experiment& experiment)
+    : m_lab(lab), m_experiment(experiment)
 {
     for (const core::BundledProfile& bundled : core::bundledProfiles())
         m_choices.push_back(std::make_shared<const core::Profile>(bundled.profile));
@@ -60,7 +59,7 @@ void Predictor::follow()
 {
     m_stale = m_live.isBusy();
     if (!m_stale)
-        start(m_live);
+        start(m_live, RunKind::Live);
 }
 
 void Predictor::followAgain()
@@ -72,8 +71,7 @@ void Predictor::followAgain()
 void Predictor::predictThrough(Job& job)
 {
     cancel();
-    if (m_form.commit())
-        start(job);
+    start(job, RunKind::Experiment);
 }
 
 void Predictor::cancel()
@@ -82,17 +80,17 @@ void Predictor::cancel()
     m_live.cancel();
 }
 
-void Predictor::start(Job& job)
+void Predictor::start(Job& job, RunKind kind)
 {
     const SharedProfile used = profile();
     if (!used)
         return;
-    job.start([this, used, isLive = &job == &m_live, &workload = m_form.workload(),
-               settings = m_form.settings()](const core::Progress& progress) -> Job::Finish {
+    job.start([this, used, kind, &workload = m_experiment.workload(),
+               settings = m_experiment.settings()](const core::Progress& progress) -> Job::Finish {
         auto trace = std::make_shared<const core::Trace>(
             predict(workload, workload.validated(settings), *used, progress));
         return [=, this, chart = core::makeChart(std::move(trace), progress)] {
-            emit predicted(chart, used, isLive);
+            emit predicted({kind, chart, used});
             followAgain();
         };
     });

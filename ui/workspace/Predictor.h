@@ -1,20 +1,16 @@
 #pragma once
 
-#include "core/chart/Chart.h"
-#include "ui/ProfileFiles.h"
-#include "ui/workspace/Job.h"
+#include "ui/workspace/Lab.h"
+#include "ui/workspace/Run.h"
 
 namespace ui {
 
-class ExperimentForm;
-class Lab;
-
-/// Knows which GPU predictions are for, and predicts the form's experiment on it.
+/// Knows which GPU predictions are for, and predicts the experiment on it.
 class Predictor : public QObject {
     Q_OBJECT
 
 public:
-    Predictor(Lab& lab, ExperimentForm& form);
+    Predictor(const Lab& lab, const Experiment& experiment);
 
     /// Whether Run predicts: a profile was chosen, or there is no GPU to run on.
     bool isTarget() const;
@@ -30,7 +26,7 @@ public:
     void add(const std::vector<core::Profile>& profiles);
     void edit(const core::Settings& hardware);
 
-    /// Predicts the form's settings now, or those that it has when the prediction in hand ends.
+    /// Predicts the experiment now, or as it is when the prediction in hand ends.
     void follow();
     /// For a prediction that is kept, with its progress and Cancel.
     void predictThrough(Job& job);
@@ -39,16 +35,15 @@ public:
 
 signals:
     void profileChanged();
-    void predicted(const std::shared_ptr<const core::Chart>& chart,
-                   const ui::SharedProfile& profile, bool isLive);
+    void predicted(const ui::Run& run);
     void failed(const QString& message);
 
 private:
-    void start(Job& job);
+    void start(Job& job, RunKind kind);
     void followAgain();
 
-    Lab& m_lab;
-    ExperimentForm& m_form;
+    const Lab& m_lab;
+    const Experiment& m_experiment;
     std::vector<SharedProfile> m_choices;
     SharedProfile m_chosen;
     SharedProfile m_edited;

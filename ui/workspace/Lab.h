@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/chart/Chart.h"
+#include "ui/workspace/Experiment.h"
 #include "ui/workspace/GpuLink.h"
 #include "ui/workspace/Job.h"
 
@@ -8,20 +9,13 @@
 
 namespace ui {
 
-class ExperimentForm;
-
-/// The chart of a run, with what the profile predicts of it. The profile may be null.
-std::shared_ptr<const core::Chart>
-chartBesidePrediction(const std::shared_ptr<const core::Trace>& trace, const SharedProfile& profile,
-                      const core::Progress& progress);
-
-/// Finds the GPUs, and runs the form's experiment on the chosen one.
+/// Finds the GPUs, and runs the experiment on the chosen one.
 class Lab : public QObject {
     Q_OBJECT
 
 public:
-    /// Runs go through `job`, which the window also uses and shows the progress of.
-    Lab(Backend backend, ExperimentForm& form, Job& job);
+    /// Runs go through `job`, which is the workspace's task.
+    Lab(Backend backend, const Experiment& experiment, Job& job);
 
     void findDevices();
     /// Looks for GPUs there. An empty command is this computer.
@@ -38,6 +32,11 @@ public:
     const QString& obstacle() const { return m_obstacle; }
 
     GpuLink gpu() const { return {m_backend, static_cast<int>(m_chosen), m_remote}; }
+    /// Empty while there is an obstacle.
+    std::optional<GpuLink> usableGpu() const
+    {
+        return m_obstacle.isEmpty() ? std::optional(gpu()) : std::nullopt;
+    }
     /// The chosen GPU's profile; null until it is calibrated.
     const SharedProfile& calibration() const { return m_calibration; }
     void calibrate();
@@ -46,7 +45,7 @@ public:
 
     void run();
     void cancel();
-    /// Runs the form's latest settings as soon as it can, and discards results for earlier ones.
+    /// Runs the latest settings as soon as it can, and discards results for earlier ones.
     void runSoon();
     bool hasRunWaiting() const { return m_soon.isActive(); }
 
@@ -56,10 +55,8 @@ signals:
     void ran(const std::shared_ptr<const core::Chart>& chart);
 
 private:
-    void start();
-
     Backend m_backend;
-    ExperimentForm& m_form;
+    const Experiment& m_experiment;
     Job& m_job;
     std::vector<core::Device> m_devices;
     core::Remote m_remote;

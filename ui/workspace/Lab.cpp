@@ -1,8 +1,7 @@
-#include "ui/lab/Lab.h"
+#include "ui/workspace/Lab.h"
 
-#include "core/workload/Prediction.h"
-#include "ui/Widgets.h"
-#include "ui/panels/ExperimentForm.h"
+#include "ui/Text.h"
+#include "ui/workspace/Charts.h"
 
 namespace ui {
 namespace {
@@ -15,30 +14,13 @@ constexpr auto patience = 1s;
 
 } // namespace
 
-std::shared_ptr<const core::Chart>
-chartBesidePrediction(const std::shared_ptr<const core::Trace>& trace, const SharedProfile& profile,
-                      const core::Progress& progress)
-{
-    std::shared_ptr<const core::Trace> prediction;
-    const std::optional<core::RunInfo>& run = trace->run;
-    try {
-        if (profile && run)
-            prediction = std::make_shared<const core::Trace>(
-                predict(core::workload(run->workload), run->parameters, *profile, progress));
-    } catch (const core::Error&) {
-        // A run at a limit may be past the model's, and is too good to lose for that.
-        progress.throwIfCancelled();
-    }
-    return core::makeChart(trace, progress, {}, prediction);
-}
-
-Lab::Lab(Backend backend, ExperimentForm& form, Job& job)
-    : m_backend(std::move(backend)), m_form(form), m_job(job)
+Lab::Lab(Backend backend, const Experiment& experiment, Job& job)
+    : m_backend(std::move(backend)), m_experiment(experiment), m_job(job)
 {
     m_soon.setSingleShot(true);
-    connect(&m_soon, &QTimer::timeout, this, &Lab::start);
-    connect(&m_search, &Job::progressed, this, [this](double, const QString& stage) {
-        m_obstacle = stage + "…";
+    connect(&m_soon, &QTimer::timeout, this, &Lab::run);
+    connect(&m_search, &Job::progressed, this, [this] {
+        m_obstacle = m_search.stage() + "…";
         emit devicesChanged();
     });
     connect(&m_search, &Job::failed, this, [this](core::Fault, const QString& message) {
@@ -100,12 +82,6 @@ void Lab::takeCalibration(const GpuLink& of, SharedProfile profile)
     }
 }
 
-void Lab::run()
-{
-    if (m_form.commit())
-        start();
-}
-
 void Lab::cancel()
 {
     m_soon.stop();
@@ -123,28 +99,29 @@ void Lab::runSoon()
         m_soon.start(m_job.isBusy() ? std::chrono::milliseconds(patience) : settlingTime);
 }
 
-void Lab::start()
+void Lab::run()
 {
     m_soon.stop();
-    m_job.start([this, link = gpu(), profile = m_calibration, &workload = m_form.workload(),
-                 settings = m_form.settings()](const core::Progress& progress) -> Job::Finish {
-        return [this, chart = chartBesidePrediction(link.run(workload, settings, progress), profile,
-                                                    progress)] {
-            if (m_soon.isActive()) {
-                start();
-                return;
-            }
-            // A run adds the speeds that it measured to what is known of its GPU.
-            for (const core::Device& used : chart->trace->devices) {
-                if (const auto index = static_cast<std::size_t>(used.index);
-                    index < m_devices.size() && m_devices[index] != used) {
-                    m_devices[index] = used;
-                    emit devicesChanged();
+    m_job.start(
+        [this, link = gpu(), profile = m_calibration, &workload = m_experiment.workload(),
+         settings = m_experiment.settings()](const core::Progress& progress) -> Job::Finish {
+            return [this, chart = chartBesidePrediction(link.run(workload, settings, progress),
+                                                        profile, progress)] {
+                if (m_soon.isActive()) {
+                    run();
+                    return;
                 }
-            }
-            emit ran(chart);
-        };
-    });
+                // A run adds the speeds that it measured to what is known of its GPU.
+                for (const core::Device& used : chart->trace->devices) {
+                    if (const auto index = static_cast<std::size_t>(used.index);
+                        index < m_devices.size() && m_devices[index] != used) {
+                        m_devices[index] = used;
+                        emit devicesChanged();
+                    }
+                }
+                emit ran(chart);
+            };
+        });
 }
 
 } // namespace ui

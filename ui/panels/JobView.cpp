@@ -1,0 +1,54 @@
+#include "ui/panels/JobView.h"
+
+#include "ui/Elided.h"
+#include "ui/workspace/JobQueue.h"
+
+#include <QBoxLayout>
+#include <QProgressBar>
+
+namespace ui {
+
+JobView::JobView()
+    : m_text(new ElidedLabel("small")), m_progress(new QProgressBar), m_line(new QHBoxLayout)
+{
+    m_progress->setTextVisible(false);
+    m_line->addWidget(m_text, 1);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(3);
+    column->addLayout(m_line);
+    column->addWidget(m_progress);
+    hide();
+}
+
+JobView::JobView(const Job& job) : JobView()
+{
+    const auto follow = [this, &job] { present(job.isBusy(), job.stage() + "…", job.fraction()); };
+    connect(&job, &Job::busyChanged, this, follow);
+    connect(&job, &Job::progressed, this, follow);
+}
+
+JobView::JobView(const JobQueue& queue) : JobView()
+{
+    const auto follow = [this, &queue] {
+        present(queue.isBusy(), queue.status(), queue.fraction());
+    };
+    connect(&queue, &JobQueue::changed, this, follow);
+    // Without a parent, it would show as a window of its own.
+    QMetaObject::invokeMethod(this, follow, Qt::QueuedConnection);
+}
+
+void JobView::addButton(QWidget* button)
+{
+    m_line->addWidget(button);
+}
+
+void JobView::present(bool isBusy, const QString& text, double fraction)
+{
+    m_text->setText(text);
+    m_progress->setAccessibleName(text);
+    m_progress->setValue(qRound(100 * fraction));
+    setVisible(isBusy);
+}
+
+} // namespace ui

@@ -1,0 +1,30 @@
+#include "ui/panels/SaveDialog.h"
+
+#include "ui/workspace/Messages.h"
+
+#include <QFileDialog>
+
+namespace ui {
+
+QString askToSave(QWidget& parent, Messages& messages, const QString& title,
+                  const QStringList& filters, const QString& stem)
+{
+    QFileDialog dialog(parent.window(), title, {}, filters.join(";;"));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    const auto follow = [&](const QString& filter) {
+        dialog.setDefaultSuffix(filter.section("*.", 1, 1).section(' ', 0, 0).remove(')'));
+    };
+    follow(filters.first());
+    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, follow);
+    dialog.selectFile(stem + '.' + dialog.defaultSuffix());
+
+    const QString seen = messages.text(Channel::FileError);
+    if (dialog.exec() != QDialog::Accepted)
+        return {};
+    // A failure that came while the dialog covered the window has not been read yet.
+    if (messages.text(Channel::FileError) == seen)
+        messages.clear(Channel::FileError);
+    return dialog.selectedFiles().value(0);
+}
+
+} // namespace ui

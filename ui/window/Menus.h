@@ -1,0 +1,49 @@
+#pragma once
+
+#include "ui/window/FileCommands.h"
+
+#include <QMenuBar>
+
+namespace ui {
+
+class ResultView;
+class SideTabs;
+class Sidebar;
+
+/// The menus and their keys. It keeps each entry enabled only while the workspace allows it.
+class Menus : public QMenuBar {
+    Q_OBJECT
+
+public:
+    Menus(Workspace& workspace, Sidebar& sidebar, ResultView& result, SideTabs& side);
+
+signals:
+    /// The theme or the choice of panels changed in the preferences.
+    void lookChanged();
+    void programAsked();
+
+private:
+    void makeFileMenus();
+    void makeExperimentMenus();
+    void makeLessonMenu();
+    void makeViewMenu();
+    void makeHelpMenu();
+    void showLessons();
+    void updateActions();
+
+    Workspace& m_workspace;
+    Sidebar& m_sidebar;
+    ResultView& m_result;
+    SideTabs& m_side;
+    FileCommands m_files;
+    QAction* m_runAction = nullptr;
+    QAction* m_cancelAction = nullptr;
+    QAction* m_calibrateAction = nullptr;
+    QAction* m_sideAction = nullptr;
+    QAction* m_sweepAction = nullptr;
+    QAction* m_handoutAction = nullptr;
+    QList<QAction*> m_idleActions;  ///< usable while a task may start
+    QList<QAction*> m_chartActions; ///< those that need a chart as well
+};
+
+} // namespace ui

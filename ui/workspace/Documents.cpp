@@ -1,0 +1,122 @@
+#include "ui/workspace/Documents.h"
+
+#include "core/workload/Workload.h"
+#include "ui/Saving.h"
+#include "ui/Text.h"
+#include "ui/workspace/Charts.h"
+
+#include <QFileInfo>
+
+namespace ui {
+namespace {
+
+QString nameOf(const QString& path)
+{
+    return QFileInfo(path).fileName();
+}
+
+} // namespace
+
+Documents::Documents(const Services& services, QString recordings, Job& task, Runs& runs,
+                     Messages& messages, Preferences& preferences)
+    : m_services(services),
+      m_recordings(std::move(recordings)),
+      m_task(task),
+      m_runs(runs),
+      m_messages(messages),
+      m_preferences(preferences)
+{
+}
+
+void Documents::load(const QString& path, const Run& run, const std::function<void(Run)>& take)
+{
+    m_task.start([=, this](const core::Progress& progress) -> Job::Finish {
+        Run loaded = run;
+        loaded.chart = chartOfFile(m_services, path, progress);
+        return [take, loaded] { take(loaded); };
+    });
+}
+
+void Documents::open(const QStringList& paths)
+{
+    if (paths.isEmpty())
+        return;
+    const QString& path = paths.first();
+    load(path, {.kind = RunKind::File, .name = nameOf(path)}, [this, paths](Run run) {
+        m_preferences.noteRecent(paths.first());
+        m_runs.add(std::move(run));
+        open(paths.mid(1));
+    });
+}
+
+void Documents::openBaseline(const QString& path)
+{
+    load(path, {.kind = RunKind::File, .name = nameOf(path)},
+         [this](Run run) { m_runs.setBaseline(m_runs.append(std::move(run))); });
+}
+
+void Documents::openRecording(const core::Workload& workload, const core::Example& example)
+{
+    m_task.cancel();
+    if (const Run* open = m_runs.find(example))
+        m_runs.select(open->id);
+    else
+        load(m_recordings + '/' + qt(workload.recordingName(example)),
+             {.kind = RunKind::Recording, .recording = &example},
+             [this](Run run) { m_runs.add(std::move(run)); });
+}
+
+void Documents::save(const Run& run, const QString& path)
+{
+    m_writes.add(
+        "Saving " + nameOf(path),
+        [this, run, path](const core::Progress& progress) -> Job::Finish {
+            saveTrace(*run.chart->trace, run.markers, path, progress);
+            return [this, run, path] {
+                m_runs.finishSave(run.id, run.markers);
+                m_preferences.noteRecent(path);
+                reportSaved(path);
+            };
+        },
+        [this, id = run.id](core::Fault fault, const QString& message) {
+            if (fault == core::Fault::Cancelled)
+                m_runs.cancelSave(id);
+            else
+                m_runs.failSave(id);
+            reportFailure(fault, message);
+        });
+    m_runs.beginSave(run.id);
+}
+
+void Documents::write(const QString& path, Write writer)
+{
+    produce(
+        "Saving " + nameOf(path),
+        [this, path, writer = std::move(writer)](const core::Progress& progress) -> Job::Finish {
+            writer(progress);
+            return [this, path] { reportSaved(path); };
+        });
+}
+
+void Documents::produce(const QString& title, Job::Work work)
+{
+    m_writes.add(title, std::move(work), std::bind_front(&Documents::reportFailure, this));
+}
+
+void Documents::reportSaved(const QString& path)
+{
+    m_messages.set(Channel::Outcome, "Saved " + nameOf(path));
+}
+
+void Documents::reportFailure(core::Fault fault, const QString& message)
+{
+    if (fault == core::Fault::Cancelled) {
+        m_messages.set(Channel::Outcome, "Cancelled. Nothing was written.");
+        return;
+    }
+    m_messages.clear(Channel::Outcome);
+    m_messages.add(Channel::FileError, message);
+    emit writeFailed();
+}
+
+} // namespace ui

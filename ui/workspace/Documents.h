@@ -1,0 +1,62 @@
+#pragma once
+
+#include "ui/Services.h"
+#include "ui/workspace/JobQueue.h"
+#include "ui/workspace/Messages.h"
+#include "ui/workspace/Preferences.h"
+#include "ui/workspace/Runs.h"
+
+namespace core {
+struct Workload;
+}
+
+namespace ui {
+
+/// Opens files as runs, and writes every file that the user asks for. Opening is a task, which the
+/// next task cancels. Writes take turns in a queue that only the user's own Cancel stops.
+class Documents : public QObject {
+    Q_OBJECT
+
+public:
+    /// Runs on another thread, so it must own all that it uses.
+    using Write = std::function<void(const core::Progress&)>;
+
+    /// `recordings` is the folder of the bundled ones.
+    Documents(const Services& services, QString recordings, Job& task, Runs& runs,
+              Messages& messages, Preferences& preferences);
+
+    /// Adds each file to the runs and shows the last.
+    void open(const QStringList& paths);
+    void openBaseline(const QString& path);
+    /// Goes to its run, if it is open already.
+    void openRecording(const core::Workload& workload, const core::Example& example);
+
+    /// Saves the trace with the markers that `run` has now.
+    void save(const Run& run, const QString& path);
+    /// For an export or any other file. `writer` is to make the file at `path`.
+    void write(const QString& path, Write writer);
+    /// For a result that goes elsewhere than to a file, such as the clipboard.
+    void produce(const QString& title, Job::Work work);
+    JobQueue& writes() { return m_writes; }
+    const JobQueue& writes() const { return m_writes; }
+
+signals:
+    /// Not for one that the user cancelled. The reason is in Channel::FileError.
+    void writeFailed();
+
+private:
+    /// Reads the file into `run`, and hands that to `take`.
+    void load(const QString& path, const Run& run, const std::function<void(Run)>& take);
+    void reportSaved(const QString& path);
+    void reportFailure(core::Fault fault, const QString& message);
+
+    const Services& m_services;
+    QString m_recordings;
+    Job& m_task;
+    Runs& m_runs;
+    Messages& m_messages;
+    Preferences& m_preferences;
+    JobQueue m_writes;
+};
+
+} // namespace ui

@@ -1,0 +1,42 @@
+#include "ui/workspace/Run.h"
+
+#include "core/workload/Workload.h"
+#include "ui/Text.h"
+
+namespace ui {
+
+QString Run::title() const
+{
+    switch (kind) {
+    case RunKind::Recovered: return "Recovered after a crash: " + name;
+    case RunKind::Kept: return "Kept from last time: " + name;
+    case RunKind::Recording: return "Bundled recording: " + name;
+    default: return name;
+    }
+}
+
+QString Run::label() const
+{
+    const std::optional<core::RunInfo>& info = chart->trace->run;
+    if (!isOfExperiment() || !info)
+        return name;
+    return (number ? QString("#%1 · ").arg(*number) : "") + (profile ? "Predicted · " : "") +
+           qt(core::runLabel(*info));
+}
+
+bool Run::isFleeting() const
+{
+    return kind == RunKind::Live && markers.empty() && savesUnderWay == 0 && !saveFailed;
+}
+
+bool Run::isUnsaved() const
+{
+    return hasUnsavedMarkers() || (!isInFile && !isFleeting());
+}
+
+bool Run::isPrecious() const
+{
+    return hasUnsavedMarkers() || (!isInFile && (saveFailed || !isOfExperiment()));
+}
+
+} // namespace ui

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/chart/Chart.h"
+#include "ui/ProfileFiles.h"
+
+namespace core {
+struct Example;
+}
+
+namespace ui {
+
+/// Names a run for the life of its workspace. No id is used twice.
+enum class RunId : int {};
+
+enum class RunKind {
+    Experiment, ///< a built-in workload, measured or predicted here
+    Live,       ///< a prediction that follows the form; the next run takes its place
+    Program,    ///< the user's own program, traced here
+    Recovered,  ///< left by a window that crashed
+    Kept,       ///< left by a window that closed
+    File,
+    Recording, ///< a bundled one
+};
+
+/// One entry of the list of runs. A copy is cheap, and stays usable after the run is removed.
+struct Run {
+    RunKind kind = RunKind::Experiment;
+    std::shared_ptr<const core::Chart> chart{};
+    SharedProfile profile{};                  ///< that predicted it here; else null
+    const core::Example* recording = nullptr; ///< which one, if it is a Recording
+    QString name{};                           ///< "Run 3", a file's name
+
+    // `Runs` sets the rest, and the name of a run that gets a number.
+    RunId id{};
+    std::optional<int> number{}; ///< from 1, for runs that came from no file of the user's
+    std::vector<core::Marker> markers{};
+    std::vector<core::Marker> savedMarkers{};
+    bool isInFile = false;
+    int savesUnderWay = 0;
+    bool saveFailed = false; ///< the last one
+
+    /// The name, with where the run is from: "Bundled recording: 4 streams".
+    QString title() const;
+    /// For the list, where an experiment is told from the others by its settings.
+    QString label() const;
+
+    /// It is of the form's settings, as they were when it started.
+    bool isOfExperiment() const { return kind == RunKind::Experiment || kind == RunKind::Live; }
+    bool hasUnsavedMarkers() const { return markers != savedMarkers; }
+    /// A live prediction that the user has done nothing with.
+    bool isFleeting() const;
+    /// A crash would lose it or its markers.
+    bool isUnsaved() const;
+    /// It is unsaved, and either Run cannot make it again or the user has tried to save it. Closing
+    /// the window asks before it discards such a run.
+    bool isPrecious() const;
+};
+
+} // namespace ui

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "ui/workspace/Run.h"
+
+#include <QObject>
+
+namespace ui {
+
+/// How a run became the current one.
+enum class Arrival {
+    JustRan, ///< an experiment ended, and the form may already hold the next settings
+    Chosen,  ///< the user went to it or opened it
+};
+
+/// Every run and file of a window, which of them is current, and which is the baseline. A pointer
+/// to a run lasts until the next change; keep the id instead. Commands ignore an id that is gone.
+class Runs : public QObject {
+    Q_OBJECT
+
+public:
+    /// In the order of the list.
+    const std::vector<Run>& all() const { return m_runs; }
+    /// Each of these is null if there is no such run.
+    const Run* find(RunId id) const;
+    const Run* find(const core::Example& recording) const;
+    const Run* find(const core::Chart& chart) const;
+    const Run* current() const { return m_current ? find(*m_current) : nullptr; }
+    /// Null while each run is compared with the baseline that came with it.
+    const Run* baseline() const { return m_baseline ? find(*m_baseline) : nullptr; }
+
+    /// Adds the run in place of a fleeting one, and makes it current.
+    RunId add(Run run);
+    /// Adds the run, and leaves the current one as it is.
+    RunId append(Run run);
+    /// Signals even if the run is current already.
+    void select(RunId id);
+    void setBaseline(std::optional<RunId> id);
+    /// Makes the current run the baseline, or stops it being that.
+    void toggleBaseline();
+    /// The only run stays, and so does one that is being saved, since the save may yet fail.
+    bool canRemove(RunId id) const;
+    void remove(RunId id);
+
+    void setMarkers(RunId id, std::vector<core::Marker> markers);
+    /// Each save that begins must end in one of the three calls below.
+    void beginSave(RunId id);
+    /// `markers` are those that went into the file.
+    void finishSave(RunId id, std::vector<core::Marker> markers);
+    void failSave(RunId id);
+    void cancelSave(RunId id);
+
+signals:
+    void added(ui::RunId id);
+    /// Its markers changed, or how far it is saved.
+    void edited(ui::RunId id);
+    void removed(ui::RunId id);
+    void currentChanged(ui::Arrival arrival);
+    void baselineChanged();
+
+private:
+    void edit(RunId id, const std::function<void(Run&)>& change);
+    void erase(RunId id);
+
+    std::vector<Run> m_runs;
+    std::optional<RunId> m_current;
+    std::optional<RunId> m_baseline;
+    int m_lastId = 0;
+    int m_lastNumber = 0;
+};
+
+} // namespace ui

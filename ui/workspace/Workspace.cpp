@@ -1,0 +1,331 @@
+#include "ui/workspace/Workspace.h"
+
+#include "core/formats/BundledProfiles.h"
+#include "core/workload/Listing.h"
+#include "ui/Text.h"
+#include "ui/workspace/Charts.h"
+
+namespace ui {
+
+Workspace::Workspace(Services services, QString recordings)
+    : m_services(std::move(services)),
+      m_recordings(std::move(recordings)),
+      m_comparer(m_runs, m_selection, m_messages),
+      m_lab(m_services.ask, m_experiment, m_task),
+      m_predictor(m_lab, m_experiment),
+      m_sweeper(m_experiment, m_lab, m_predictor),
+      m_tracer(m_services, m_runs),
+      m_player([this] { return m_lab.usableGpu(); }, m_recordings, m_task),
+      m_course(m_player, m_preferences, m_recordings),
+      m_recovery(m_services, m_runs, m_messages),
+      m_documents(m_services, m_recordings, m_task, m_runs, m_messages, m_preferences)
+{
+    connectTask();
+    connectRuns();
+    connectLessons();
+}
+
+void Workspace::connectTask()
+{
+    const auto fail = [this](const QString& message) { m_messages.set(Channel::Error, message); };
+    connect(&m_task, &Job::failed, this,
+            [fail](core::Fault, const QString& message) { fail(message); });
+    connect(&m_predictor, &Predictor::failed, this, fail);
+    connect(&m_task, &Job::busyChanged, this, [this](bool busy) {
+        if (busy) {
+            m_messages.clear(Channel::Error);
+            m_messages.clear(Channel::Outcome);
+        }
+        emit stateChanged();
+    });
+    connect(&m_sweeper.job(), &Job::busyChanged, this, &Workspace::stateChanged);
+    connect(&m_lab, &Lab::devicesChanged, this, &Workspace::followDevices);
+    connect(&m_lab, &Lab::calibrated, &m_predictor, &Predictor::follow);
+    connect(&m_predictor, &Predictor::profileChanged, this, [this] {
+        followDevices();
+        m_predictor.follow();
+    });
+}
+
+void Workspace::connectRuns()
+{
+    connect(&m_experiment, &Experiment::edited, this, &Workspace::followExperiment);
+    connect(&m_experiment, &Experiment::replaced, this, &Workspace::stateChanged);
+    connect(&m_lab, &Lab::ran, this,
+            [this](const auto& chart) { m_runs.add({RunKind::Experiment, chart}); });
+    connect(&m_predictor, &Predictor::predicted, this, [this](const Run& run) {
+        m_messages.clear(Channel::Error);
+        m_runs.add(run);
+    });
+    connect(&m_runs, &Runs::currentChanged, this, [this](Arrival arrival) {
+        m_messages.clear(Channel::Outcome);
+        const std::optional<core::RunInfo>& info = m_runs.current()->chart->trace->run;
+        if (!info || arrival != Arrival::Chosen)
+            return;
+        if (const core::Workload* workload = core::findWorkload(info->workload))
+            m_experiment.restore(*workload, info->requested);
+    });
+    connect(&m_comparer, &Comparer::shownChanged, this, &Workspace::stateChanged);
+    connect(&m_recovery, &Recovery::recovered, this, [this] {
+        if (m_runs.all().empty() && isIdle())
+            openFirstExample();
+    });
+}
+
+void Workspace::connectLessons()
+{
+    connect(&m_player, &LessonPlayer::changed, this, [this] {
+        // The lesson may have left the form on settings that were never run.
+        if (const Run* current = m_runs.current(); current != nullptr && !m_player.lesson())
+            m_runs.select(current->id);
+        emit stateChanged();
+    });
+    connect(&m_player, &LessonPlayer::presented, this, &Workspace::presentStep);
+}
+
+void Workspace::start(const QString& file)
+{
+    m_lab.findDevices();
+    if (!file.isEmpty())
+        m_documents.open({file});
+    else if (!m_recovery.recover())
+        openFirstExample();
+}
+
+void Workspace::openFirstExample()
+{
+    if (!m_recordings.isEmpty())
+        openExample(m_experiment.workload(), m_experiment.workload().examples.front());
+}
+
+bool Workspace::isBusy() const
+{
+    return m_task.isBusy() || m_comparer.isBusy() || m_lab.isSearching() || m_lab.hasRunWaiting() ||
+           m_predictor.isBusy() || m_sweeper.job().isBusy() || m_tracer.job().isBusy() ||
+           m_course.isBusy() || m_documents.writes().isBusy() || m_recovery.reading().isBusy() ||
+           m_recovery.copying().isBusy();
+}
+
+Offer Workspace::offer() const
+{
+    if (!m_predictor.isTarget())
+        return m_lab.obstacle().isEmpty() && !m_lab.calibration() ? Offer::Calibration
+                                                                  : Offer::Nothing;
+    const Shown* shown = m_comparer.shown();
+    const bool isRecorded = !m_recordings.isEmpty() &&
+                            m_experiment.workload().exampleWith(m_experiment.settings()) != nullptr;
+    return isRecorded && !m_player.lesson() && shown != nullptr && shown->run.profile
+               ? Offer::Recording
+               : Offer::Nothing;
+}
+
+void Workspace::takeOffer()
+{
+    const core::Workload& workload = m_experiment.workload();
+    switch (offer()) {
+    case Offer::Nothing: break;
+    case Offer::Calibration: m_lab.calibrate(); break;
+    case Offer::Recording:
+        openExample(workload, *workload.exampleWith(m_experiment.settings()));
+        break;
+    }
+}
+
+QString Workspace::status() const
+{
+    if (m_task.isBusy() && !m_task.stage().isEmpty())
+        return m_task.stage() + "…";
+    const QString outcome = m_messages.text(Channel::Outcome);
+    return outcome.isEmpty() && m_lab.isSearching() ? m_lab.obstacle() : outcome;
+}
+
+void Workspace::followDevices()
+{
+    const bool worthSaying = !m_lab.obstacle().isEmpty() && !m_lab.isSearching();
+    const QString notice =
+        worthSaying ? "With no GPU to run on, your changes are predicted. " + m_lab.obstacle() : "";
+    if (std::exchange(m_notice, notice) != notice)
+        m_messages.set(Channel::Notice, notice);
+    if (m_lab.isConnecting())
+        m_messages.clear(Channel::Outcome);
+    emit stateChanged();
+}
+
+bool Workspace::measuresOnChange() const
+{
+    return m_preferences.runOnChange && !m_predictor.isTarget();
+}
+
+void Workspace::followExperiment()
+{
+    const core::Workload& workload = m_experiment.workload();
+    try {
+        workload.refuseConflicts(m_experiment.settings());
+    } catch (const core::Error& error) {
+        m_messages.set(Channel::Error, qt(error.what()));
+        return;
+    }
+    m_messages.clear(Channel::Error);
+
+    previewCode();
+    if (m_player.notice(workload, m_experiment.settings()))
+        m_predictor.cancel();
+    else if (measuresOnChange())
+        m_lab.runSoon();
+    else
+        m_predictor.follow();
+    emit stateChanged();
+}
+
+void Workspace::previewCode()
+{
+    // Automatic values are those of the next chart or else of this one, so that the marks last.
+    const SharedProfile profile = measuresOnChange() ? nullptr : m_predictor.profile();
+    const Shown* shown = m_comparer.shown();
+    const bool known = shown != nullptr && !shown->chart->trace->devices.empty();
+    const core::Device device = profile ? profile->unedited.value_or(profile->device)
+                                : known ? shown->chart->trace->devices.front()
+                                        : core::Device();
+    const core::Workload& workload = m_experiment.workload();
+    emit codePreviewed(
+        printPlan(workload.plan(workload.resolve(m_experiment.settings(), device))).lines,
+        workload.id);
+}
+
+void Workspace::run()
+{
+    m_predictor.cancel();
+    if (m_predictor.isTarget())
+        m_predictor.predictThrough(m_task);
+    else
+        m_lab.run();
+}
+
+void Workspace::cancel()
+{
+    m_lab.cancel();
+    m_sweeper.cancel();
+    m_messages.set(Channel::Outcome, "Cancelled.");
+}
+
+void Workspace::openExample(const core::Workload& workload, const core::Example& example)
+{
+    m_predictor.cancel();
+    m_documents.openRecording(workload, example);
+}
+
+void Workspace::tryFix(const core::Fix& fix, core::Nanos estimate)
+{
+    const Shown* shown = m_comparer.shown();
+    m_comparer.expectTrial(fix, estimate);
+    m_experiment.restore(*fix.workload, fix.settings);
+    // With no GPU, a recording's fix is best shown by another recording.
+    const core::Example* example = fix.workload->exampleWith(fix.settings);
+    if (m_predictor.isTarget() && shown != nullptr && !shown->run.profile && example != nullptr &&
+        !m_recordings.isEmpty())
+        openExample(*fix.workload, *example);
+    else
+        run();
+}
+
+void Workspace::openSweepPoint(std::size_t index)
+{
+    const std::shared_ptr<const core::Sweep> sweep = m_sweeper.sweep();
+    m_experiment.restore(*sweep->workload, sweep->points.at(index).settings);
+    m_predictor.cancel();
+    m_task.start([this, sweep, index, profile = m_sweeper.profile(),
+                  gpu = m_lab.gpu()](const core::Progress& progress) -> Job::Finish {
+        const core::SweepPoint& point = sweep->points[index];
+        if (!point.refusal.empty())
+            core::refuse(point.refusal);
+        const bool measured = sweep->origin == core::Origin::Measured;
+        const auto trace = point.trace ? point.trace
+                           : measured  ? gpu.run(*sweep->workload, point.settings, progress)
+                                       : std::make_shared<const core::Trace>(predict(
+                                            *sweep->workload, point.settings, *profile, progress));
+        const Run opened{RunKind::Experiment,
+                         chartBesidePrediction(trace, measured ? profile : nullptr, progress),
+                         measured ? nullptr : profile};
+        return [this, opened] { m_runs.add(opened); };
+    });
+}
+
+void Workspace::addProfiles(const std::function<std::vector<core::Profile>()>& read)
+{
+    m_task.start([this, read](const core::Progress&) -> Job::Finish {
+        return [this, profiles = read()] { m_predictor.add(profiles); };
+    });
+}
+
+void Workspace::startLesson(const SharedLesson& lesson, std::size_t step)
+{
+    m_lab.cancel();
+    m_runs.setBaseline(std::nullopt);
+    m_messages.clear(Channel::Notice);
+    m_player.start(lesson, step);
+}
+
+void Workspace::flipForLesson()
+{
+    if (const core::LessonRun* flip = m_player.awaitedFlip()) {
+        m_experiment.restore(*flip->workload, flip->settings);
+        followExperiment();
+    }
+}
+
+void Workspace::presentStep()
+{
+    const core::LessonRun* wanted = m_player.runInForm();
+    if (wanted == nullptr)
+        return;
+    // What the student tries next is then predicted for the same GPU.
+    const auto bundled =
+        std::ranges::find(core::bundledProfiles(), wanted->gpu, &core::BundledProfile::id) -
+        core::bundledProfiles().begin();
+    m_predictor.choose(wanted->gpu.empty()
+                           ? nullptr
+                           : m_predictor.choices().at(static_cast<std::size_t>(bundled)));
+    m_predictor.cancel();
+
+    m_experiment.restore(*wanted->workload, wanted->settings);
+    const core::LessonStep& step = m_player.step();
+    if (step.startsRun && wanted->flipped.empty())
+        emit codePreviewed({}, {}); // so that nothing is marked as changed
+    if (const ShownRun* inChart = m_player.runInChart()) {
+        showLessonRun(*inChart);
+        const bool points = (m_player.isRevealed() || !step.startsRun) && !m_player.isAsking();
+        emit barsPointedAt(points ? pointedBars(step, *inChart->chart) : nullptr);
+    } else {
+        previewCode();
+    }
+    emit stateChanged();
+}
+
+void Workspace::showLessonRun(const ShownRun& run)
+{
+    const bool isRecording = run.recording != nullptr;
+    if (const Run* listed = isRecording ? m_runs.find(*run.recording) : m_runs.find(*run.chart))
+        m_runs.select(listed->id);
+    else
+        m_runs.add({isRecording ? RunKind::Recording : RunKind::Experiment, run.chart, run.profile,
+                    run.recording});
+}
+
+std::vector<Run> Workspace::preciousRuns() const
+{
+    std::vector<Run> precious;
+    std::ranges::copy_if(m_runs.all(), std::back_inserter(precious), &Run::isPrecious);
+    return precious;
+}
+
+void Workspace::close(Unsaved unsaved)
+{
+    m_lab.cancel();
+    m_predictor.cancel();
+    if (m_player.lesson())
+        m_player.leave();
+    m_course.endWelcome();
+    m_recovery.close(unsaved);
+}
+
+} // namespace ui

@@ -1,0 +1,124 @@
+#pragma once
+
+#include "ui/workspace/Comparer.h"
+#include "ui/workspace/Course.h"
+#include "ui/workspace/Documents.h"
+#include "ui/workspace/ProgramTracer.h"
+#include "ui/workspace/Recovery.h"
+#include "ui/workspace/Sweeper.h"
+
+namespace ui {
+
+/// What the link under the Run button would do.
+enum class Offer { Nothing, Calibration, Recording };
+
+/// All the state of one window, with no widget in it. Views read its parts, follow their signals
+/// and call their commands; the commands here are those that span several parts. It belongs to the
+/// UI thread, and no call blocks. docs/window.md says which job does what.
+class Workspace : public QObject {
+    Q_OBJECT
+
+public:
+    /// `recordings` is the folder of the bundled ones, or empty.
+    Workspace(Services services, QString recordings);
+
+    /// Looks for GPUs, and opens `file`. With none it recovers unsaved runs, or opens a recording.
+    void start(const QString& file = {});
+
+    Preferences& preferences() { return m_preferences; }
+    Messages& messages() { return m_messages; }
+    Experiment& experiment() { return m_experiment; }
+    Runs& runs() { return m_runs; }
+    Selection& selection() { return m_selection; }
+    const Comparer& comparer() const { return m_comparer; }
+    Lab& lab() { return m_lab; }
+    Predictor& predictor() { return m_predictor; }
+    Sweeper& sweeper() { return m_sweeper; }
+    ProgramTracer& tracer() { return m_tracer; }
+    LessonPlayer& player() { return m_player; }
+    Course& course() { return m_course; }
+    Documents& documents() { return m_documents; }
+    const Recovery& recovery() const { return m_recovery; }
+    /// What the user waits for: a run, a calibration, a file that opens. Each cancels the last.
+    const Job& task() const { return m_task; }
+    const QString& recordings() const { return m_recordings; }
+
+    /// Whether any work at all is under way.
+    bool isBusy() const;
+    /// The user waits for the task or for another machine, so the Run button cancels.
+    bool isWaiting() const { return m_task.isBusy() || m_lab.isConnecting(); }
+    /// A task may start.
+    bool isIdle() const { return !isWaiting() && !m_player.isLocked(); }
+    /// There is a GPU to run on, or a profile to predict for.
+    bool hasTarget() const { return m_predictor.isTarget() || m_lab.obstacle().isEmpty(); }
+    bool canRun() const { return isIdle() && hasTarget(); }
+    bool canCancel() const { return isWaiting() || m_sweeper.job().isBusy(); }
+    Offer offer() const;
+    /// One line on the task, or else on how the last thing ended.
+    QString status() const;
+
+    /// On the GPU, or on the profile that is the target.
+    void run();
+    /// Stops the task and the sweep. Writes and recovery go on.
+    void cancel();
+    void takeOffer();
+    void openExample(const core::Workload& workload, const core::Example& example);
+    /// `estimate` is the GPU time that the finding expects.
+    void tryFix(const core::Fix& fix, core::Nanos estimate);
+    /// Shows the timeline of this point of the sweeper's sweep.
+    void openSweepPoint(std::size_t index);
+    /// `read` is called on the task's thread. The first of its profiles becomes the target.
+    void addProfiles(const std::function<std::vector<core::Profile>()>& read);
+    void startLesson(const SharedLesson& lesson, std::size_t step);
+    /// Makes the change that the lesson waits for.
+    void flipForLesson();
+
+    /// The runs that closing has to ask about.
+    std::vector<Run> preciousRuns() const;
+    /// Ends the task and the lesson, and settles the recovery copies. The caller waits for the
+    /// writes first, since only then is it known what is unsaved.
+    void close(Unsaved unsaved);
+
+signals:
+    /// Any of the answers from `isWaiting` to `status` may have changed, or the lesson's cover.
+    void stateChanged();
+    /// The code of settings that may not have run yet. Empty lines clear it.
+    void codePreviewed(const std::vector<std::string>& lines, const std::string& workload);
+    /// The bars that a lesson points at; null for all.
+    void barsPointedAt(const std::shared_ptr<const core::Spotlight>& bars);
+
+private:
+    void connectTask();
+    void connectRuns();
+    void connectLessons();
+    void openFirstExample();
+    /// Previews the experiment's code, and runs or predicts it where that is called for.
+    void followExperiment();
+    bool measuresOnChange() const;
+    void previewCode();
+    void followDevices();
+    void presentStep();
+    void showLessonRun(const ShownRun& run);
+
+    Services m_services;
+    QString m_recordings;
+    Preferences m_preferences = Preferences::load();
+    QString m_notice; ///< the last one given, so that it stays closed once the user closes it
+    Messages m_messages;
+    Experiment m_experiment;
+    Runs m_runs;
+    Selection m_selection;
+    Comparer m_comparer;
+    Lab m_lab;
+    Predictor m_predictor;
+    Sweeper m_sweeper;
+    ProgramTracer m_tracer;
+    LessonPlayer m_player;
+    Course m_course;
+    Recovery m_recovery;
+    Documents m_documents;
+    // Last, so that its threads end before anything they use does.
+    Job m_task;
+};
+
+} // namespace ui
