@@ -22,6 +22,9 @@ set(REAL_TRACES ${PROJECT_SOURCE_DIR}/../shared/traces CACHE PATH
 add_test_program(core-tests SOURCES core/*.cpp LIBRARIES core SQLite3::SQLite3 GTest::gmock_main)
 target_compile_definitions(core-tests PRIVATE REAL_TRACES="${REAL_TRACES}")
 add_test_program(app-tests SOURCES app/*.cpp ui/*.cpp LIBRARIES qt-test-main)
+add_test_program(workspace-tests SOURCES workspace/*.cpp LIBRARIES workspace GTest::gmock)
+target_compile_definitions(workspace-tests PRIVATE
+    RECORDINGS="${PROJECT_SOURCE_DIR}/resources/recordings")
 add_executable(chart-benchmark benchmarks/ChartBenchmark.cpp)
 target_link_libraries(chart-benchmark PRIVATE client ui)
 add_executable(import-benchmark benchmarks/ImportBenchmark.cpp)
