@@ -114,6 +114,14 @@ TEST(LessonsWithNoGpu, WelcomeOnceExplainTermsAndRememberTheStep)
     EXPECT_TRUE(ui.find<QPushButton>("run").isEnabled());
 }
 
+TEST(LessonsWithNoGpu, ExperimentFreelyGoesToTheFirstSettingOfAnyWorkload)
+{
+    test::WindowDriver ui(test::noDriver, app::recordingsFolder(),
+                          app::recordingsFolder() + "/launch-overhead-kernel-loop.sstrace.gz");
+    ui.click("welcome-experiment");
+    EXPECT_TRUE(ui.find<QComboBox>("method").hasFocus());
+}
+
 TEST_F(Lessons, ALecturersOwnRunsLiveAndSaysWhereTheGpuDiffers)
 {
     write("mine.md", ownLesson);

@@ -86,6 +86,17 @@ TEST_F(Recovery, OutlivesTasksAndCancelAndLeavesTheViewToTheUser)
     EXPECT_EQ(runs().current()->name, "Run 1");
 }
 
+TEST_F(Recovery, LeavesTheFormToALessonThatBeganMeanwhile)
+{
+    test::leaveCrashedWindow({7});
+    startRecovering();
+    workspace->startLesson(ui::loadLibrary(RECORDINGS, {}).lessons.at(0), 0);
+    gate.open();
+    settle();
+    EXPECT_THAT(streams(), ElementsAre(7));
+    EXPECT_EQ(workspace->experiment().settings(), workspace->player().runInForm()->settings);
+}
+
 TEST_F(Recovery, SurvivesAnyNumberOfClosesWhileItReads)
 {
     test::leaveCrashedWindow({2, 3});

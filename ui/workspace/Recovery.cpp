@@ -58,10 +58,10 @@ Recovery::Reading Recovery::read(const RecoveryFolder::Orphan& orphan,
 {
     QString path = m_folder.pathOf(orphan.number, orphan.deaths);
     const auto giveUp = [&](const QString& reason) -> Reading {
-        return {orphan, nullptr, reason + " The copy is kept as " + RecoveryFolder::setAside(path)};
+        return {orphan, nullptr, RecoveryFolder::setAside(path) + ". " + reason};
     };
     if (orphan.deaths >= mostDeaths)
-        return giveUp("Streamscope ended twice while it was reading the copy.");
+        return giveUp("Streamscope ended twice while reading it.");
 
     // A death leaves the higher count in the name. A cancel undoes it, and success clears it.
     const QString inUse = m_folder.pathOf(orphan.number, orphan.deaths + 1);
@@ -75,13 +75,12 @@ Recovery::Reading Recovery::read(const RecoveryFolder::Orphan& orphan,
         return giveUp(core::outOfMemory);
     } catch (const std::exception& error) {
         progress.throwIfCancelled();
-        return giveUp(qt(error.what()).replace(inUse, "its copy"));
+        return giveUp(qt(error.what()).replace(inUse, "it"));
     }
 }
 
 void Recovery::take(const std::vector<Reading>& readings)
 {
-    std::vector<RunId> ids;
     QStringList problems;
     for (const auto& [orphan, chart, problem] : readings) {
         if (!chart) {
@@ -89,22 +88,19 @@ void Recovery::take(const std::vector<Reading>& readings)
             continue;
         }
         m_adopting = orphan.number;
-        ids.push_back(
-            m_runs.append({orphan.afterCrash ? RunKind::Recovered : RunKind::Kept, chart}));
+        m_runs.append({orphan.afterCrash ? RunKind::Recovered : RunKind::Kept, chart});
     }
-    if (!ids.empty() && m_runs.current() == nullptr)
-        m_runs.select(ids.back());
-    m_messages.set(
-        Channel::Outcome,
-        QString("Recovered %1 of %2 unsaved runs.").arg(ids.size()).arg(readings.size()));
-    if (problems.size() == 1)
-        m_messages.add(Channel::FileError, "An unsaved run was not recovered. " + problems[0]);
-    else if (problems.size() > 1)
-        m_messages.add(Channel::FileError,
-                       QString("%1 unsaved runs were not recovered. Of the first: %2, and the "
-                               "others beside it.")
-                           .arg(QString::number(problems.size()), problems[0]));
     emit recovered();
+    m_messages.set(Channel::Outcome, QString("Recovered %1 of %2 unsaved runs.")
+                                         .arg(std::ssize(readings) - problems.size())
+                                         .arg(readings.size()));
+    if (problems.isEmpty())
+        return;
+    const QString lead = problems.size() == 1
+                             ? QString("An unsaved run was not recovered. Its copy")
+                             : QString("%1 unsaved runs were not recovered. The first one's copy")
+                                   .arg(problems.size());
+    m_messages.add(Channel::FileError, lead + " is kept as " + problems.first());
 }
 
 void Recovery::follow(RunId id)

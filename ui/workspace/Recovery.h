@@ -28,7 +28,7 @@ public:
     Recovery(const Services& services, Runs& runs, Messages& messages);
 
     /// Starts to read the copies that other windows left. False if there are none. The runs join
-    /// the list all at once, and the last becomes current only if none is.
+    /// the list all at once, and none of them becomes current.
     bool recover();
     const Job& reading() const { return m_reading; }
     const JobQueue& copying() const { return m_copying; }
@@ -50,7 +50,7 @@ private:
         bool isWritten = false;
     };
 
-    /// What reading one orphan gave: a chart, or the reason for none.
+    /// What reading one orphan gave: a chart, or else where the copy is and what is wrong with it.
     struct Reading {
         RecoveryFolder::Orphan orphan;
         std::shared_ptr<const core::Chart> chart{};

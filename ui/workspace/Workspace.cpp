@@ -66,10 +66,7 @@ void Workspace::connectRuns()
             m_experiment.restore(*workload, info->requested);
     });
     connect(&m_comparer, &Comparer::shownChanged, this, &Workspace::stateChanged);
-    connect(&m_recovery, &Recovery::recovered, this, [this] {
-        if (m_runs.all().empty() && isIdle())
-            openFirstExample();
-    });
+    connect(&m_recovery, &Recovery::recovered, this, &Workspace::showRecovered);
 }
 
 void Workspace::connectLessons()
@@ -96,6 +93,17 @@ void Workspace::openFirstExample()
 {
     if (!m_recordings.isEmpty())
         openExample(m_experiment.workload(), m_experiment.workload().examples.front());
+}
+
+void Workspace::showRecovered()
+{
+    // Whatever the user has begun meanwhile keeps the chart and the form.
+    if (m_runs.current() != nullptr || m_task.isBusy() || m_player.lesson())
+        return;
+    if (m_runs.all().empty())
+        openFirstExample();
+    else
+        m_runs.select(m_runs.all().back().id);
 }
 
 bool Workspace::isBusy() const

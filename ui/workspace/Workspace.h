@@ -92,6 +92,7 @@ private:
     void connectRuns();
     void connectLessons();
     void openFirstExample();
+    void showRecovered();
     /// Previews the experiment's code, and runs or predicts it where that is called for.
     void followExperiment();
     bool measuresOnChange() const;
