@@ -29,7 +29,11 @@ struct FakeGpu {
         return {.trace = std::make_shared<core::Trace>(trace)};
     }
 
-    ui::Backend backend() { return std::bind_front(&FakeGpu::answer, this); }
+    ui::Backend backend()
+    {
+        return
+            [this](const auto& request, const auto& progress) { return answer(request, progress); };
+    }
 
     int calibrations = 0;
     std::vector<core::Request> asked;

@@ -8,9 +8,13 @@
 
 namespace ui {
 
-JobView::JobView()
-    : m_text(new ElidedLabel("small")), m_progress(new QProgressBar), m_line(new QHBoxLayout)
+JobView::JobView(QWidget* parent)
+    : QWidget(parent),
+      m_text(new ElidedLabel("small")),
+      m_progress(new QProgressBar),
+      m_line(new QHBoxLayout)
 {
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     m_progress->setTextVisible(false);
     m_line->addWidget(m_text, 1);
     auto* column = new QVBoxLayout(this);
@@ -18,24 +22,23 @@ JobView::JobView()
     column->setSpacing(3);
     column->addLayout(m_line);
     column->addWidget(m_progress);
-    hide();
 }
 
-JobView::JobView(const Job& job) : JobView()
+JobView::JobView(const Job& job, QWidget* parent) : JobView(parent)
 {
     const auto follow = [this, &job] { present(job.isBusy(), job.stage() + "…", job.fraction()); };
     connect(&job, &Job::busyChanged, this, follow);
     connect(&job, &Job::progressed, this, follow);
+    follow();
 }
 
-JobView::JobView(const JobQueue& queue) : JobView()
+JobView::JobView(const JobQueue& queue, QWidget* parent) : JobView(parent)
 {
     const auto follow = [this, &queue] {
         present(queue.isBusy(), queue.status(), queue.fraction());
     };
     connect(&queue, &JobQueue::changed, this, follow);
-    // Without a parent, it would show as a window of its own.
-    QMetaObject::invokeMethod(this, follow, Qt::QueuedConnection);
+    follow();
 }
 
 void JobView::addButton(QWidget* button)

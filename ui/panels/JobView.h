@@ -15,14 +15,14 @@ class JobQueue;
 /// It shows only while there is such work.
 class JobView : public QWidget {
 public:
-    explicit JobView(const Job& job);
-    explicit JobView(const JobQueue& queue);
+    JobView(const Job& job, QWidget* parent);
+    JobView(const JobQueue& queue, QWidget* parent);
 
     /// Puts a button at the end of the line.
     void addButton(QWidget* button);
 
 private:
-    JobView();
+    explicit JobView(QWidget* parent);
     void present(bool isBusy, const QString& text, double fraction);
 
     QLabel* m_text;

@@ -27,7 +27,7 @@ bool waitFor(const JobQueue& queue, QWidget& window, const Documents& documents)
     auto* column = new QVBoxLayout(&dialog);
     column->setSpacing(12);
     column->addWidget(makeLabel("Streamscope closes once it has finished writing."));
-    column->addWidget(new JobView(queue));
+    column->addWidget(new JobView(queue, &dialog));
     column->addWidget(buttons);
     dialog.resize(420, 140);
 

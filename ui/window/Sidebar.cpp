@@ -54,10 +54,10 @@ void Sidebar::layOut()
     m_runs->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
     m_runs->setMinimumHeight(90);
 
-    auto* recovering = new JobView(m_workspace.recovery().reading());
+    auto* recovering = new JobView(m_workspace.recovery().reading(), this);
     recovering->setObjectName("recovering");
     JobQueue& writes = m_workspace.documents().writes();
-    auto* writing = new JobView(writes);
+    auto* writing = new JobView(writes, this);
     writing->setObjectName("writing");
     QToolButton* cancel = makeLink("Cancel", "cancel-write");
     cancel->setToolTip("Stop writing this file. An older file of that name stays as it is.");
