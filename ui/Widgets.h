@@ -2,18 +2,16 @@
 
 // Small pieces that the panels share. A role names a rule in resources/style.qss.
 
+#include "ui/Text.h"
+
 #include <QLabel>
 
 class QScrollArea;
 class QToolButton;
 class QTreeWidget;
+class QTreeWidgetItem;
 
 namespace ui {
-
-inline QString qt(std::string_view text)
-{
-    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
-}
 
 QString joinedLines(const std::vector<std::string>& lines);
 
@@ -21,13 +19,6 @@ QString joinedLines(const std::vector<std::string>& lines);
 QLabel* makeLabel(const QString& text = {}, const char* role = "");
 /// A menu entry that shows `text` as it is.
 QString menuText(QString text);
-/// Asks whether to go on and lose what `warning` names.
-bool confirmDiscard(QWidget* parent, const QString& warning);
-
-/// Asks for a file to write. Each filter, such as "PNG (*.png)", adds its first ending to a name
-/// that has none. Empty if the user cancels.
-QString askToSave(QWidget* parent, const QString& title, const QStringList& filters,
-                  const QString& stem);
 /// A button that looks like a link.
 QToolButton* makeLink(const QString& text, const char* name = "");
 
@@ -37,6 +28,7 @@ QString plainTip(const QString& text);
 QScrollArea* makeScrollArea(QWidget* content);
 /// A plain list of names with a value at the right of each.
 QTreeWidget* makePairList(const QString& accessibleName);
-void addPair(QTreeWidget& list, const QString& name, const QString& value, const QString& tip);
+QTreeWidgetItem* addPair(QTreeWidget& list, const QString& name, const QString& value,
+                         const QString& tip);
 
 } // namespace ui

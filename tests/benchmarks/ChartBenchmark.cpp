@@ -5,6 +5,7 @@
 #include "core/chart/Table.h"
 #include "core/trace/TraceBuilder.h"
 #include "tests/support/LargeTraces.h"
+#include "tests/support/WindowParts.h"
 #include "ui/export/Picture.h"
 #include "ui/timeline/TimelineView.h"
 #include "ui/window/MainWindow.h"
@@ -61,7 +62,8 @@ void measure(std::uint32_t operations, int target)
                core::formatCount(operations), (heapBytes() - before) / (2.0 * operations),
                building);
 
-    ui::TimelineView view;
+    ui::Selection selection;
+    ui::TimelineView view(selection);
     view.resize(1920, 1080);
     view.setChart(chart, {});
     view.show();
@@ -118,7 +120,7 @@ void paintNextChart(ui::MainWindow& window, const core::Chart* old)
 
 void timeTheSlider(ui::MainWindow& window)
 {
-    auto* slider = window.findChild<QSlider*>("streams-slider");
+    auto* slider = &test::part<QSlider>(window, "streams-slider");
     std::vector<double> times(100);
     for (int step = 0; double& time : times) {
         const core::Chart* old = window.chart();
@@ -138,8 +140,10 @@ void useTheWindow(bool onlyStart)
         throw core::Error(core::Fault::NoDriver, "No driver.");
     };
     app::WorkerThread worker;
-    ui::MainWindow window(app::windowServices(onlyStart ? ui::Backend(std::ref(worker)) : noGpu),
-                          app::recordingsFolder());
+    ui::Workspace workspace(app::windowServices(onlyStart ? ui::Backend(std::ref(worker)) : noGpu),
+                            app::recordingsFolder());
+    ui::MainWindow window(workspace);
+    workspace.start();
     window.show();
     paintNextChart(window, nullptr);
     if (onlyStart) {

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "ui/workspace/Lab.h"
+#include "ui/workspace/Run.h"
+
+namespace ui {
+
+/// Knows which GPU predictions are for, and predicts the experiment on it.
+class Predictor : public QObject {
+    Q_OBJECT
+
+public:
+    Predictor(const Lab& lab, const Experiment& experiment);
+
+    /// Whether Run predicts: a profile was chosen, or there is no GPU to run on.
+    bool isTarget() const;
+    /// With the edits. Null while a GPU that is not calibrated is the target.
+    SharedProfile profile() const { return m_edited ? m_edited : unedited(); }
+    SharedProfile unedited() const;
+    /// The bundled ones, then those opened or pasted.
+    const std::vector<SharedProfile>& choices() const { return m_choices; }
+
+    /// Null goes back to the lab's GPU. Either way the edits are dropped.
+    void choose(SharedProfile profile);
+    /// Adds them to the choices, and chooses the first.
+    void add(const std::vector<core::Profile>& profiles);
+    void edit(const core::Settings& hardware);
+
+    /// Predicts the experiment now, or as it is when the prediction in hand ends.
+    void follow();
+    /// For a prediction that is kept, with its progress and Cancel.
+    void predictThrough(Job& job);
+    void cancel();
+    bool isBusy() const { return m_live.isBusy(); }
+
+signals:
+    void profileChanged();
+    void predicted(const ui::Run& run);
+    void failed(const QString& message);
+
+private:
+    void start(Job& job, RunKind kind);
+    void followAgain();
+
+    const Lab& m_lab;
+    const Experiment& m_experiment;
+    std::vector<SharedProfile> m_choices;
+    SharedProfile m_chosen;
+    SharedProfile m_edited;
+    bool m_stale = false;
+    Job m_live;
+};
+
+} // namespace ui
