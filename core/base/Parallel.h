@@ -8,6 +8,13 @@
 
 namespace core {
 
+/// For std::async: a thread of its own for work on this many records, if that is enough to repay
+/// one.
+inline std::launch policyFor(std::size_t records)
+{
+    return records >= 1U << 15U ? std::launch::async : std::launch::deferred;
+}
+
 /// Calls `part(first, last)` on slices of [0, count), on several threads when there is enough to
 /// share, and adds up what the calls return.
 template <typename Part>

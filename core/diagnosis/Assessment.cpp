@@ -1,5 +1,6 @@
 #include "core/diagnosis/Assessment.h"
 
+#include "core/base/Parallel.h"
 #include "core/diagnosis/detectors/Table.h"
 #include "core/engine/Simulator.h"
 #include "core/trace/Names.h"
@@ -11,7 +12,8 @@
 namespace core {
 namespace {
 
-constexpr double leastGainOfSetting = 0.03; ///< of the span
+/// Of the span. A smaller difference between two runs is lost in their noise.
+constexpr double leastGainOfSetting = 0.03;
 
 /// Sums of a damaged file's times must not overflow.
 Nanos rounded(double time)
@@ -33,17 +35,18 @@ Assessment::Assessment(const Schedule& schedule, const Lifted& lifted, const Pro
     : m_schedule(schedule), m_lifted(lifted), m_progress(progress)
 {
     Subject subject(schedule, lifted);
-    for (const auto& [detect, canHide] : detectors::all) {
+    for (const auto& [detect, hiding] : detectors::all) {
         progress.throwIfCancelled();
         std::optional<Suspect> suspect = detect(subject);
         if (!suspect)
             continue;
         subject.claim(*suspect);
-        if (!isWorthSimulating(*suspect, schedule.work.length()))
-            continue;
-        // Where two detectors name one cause, the later has seen more of it.
+        // `singleStream` names the default stream if all the work is there. It has then seen more
+        // than `defaultStream` has.
         std::erase_if(m_suspects, [&](const Suspect& one) { return one.cause == suspect->cause; });
-        m_canHide = m_canHide.with(suspect->cause, canHide);
+        m_canHide =
+            m_canHide.with(suspect->cause, hiding == detectors::Hiding::Possible &&
+                                               isWorthSimulating(*suspect, schedule.work.length()));
         m_suspects.push_back(std::move(*suspect));
     }
 }
@@ -73,22 +76,32 @@ const Program& Assessment::cured(Causes causes)
 
 Nanos Assessment::spanWith(Causes causes)
 {
-    const auto [known, isNew] = m_spans.try_emplace(causes);
-    const auto spanOf = [&](const Program& program) {
-        return rounded(simulate(program, m_lifted.gpus, Tracing::On, m_progress).span);
+    const auto spanOf = [this](const Program& program) {
+        return rounded(simulateSpan(program, m_lifted.gpus, m_progress));
     };
-    if (isNew)
-        known->second = causes.empty() ? spanOf(m_lifted.program) : spanOf(cured(causes));
-    return known->second;
+    if (m_spans.contains(causes))
+        return m_spans[causes];
+    if (causes.empty())
+        return m_spans[causes] = spanOf(m_lifted.program);
+    // The unedited Program needs no copy, so there is memory to simulate it meanwhile.
+    std::future<Nanos> unedited;
+    if (!m_spans.contains({}))
+        unedited = std::async(policyFor(m_lifted.program.tasks.size()), spanOf,
+                              std::cref(m_lifted.program));
+    const Nanos span = m_spans[causes] = spanOf(cured(causes));
+    if (unedited.valid())
+        m_spans[{}] = unedited.get();
+    return span;
 }
 
 /// A simulation is only ever compared with another, so that what both get wrong cancels.
 Nanos Assessment::gainOf(Cause cause, Causes alreadyCured)
 {
-    return spanWith(alreadyCured) - spanWith(alreadyCured.with(cause));
+    const Nanos after = spanWith(alreadyCured.with(cause));
+    return spanWith(alreadyCured) - after;
 }
 
-Causes Assessment::fixesFor(Cause cause)
+Causes Assessment::causesToCure(Cause cause)
 {
     Causes others = m_canHide.with(cause, false);
     if (!m_canHide.has(cause) || others.empty() || isLarge(gainOf(cause, {})) ||
@@ -101,52 +114,55 @@ Causes Assessment::fixesFor(Cause cause)
     return others.with(cause);
 }
 
-/// A limit has no cure to simulate. Its cost is how long the critical path waited for it.
-Nanos Assessment::costOf(const Suspect& suspect, Causes fixes, const Diagnosis& diagnosis)
+/// Sets the problem's gain and its span after the fix. False if the fix is not worth advising.
+bool Assessment::estimate(const Suspect& suspect, const Diagnosis& diagnosis,
+                          const Remedies& remedies, Finding& finding)
 {
-    if (isLimit(suspect.cause))
-        return suspect.cause == Cause::GpuSaturated ? diagnosis.path.behindKernels
-                                                    : diagnosis.path.behindCopies;
+    const Causes first = finding.fixes.with(suspect.cause, false);
+    const Nanos gain = gainOf(suspect.cause, first);
     const Nanos missed = std::clamp<Nanos>(diagnosis.span - spanWith({}), 0, suspect.unmodelled);
-    return spanWith({}) - spanWith(fixes) + missed;
+    finding.lost = std::min(gain + missed, m_schedule.work.length());
+    finding.spanAfter =
+        std::max<Nanos>(0, diagnosis.span - (spanWith({}) - spanWith(finding.fixes)) - missed);
+    finding.caveats = caveats(finding.fixes);
+    if (!isLarge(finding.lost) || finding.spanAfter >= diagnosis.span)
+        return false;
+    const std::optional<Nanos> after = remedies ? remedies(finding.fixes) : std::nullopt;
+    if (!after)
+        return true;
+    finding.spanAfter = *after;
+    finding.lost =
+        (first.empty() ? diagnosis.span : remedies(first).value_or(diagnosis.span)) - *after;
+    finding.caveats = {"The gain is predicted for the workload's own setting that cures this."};
+    // The cause is a large one, so a setting that cures part of it is still good advice.
+    return diagnosis.shareOf(std::min(finding.lost, diagnosis.span - *after)) > leastGainOfSetting;
 }
 
 void Assessment::addFindings(Diagnosis& diagnosis, const Remedies& remedies)
 {
-    std::map<Cause, Nanos> ownShares;
     for (const Suspect& suspect : m_suspects) {
+        if (!isWorthSimulating(suspect, m_schedule.work.length()))
+            continue;
         Finding finding = word(suspect);
-        finding.fixes = fixesFor(suspect.cause);
-        finding.lost = costOf(suspect, finding.fixes, diagnosis);
-        const Causes others = finding.fixes.with(suspect.cause, false);
-        ownShares[suspect.cause] = others.empty() ? finding.lost : gainOf(suspect.cause, others);
-        if (!isLimit(suspect.cause))
-            finding.caveats = caveats(finding.fixes);
-        bool isWorthTelling = isLarge(finding.lost);
-        if (const auto span = remedies && isWorthTelling ? remedies(finding.fixes) : std::nullopt) {
-            // The cause is a large one, so a setting that cures part of it is still good advice.
-            finding.lost = diagnosis.span - *span;
-            isWorthTelling = diagnosis.shareOf(finding.lost) > leastGainOfSetting;
-            finding.caveats = {
-                "The gain is predicted for the workload's own setting that cures this."};
-        }
-        finding.lost = std::min(finding.lost, m_schedule.work.length());
-        for (const Cause other : others.list())
-            finding.caveats.push_back(
-                fmt::format("Another cause hides this one, so the gain is for fixing that too: {}.",
-                            causeNames[other]));
-
-        if (isWorthTelling) {
+        finding.fixes = causesToCure(suspect.cause);
+        // A limit has no cure to simulate. Its cost is how long the critical path waited for it.
+        if (suspect.pathWait != nullptr)
+            finding.lost = diagnosis.path.*suspect.pathWait;
+        if (isLimit(suspect.cause) ? isLarge(finding.lost)
+                                   : estimate(suspect, diagnosis, remedies, finding)) {
+            for (const Cause other : finding.fixes.with(suspect.cause, false).list())
+                finding.caveats.push_back(fmt::format(
+                    "Another cause hides this one. The gain comes only once {} is fixed too.",
+                    causeNames[other]));
             diagnosis.findings.push_back(std::move(finding));
-        } else if (m_canHide.has(suspect.cause) && finding.lost > m_schedule.work.length() / 100) {
+        } else if (m_canHide.has(suspect.cause) && finding.lost > m_schedule.work.length() / 100 &&
+                   !isLarge(finding.lost)) {
             diagnosis.notes.push_back(fmt::format("Too small to matter, at {}: {}.",
                                                   formatDuration(finding.lost), finding.title));
         }
     }
-    // A hidden cause ranks by what it adds to the cure of those that hide it.
-    std::ranges::sort(diagnosis.findings, {}, [&](const Finding& one) {
-        return std::tuple(isLimit(one.cause),
-                          one.fixes.count() > 1 ? -ownShares[one.cause] : -one.lost, one.cause);
+    std::ranges::sort(diagnosis.findings, {}, [](const Finding& one) {
+        return std::tuple(isLimit(one.cause), -one.lost, one.cause);
     });
 }
 
@@ -173,6 +189,7 @@ std::vector<std::string> Assessment::caveats(Causes causes) const
                 all.push_back(caveat);
         }
     }
+    // Fewer calls do not make large copies overlap, as the other cures may.
     if (!causes.with(Cause::LaunchBound, false).empty() && leavesOutSharing())
         all.emplace_back(
             "It leaves out that uploads and downloads slow each other when they overlap.");

@@ -18,7 +18,7 @@ public:
     /// Whether the trace shows any sign of the cause, and there is a cure.
     bool canCure(Cause cause) const;
     /// The causes that must be cured with this one for its gain to show, and itself.
-    Causes fixesFor(Cause cause);
+    Causes causesToCure(Cause cause);
     /// The Program with the cures of these causes. It lasts until the next call of any method.
     const Program& cured(Causes causes);
     /// What the cures of these causes assume or leave out, each once.
@@ -29,7 +29,8 @@ private:
     bool isLarge(Nanos time) const { return matters(time, m_schedule.work.length()); }
     Nanos spanWith(Causes cured);
     Nanos gainOf(Cause cause, Causes alreadyCured);
-    Nanos costOf(const Suspect& suspect, Causes fixes, const Diagnosis& diagnosis);
+    bool estimate(const Suspect& suspect, const Diagnosis& diagnosis, const Remedies& remedies,
+                  Finding& finding);
     bool leavesOutSharing() const;
     Finding word(const Suspect& suspect) const;
 

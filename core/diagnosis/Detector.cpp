@@ -9,12 +9,12 @@ Subject::Subject(const Schedule& judged, const Lifted& model)
       trace(judged.trace),
       lifted(model),
       m_callsEnd(static_cast<Index>(trace.calls.size())),
-      m_isOpen(m_callsEnd)
+      m_isUnclaimed(m_callsEnd)
 {
     while (m_callsEnd > 0 && schedule.calls[m_callsEnd - 1].submitted == none)
         --m_callsEnd;
     for (Index call = 0; call < m_callsEnd; ++call)
-        m_isOpen[call] =
+        m_isUnclaimed[call] =
             !schedule.calls[call].isNested && trace.calls[call].end >= schedule.work.start;
     if (std::ranges::count(trace.streams, StreamKind::Default, &Stream::kind) > 0)
         m_homes = homeStreams(trace, schedule.submissions);
@@ -53,7 +53,7 @@ Index Subject::homeOf(Index op) const
 
 void Subject::claim(const Suspect& suspect)
 {
-    suspect.evidence.records.forEachCall([&](Index call) { m_isOpen[call] = false; });
+    suspect.evidence.records.forEachCall([&](Index call) { m_isUnclaimed[call] = false; });
 }
 
 } // namespace core

@@ -22,12 +22,13 @@ std::string Diagnosis::describeCost(const Finding& finding) const
     const std::string time = timeAndShare(finding.lost);
     if (isLimit(finding.cause))
         return fmt::format("The critical path waited {} for it.", time);
+    const Nanos before = finding.spanAfter + finding.lost;
     if (const Nanos startUp = path[PathPart::StartUp]; startUp > 0)
         return fmt::format("Estimated gain {}, from {} to {} after start-up.",
-                           formatDuration(finding.lost), formatDuration(span - startUp),
-                           formatDuration(span - startUp - finding.lost));
-    return fmt::format("Estimated gain {}, from {} to {}.", time, formatDuration(span),
-                       formatDuration(span - finding.lost));
+                           formatDuration(finding.lost), formatDuration(before - startUp),
+                           formatDuration(finding.spanAfter - startUp));
+    return fmt::format("Estimated gain {}, from {} to {}.", time, formatDuration(before),
+                       formatDuration(finding.spanAfter));
 }
 
 Diagnosis diagnose(const Trace& trace, const Progress& progress, const Remedies& remedies)

@@ -12,7 +12,9 @@ struct Finding {
     /// For a problem, what its fix is estimated to gain. For a limit, how long the critical path
     /// waited for the hardware.
     Nanos lost = 0;
-    /// The causes that this gain is for: its own, and any that would hide the gain.
+    /// For a problem, the whole span once `fixes` are cured.
+    Nanos spanAfter = 0;
+    /// Its own cause, and any that must be cured first for its gain to show.
     Causes fixes{};
     std::string title{};
     std::string summary{}; ///< what happened

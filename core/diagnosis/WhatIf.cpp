@@ -21,7 +21,7 @@ WhatIf whatIf(const std::shared_ptr<const Trace>& original, Causes causes, const
         Assessment assessment(schedule, lifted, progress);
         for (const Cause cause : causes.list()) {
             if (assessment.canCure(cause))
-                cured = cured.with(assessment.fixesFor(cause));
+                cured = cured.with(assessment.causesToCure(cause));
             else
                 remarks.push_back(fmt::format(
                     isLimit(cause)

@@ -31,6 +31,7 @@ struct Curve {
 
     /// In bytes per nanosecond, for a long copy.
     double topSpeed() const { return points.back().speed(); }
+    /// The best at any size, which a mid-sized copy can have.
     double peakSpeed() const { return std::ranges::max(points, {}, &Point::speed).speed(); }
     bool operator==(const Curve&) const = default;
 };

@@ -7,12 +7,12 @@ namespace {
 
 /// Less work than this is rounding.
 constexpr double nothingLeft = 1e-3;
-/// The SMs take another kernel's blocks once their places are no fuller than this.
-constexpr double roomToSpare = 0.999;
+/// The SMs take another kernel's blocks once their slots are no fuller than this.
+constexpr double fullAt = 0.999;
 
 } // namespace
 
-Gpu::Gpu(Simulation& simulation, const Profile& profile, const Costs& costs,
+Gpu::Gpu(SimulationState& simulation, const Profile& profile, const Costs& costs,
          const std::vector<Index>& streams)
     : m_simulation(simulation),
       m_program(simulation.program),
@@ -92,8 +92,9 @@ void Gpu::enqueue(Index index)
                              ? m_dealtQueues + task.queue
                              : m_dealt[task.stream][static_cast<std::size_t>(state.route)];
     state.queue = number;
-    m_simulation.timeline.channels[index] =
-        number < m_dealtQueues ? number % m_queuesPerContext : m_queuesPerContext + task.queue;
+    if (!m_simulation.timeline.channels.empty())
+        m_simulation.timeline.channels[index] =
+            number < m_dealtQueues ? number % m_queuesPerContext : m_queuesPerContext + task.queue;
     if (number >= m_queues.size())
         m_queues.resize(number + 1);
     Queue& queue = m_queues[number];
@@ -113,7 +114,7 @@ void Gpu::enqueue(Index index)
 
 /// To let them run side by side, a GPU without Hyper-Q tells its copy engines of kernels issued
 /// back to back only once the last of them has ended. Returns that kernel, or else `by`.
-Index Gpu::heldSignal(Index task, Index by) const
+Index Gpu::kernelThatSignals(Index task, Index by) const
 {
     if (m_hardware.queueing != Queueing::InOrder || m_hardware.concurrentKernels == 1 || by == none)
         return by;
@@ -128,7 +129,8 @@ Index Gpu::heldSignal(Index task, Index by) const
 void Gpu::release(Index task, Index by)
 {
     Milestones& milestones = m_simulation.milestones;
-    const Milestones::Point signal = milestones.join({by}, {heldSignal(task, by)}, Tie::Stream);
+    const Milestones::Point signal =
+        milestones.join({by}, {kernelThatSignals(task, by)}, Tie::Stream);
     if (!milestones.isReached(signal)) {
         milestones.notify(signal, {Milestones::Kind::Task, task});
         return;
@@ -215,29 +217,29 @@ bool Gpu::startCopy(CopyEngine& engine)
 
 /// What a kernel of this priority must wait for. It goes ahead of less urgent kernels' blocks. A
 /// kernel in waves counts for the blocks that it has left, so its last wave lets the next one in.
-Gpu::Places Gpu::placesAgainst(int priority) const
+Gpu::BlockSlots Gpu::slotsAgainst(int priority) const
 {
-    Places places;
+    BlockSlots blocks;
     for (const Running& kernel : m_load.kernels()) {
         if (kernel.priority > priority)
             break;
-        const double room = kernel.demand->room;
-        if (room <= 1) {
-            places.taken += room;
+        const double waves = kernel.demand->waves;
+        if (waves <= 1) {
+            blocks.taken += waves;
             continue;
         }
-        const double perNano = room / std::max(m_program.tasks[kernel.task].time, nothingLeft);
-        places.taken += perNano * kernel.left;
-        places.freeing += perNano * kernel.speed;
+        const double perNano = waves / std::max(m_program.tasks[kernel.task].time, nothingLeft);
+        blocks.taken += perNano * kernel.left;
+        blocks.freeing += perNano * kernel.speed;
     }
-    return places;
+    return blocks;
 }
 
 bool Gpu::startKernel()
 {
     if (std::ssize(m_load.kernels()) >= m_hardware.concurrentKernels ||
         (m_hardware.copyEngines == 0 && !m_load.copies().empty()) ||
-        placesAgainst(m_readyKernels.top().priority).taken > roomToSpare)
+        slotsAgainst(m_readyKernels.top().priority).taken > fullAt)
         return false;
     const Index task = m_readyKernels.top().task;
     m_readyKernels.pop();
@@ -250,7 +252,8 @@ void Gpu::start(Index index)
     const Task& task = m_program.tasks[index];
     const TaskState& state = m_simulation.states[index];
     m_simulation.timeline.tasks[index].start = m_simulation.now;
-    m_kernelsToStart -= task.kind == TaskKind::Kernel ? 1 : 0;
+    if (m_kernelsToStart && task.kind == TaskKind::Kernel)
+        --*m_kernelsToStart;
 
     double time = task.time;
     // The data has come with the command, so no engine has to ask the host for it.
@@ -309,13 +312,12 @@ double Gpu::findNextEvent() const
         return next;
     double soonest = never;
     for (const Running& task : m_load.tasks())
-        soonest = std::min(soonest, task.left / task.speed);
+        soonest = std::min(soonest, task.speed == 1 ? task.left : task.left / task.speed);
     if (!m_readyKernels.empty()) {
         // The aim lies a little past the limit, so that rounding cannot leave it just short.
-        const Places places = placesAgainst(m_readyKernels.top().priority);
-        if (places.taken > roomToSpare && places.freeing > 0)
-            soonest =
-                std::min(soonest, (places.taken - roomToSpare * roomToSpare) / places.freeing);
+        const BlockSlots blocks = slotsAgainst(m_readyKernels.top().priority);
+        if (blocks.taken > fullAt && blocks.freeing > 0)
+            soonest = std::min(soonest, (blocks.taken - fullAt * fullAt) / blocks.freeing);
     }
     // Late in a long run, a tiny step could be lost in rounding and time would stand still.
     const double then = now + soonest;

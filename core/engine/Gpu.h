@@ -4,14 +4,14 @@
 // then runs at a speed that depends on what runs beside it.
 
 #include "core/engine/Sharing.h"
-#include "core/engine/Simulation.h"
+#include "core/engine/SimulationState.h"
 
 namespace core {
 
 class Gpu {
 public:
     /// `streams` are those of the Program's that belong to it.
-    Gpu(Simulation& simulation, const Profile& profile, const Costs& costs,
+    Gpu(SimulationState& simulation, const Profile& profile, const Costs& costs,
         const std::vector<Index>& streams);
 
     const Costs& costs() const { return m_costs; }
@@ -38,7 +38,7 @@ private:
         Index tail = none;
     };
     /// Where the driver puts a stream's tasks, for each route.
-    using Dealt = std::array<Index, 3>;
+    using QueuesOfStream = std::array<Index, 3>;
     struct CopyEngine {
         std::vector<std::pair<Index, Index>> ready; ///< queue and task, by queue
         bool busy = false;
@@ -53,14 +53,14 @@ private:
         Index task;
         auto operator<=>(const ReadyKernel&) const = default;
     };
-    struct Places {
+    struct BlockSlots {
         double taken = 0;   ///< as a share of all that the SMs have for blocks
         double freeing = 0; ///< how much of that is given up in each nanosecond
     };
 
     void dealQueues(const std::vector<Index>& streams);
     bool usesHardware(const Task& task) const;
-    Index heldSignal(Index task, Index by) const;
+    Index kernelThatSignals(Index task, Index by) const;
     double readyTime(Index task) const;
     void admit(Index task);
     void collectReady();
@@ -68,17 +68,17 @@ private:
     bool startKernel();
     void start(Index task);
     void end(Index task);
-    Places placesAgainst(int priority) const;
+    BlockSlots slotsAgainst(int priority) const;
     double findNextEvent() const;
 
-    Simulation& m_simulation;
+    SimulationState& m_simulation;
     const Program& m_program;
     const Profile& m_profile;
     const Hardware& m_hardware;
     const Costs& m_costs;
     Occupancy m_occupancy;
 
-    std::vector<Dealt> m_dealt; ///< by stream
+    std::vector<QueuesOfStream> m_dealt; ///< by stream
     Index m_queuesPerContext = 0;
     Index m_dealtQueues = 0; ///< the queues that tasks name come after these
     std::vector<Queue> m_queues;
@@ -91,7 +91,7 @@ private:
     Load m_load;
     bool m_loadChanged = false; ///< since its speeds were set
     MinHeap<Due> m_delays;      ///< running tasks that use no hardware, by their ends
-    std::int64_t m_kernelsToStart = 0;
+    std::optional<std::int64_t> m_kernelsToStart; ///< empty if no kernel's speed depends on it
 
     /// Without Hyper-Q: by kernel, which run of kernels issued back to back it is in, and by run,
     /// its last kernel.

@@ -2,7 +2,7 @@
 
 namespace core {
 
-Host::Host(Simulation& simulation, const std::vector<Gpu*>& gpuOf, const Costs& usualCosts)
+Host::Host(SimulationState& simulation, const std::vector<Gpu*>& gpuOf, const Costs& usualCosts)
     : m_simulation(simulation),
       m_program(simulation.program),
       m_gpuOf(gpuOf),
@@ -11,10 +11,15 @@ Host::Host(Simulation& simulation, const std::vector<Gpu*>& gpuOf, const Costs& 
       m_madeStreams(static_cast<Index>(std::ranges::count_if(
           m_program.streams, [](const Stream& one) { return one.kind != StreamKind::Default; }))),
       m_threads(m_program.threads.size()),
-      m_nextStep(m_program.steps.size()),
-      m_events(m_program.steps.size()),
-      m_lastTask(m_program.streams.size(), none)
+      m_lastTask(m_program.streams.size(), none),
+      m_canRunAhead(m_threads.size() == 1 && std::ranges::all_of(gpuOf, [](const Gpu* gpu) {
+                        return gpu->costs().crowdingGap == 0;
+                    }))
 {
+    if (m_threads.size() > 1)
+        m_nextStep.resize(m_program.steps.size());
+    else if (!m_program.steps.empty())
+        m_threads.front().step = 0;
     for (auto step = static_cast<Index>(m_nextStep.size()); step-- > 0;)
         m_nextStep[step] = std::exchange(m_threads[m_program.steps[step].thread].step, step);
     for (Index thread = 0; thread < m_threads.size(); ++thread)
@@ -31,51 +36,66 @@ void Host::act()
     }
 }
 
-/// Takes the thread through one phase of its step. False if it has to stop there. It has then left
-/// word with whatever will let it go on.
+/// Calls take effect in the order in which threads enter them, so a thread normally stops until the
+/// simulation has caught up with its clock. A lone thread need not, as long as nothing depends on
+/// the GPU's state at the instant of the call. The result is the same, and comes sooner.
+bool Host::mayRunAhead(const Step& step)
+{
+    constexpr Index mostAhead = 256; // so that their state stays in the CPU's cache
+    const bool mayInline = step.task != none &&
+                           m_program.tasks[step.task].kind == TaskKind::Upload &&
+                           m_program.tasks[step.task].queue == none;
+    return m_canRunAhead && !mayInline && ++m_stepsAhead % mostAhead != 0;
+}
+
+/// Takes the thread through the rest of its step. False if it has to stop on the way. It has then
+/// left word with whatever will let it go on.
 bool Host::goOn(Index index)
 {
     ThreadState& thread = m_threads[index];
     const Step& step = m_program.steps[thread.step];
     const Costs& costs = step.stream == none ? m_usualCosts : m_gpuOf[step.stream]->costs();
-    std::vector<Interval>& times = m_simulation.timeline.steps;
     switch (thread.phase) {
     case Phase::Working:
         if (step.follows != none) {
-            if (times[step.follows].end == never) {
+            const double returned = m_simulation.timeline.steps[step.follows].end;
+            if (returned == never) {
                 m_followers.emplace(step.follows, index);
                 return false;
             }
-            thread.clock = std::max(thread.clock, times[step.follows].end);
+            thread.clock = std::max(thread.clock, returned);
         }
         thread.clock += step.work;
-        thread.phase = Phase::Entering;
-        return true;
-    case Phase::Entering:
-        // Calls take effect in the order in which threads enter them, so none may run ahead.
-        if (thread.clock > m_simulation.now) {
+        if (thread.clock > m_simulation.now && !mayRunAhead(step)) {
+            thread.phase = Phase::Entering;
             m_due.emplace(thread.clock, index);
             return false;
         }
-        times[thread.step].start = thread.clock;
+        [[fallthrough]];
+    case Phase::Entering:
+        thread.entered = thread.clock;
         thread.awaited = step.awaitsFirst ? awaitedBy(step) : Milestones::Point();
         thread.phase = Phase::Issuing;
-        return true;
+        [[fallthrough]];
     case Phase::Issuing:
-        if (!await(index, costs))
+        if (step.awaitsFirst && !await(index, costs))
             return false;
         issue(thread, step, costs);
         thread.awaited = step.awaitsFirst ? Milestones::Point() : awaitedBy(step);
         thread.phase = Phase::Returning;
-        return true;
+        [[fallthrough]];
     case Phase::Returning:
-        if (!await(index, costs))
+        if (thread.awaited.index != none && !await(index, costs))
             return false;
         finishStep(thread, step);
         thread.phase = Phase::Working;
-        return true;
     }
-    return false;
+    return true;
+}
+
+Milestones::Point Host::eventOf(Index step) const
+{
+    return step < m_events.size() ? m_events[step] : Milestones::Point();
 }
 
 /// As with an event that is not recorded yet, nothing waits for a task that is not submitted yet.
@@ -90,9 +110,9 @@ Milestones::Point Host::awaitedBy(const Step& step)
     case Await::Nothing: break;
     case Await::OwnTask: return endOfSubmitted(step.task);
     case Await::Stream: return m_ordering.before(step.stream);
-    case Await::Device: return m_ordering.allBeside(step.stream);
-    case Await::Event: return m_events[step.target];
-    case Await::Task: return endOfSubmitted(step.target);
+    case Await::Device: return m_ordering.endOfContext(step.stream);
+    case Await::Event: return eventOf(step.waitsFor);
+    case Await::Task: return endOfSubmitted(step.waitsFor);
     }
     return {};
 }
@@ -121,8 +141,7 @@ CallCircumstances Host::submitTasks(const Step& step)
         const Index before = std::exchange(m_lastTask[task.stream], index);
         TaskState& state = m_simulation.states[index];
         state.inGraph = step.action == Action::GraphLaunch;
-        // The driver writes a graph out as it stands, so it inlines only a lone copy of its own
-        // accord.
+        // The driver inlines only a call's sole copy. One whose queue is given says itself.
         const bool isLone = index == step.task && task.next == none;
         found.inlined =
             (isLone || task.queue != none) && m_gpuOf[task.stream]->takesInline(task, before);
@@ -146,11 +165,12 @@ CallCircumstances Host::submitTasks(const Step& step)
 /// Does the call's own work: its effect on streams and events, and its time on the thread's clock.
 void Host::issue(ThreadState& thread, const Step& step, const Costs& costs)
 {
-    if (step.action == Action::RecordEvent && step.stream != none)
+    if (step.action == Action::RecordEvent && step.stream != none) {
+        m_events.resize(std::max<std::size_t>(m_events.size(), thread.step + 1));
         m_events[thread.step] = m_ordering.record(step.stream);
-    else if (step.action == Action::WaitEvent && step.stream != none)
-        m_ordering.waitFor(step.stream,
-                           step.target == none ? Milestones::Point() : m_events[step.target]);
+    } else if (step.action == Action::WaitEvent && step.stream != none) {
+        m_ordering.waitFor(step.stream, eventOf(step.waitsFor));
+    }
 
     CallCircumstances given = submitTasks(step);
     given.streams = m_madeStreams;
@@ -182,13 +202,17 @@ void Host::issue(ThreadState& thread, const Step& step, const Costs& costs)
 
 void Host::finishStep(ThreadState& thread, const Step& step)
 {
-    Interval& time = m_simulation.timeline.steps[thread.step];
-    time.end = thread.clock = std::max(time.start, thread.clock + step.epilogue);
+    thread.clock = std::max(thread.entered, thread.clock + step.epilogue);
+    if (!m_simulation.timeline.steps.empty())
+        m_simulation.timeline.steps[thread.step] = {thread.entered, thread.clock};
     if (!m_followers.empty()) {
         while (const auto follower = m_followers.extract(thread.step))
             wake(follower.mapped());
     }
-    thread.step = m_nextStep[thread.step];
+    if (!m_nextStep.empty())
+        thread.step = m_nextStep[thread.step];
+    else if (++thread.step == m_program.steps.size())
+        thread.step = none;
 }
 
 } // namespace core

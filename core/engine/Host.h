@@ -10,7 +10,7 @@ namespace core {
 class Host {
 public:
     /// `gpuOf` is by stream. `usualCosts` are for the calls that name no stream.
-    Host(Simulation& simulation, const std::vector<Gpu*>& gpuOf, const Costs& usualCosts);
+    Host(SimulationState& simulation, const std::vector<Gpu*>& gpuOf, const Costs& usualCosts);
 
     /// When a thread next acts; `never` if all are waiting or done.
     double nextEvent() const { return m_due.empty() ? never : m_due.top().first; }
@@ -26,33 +26,39 @@ private:
         Index step = none;
         Phase phase = Phase::Working;
         double clock = 0;
+        double entered = 0; ///< its current call
         Milestones::Point awaited{};
         Index calls = 0;
         bool hasLaunched = false;
     };
 
     bool goOn(Index thread);
+    bool mayRunAhead(const Step& step);
     Milestones::Point awaitedBy(const Step& step);
     bool await(Index thread, const Costs& costs);
     void issue(ThreadState& thread, const Step& step, const Costs& costs);
     CallCircumstances submitTasks(const Step& step);
     void finishStep(ThreadState& thread, const Step& step);
+    Milestones::Point eventOf(Index step) const;
     Milestones::Point endOfSubmitted(Index task) const;
 
-    Simulation& m_simulation;
+    SimulationState& m_simulation;
     const Program& m_program;
     const std::vector<Gpu*>& m_gpuOf;
     const Costs& m_usualCosts;
     Ordering<Milestones> m_ordering;
     Index m_madeStreams;
     std::vector<ThreadState> m_threads;
-    std::vector<Index> m_nextStep;           ///< by step: the next of the same thread
-    std::vector<Milestones::Point> m_events; ///< by the step that records each
-    std::vector<Index> m_lastTask;           ///< by stream
+    std::vector<Index> m_nextStep; ///< by step: the same thread's next; empty with one thread
+    std::vector<Milestones::Point>
+        m_events;                  ///< by the step that records each, up to the last so far
+    std::vector<Index> m_lastTask; ///< by stream
     std::multimap<Index, Index> m_followers; ///< by step: the threads that wait for it to return
     /// The tasks of the call being issued, and what each waits for.
     std::vector<std::pair<Index, Milestones::Point>> m_submitted;
     MinHeap<Due> m_due;
+    bool m_canRunAhead;
+    Index m_stepsAhead = 0;
 };
 
 } // namespace core

@@ -34,6 +34,7 @@ public:
     }
 
     /// What the stream's next task must wait for, which is also what a sync of the stream does.
+    /// It makes the stream catch up with the default stream's rule.
     Point before(Index index)
     {
         StreamState& stream = m_streams[index];
@@ -41,10 +42,11 @@ public:
         if (stream.kind == StreamKind::Default) {
             stream.fenced += static_cast<Index>(context.blocking.changed.size());
             join(stream, catchUp(context.blocking, &StreamState::inBlocking), Tie::DefaultStream);
-        } else if (stream.kind == StreamKind::Blocking && stream.fencesSeen != context.fences) {
-            stream.fencesSeen = context.fences;
+        } else if (stream.kind == StreamKind::Blocking &&
+                   stream.defaultWorkSeen != context.defaultWorkCount) {
+            stream.defaultWorkSeen = context.defaultWorkCount;
             ++stream.fenced;
-            join(stream, context.fence, Tie::DefaultStream);
+            join(stream, context.defaultWork, Tie::DefaultStream);
         }
         return stream.point;
     }
@@ -83,21 +85,25 @@ public:
         if (m_graphStreams.empty()) {
             m_graphStart = before(launchStream);
             m_graphStreams.push_back(launchStream);
+            m_streams[launchStream].inGraph = true;
         }
-        if (std::ranges::find(m_graphStreams, nodeStream) == m_graphStreams.end()) {
+        if (!std::exchange(m_streams[nodeStream].inGraph, true)) {
             m_graphStreams.push_back(nodeStream);
             waitFor(nodeStream, m_graphStart);
         }
     }
     void endGraph()
     {
-        for (std::size_t i = 1; i < m_graphStreams.size(); ++i)
-            waitFor(m_graphStreams.front(), m_streams[m_graphStreams[i]].point);
+        for (const Index stream : m_graphStreams) {
+            m_streams[stream].inGraph = false;
+            if (stream != m_graphStreams.front())
+                waitFor(m_graphStreams.front(), m_streams[stream].point);
+        }
         m_graphStreams.clear();
     }
 
     /// The end of all work in the stream's context, which a device sync waits for.
-    Point allBeside(Index stream)
+    Point endOfContext(Index stream)
     {
         return catchUp(m_contexts[m_streams[stream].context].all, &StreamState::inAll);
     }
@@ -107,10 +113,11 @@ private:
         Point point{};
         Index context = 0;
         StreamKind kind = StreamKind::Unknown;
-        Index fencesSeen = 0;
-        Index fenced = 0;
+        Index defaultWorkSeen = 0;
+        Index fenced = 0;        ///< what `add` will return
         bool inBlocking = false; ///< listed as changed in that group of its context
         bool inAll = false;
+        bool inGraph = false;
     };
     /// The joint end of several streams. It is brought up to date only when it is asked for.
     struct Group {
@@ -120,8 +127,8 @@ private:
     struct Context {
         Group blocking;
         Group all;
-        Point fence{}; ///< the default stream's latest work
-        Index fences = 0;
+        Point defaultWork{}; ///< the default stream's latest work
+        Index defaultWorkCount = 0;
     };
 
     void join(StreamState& stream, Point other, Tie why)
@@ -145,8 +152,8 @@ private:
         StreamState& stream = m_streams[index];
         Context& context = m_contexts[stream.context];
         if (stream.kind == StreamKind::Default) {
-            context.fence = stream.point;
-            ++context.fences;
+            context.defaultWork = stream.point;
+            ++context.defaultWorkCount;
         } else if (stream.kind == StreamKind::Blocking && !std::exchange(stream.inBlocking, true)) {
             context.blocking.changed.push_back(index);
         }

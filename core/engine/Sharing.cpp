@@ -31,13 +31,14 @@ double mostBlocksPerSm(int capability)
 
 bool runsInWaves(const Running& kernel)
 {
-    return kernel.demand->room > 1;
+    return kernel.demand->waves > 1;
 }
 
 /// Divides `capacity`, a share of the GPU's throughput, among the kernels, and returns what they
 /// use. Those that fit on the SMs whole slow each other evenly. Those in waves count as one more
 /// such kernel, since the SMs take all of one's blocks before the next one's: the first takes what
-/// it can use, and the next gets the rest.
+/// it can use, and the next gets the rest. So kernels whose shares add up to 2 run
+/// at half speed, and of two that each fill the GPU, the second barely moves until the first ends.
 double shareSms(std::span<Running> kernels, double capacity, bool kernelsToCome)
 {
     // A kernel that has started does some work, however full the SMs are.
@@ -47,7 +48,7 @@ double shareSms(std::span<Running> kernels, double capacity, bool kernelsToCome)
         kernels.front().speed = share > capacity ? capacity / share : 1;
         return std::min(share, capacity);
     }
-    Demand whole;
+    Demand whole; // of those that fit on the SMs whole
     double inWaves = 0;
     double waveKernels = 0;
     for (const Running& kernel : kernels) {
@@ -107,13 +108,13 @@ Demand Occupancy::estimate(const LaunchShape& shape) const
     const double blocks = volume(shape.grid);
     const double threads = volume(shape.block);
     if (m_sms <= 0)
-        return {.share = 1, .room = blocks * threads >= threadsThatFillAnyGpu ? 1.0 : 0.0};
+        return {.share = 1, .waves = blocks * threads >= threadsThatFillAnyGpu ? 1.0 : 0.0};
     const double perSm = std::min({m_blocksPerSm, m_threadsPerSm / threads,
                                    registersPerSm / (std::max(1U, shape.registers) * threads),
                                    m_sharedBytesPerSm / std::max(1U, shape.sharedBytes)});
-    const double room = blocks / (m_sms * std::max(1.0, std::floor(perSm)));
+    const double waves = blocks / (m_sms * std::max(1.0, std::floor(perSm)));
     const double busySms = blocks * std::min(1.0, threads / threadsThatBusyAnSm);
-    return {.share = std::min(1.0, std::max(room, busySms / m_sms)), .room = room};
+    return {.share = std::min(1.0, std::max(waves, busySms / m_sms)), .waves = waves};
 }
 
 const Demand& Occupancy::demandOf(TaskKind kind, Index grid)

@@ -79,7 +79,7 @@ private:
         const auto addSync = [&](SyncKind kind, Index stream, std::int64_t event) {
             m_builder.add(Sync{kind, thread.process, id, stream, none, event});
         };
-        const std::int64_t awaitedEvent = step.target == none ? 0 : step.target + 1;
+        const std::int64_t awaitedEvent = step.waitsFor == none ? 0 : step.waitsFor + 1;
         if (step.action == Action::RecordEvent && step.stream != none)
             addSync(SyncKind::EventRecord, step.stream, id);
         else if (step.action == Action::WaitEvent && step.stream != none)

@@ -8,13 +8,9 @@ namespace {
 /// Plays the host and the GPUs forward together, from one event to the next.
 class EventLoop {
 public:
-    EventLoop(const Program& program, std::span<const Profile> profiles, Tracing tracing)
-        : m_simulation{program,
-                       {std::vector<Interval>(program.steps.size()),
-                        std::vector<Interval>(program.tasks.size()),
-                        std::vector<Index>(program.tasks.size(), none)},
-                       Milestones(program.tasks.size()),
-                       std::vector<TaskState>(program.tasks.size())},
+    EventLoop(const Program& program, std::span<const Profile> profiles, Tracing tracing,
+              bool keepsAll)
+        : m_simulation(program, keepsAll),
           m_costs(tracing == Tracing::On ? &Profile::traced : &Profile::untraced),
           m_gpuOf(makeGpus(profiles)),
           m_host(m_simulation, m_gpuOf, profiles.front().*m_costs)
@@ -101,7 +97,7 @@ private:
         });
     }
 
-    Simulation m_simulation;
+    SimulationState m_simulation;
     Costs Profile::* m_costs;
     std::vector<Gpu> m_gpus;
     std::vector<Gpu*> m_gpuOf;
@@ -115,7 +111,12 @@ private:
 Timeline simulate(const Program& program, std::span<const Profile> gpus, Tracing tracing,
                   const Progress& progress)
 {
-    return EventLoop(program, gpus, tracing).run(progress);
+    return EventLoop(program, gpus, tracing, true).run(progress);
+}
+
+double simulateSpan(const Program& program, std::span<const Profile> gpus, const Progress& progress)
+{
+    return EventLoop(program, gpus, Tracing::On, false).run(progress).span;
 }
 
 } // namespace core

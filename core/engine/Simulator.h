@@ -41,6 +41,10 @@ enum class Tracing { On, Off };
 Timeline simulate(const Program& program, std::span<const Profile> gpus,
                   Tracing tracing = Tracing::On, const Progress& progress = {});
 
+/// The traced span alone, in less time and memory.
+double simulateSpan(const Program& program, std::span<const Profile> gpus,
+                    const Progress& progress);
+
 inline Timeline simulate(const Program& program, const Profile& gpu, Tracing tracing = Tracing::On)
 {
     return simulate(program, {&gpu, 1}, tracing);

@@ -45,7 +45,7 @@ Json findingsJson(const Diagnosis& diagnosis)
              {"summary", finding.summary},
              {"fix", finding.advice + (finding.code.empty() ? "" : '\n' + finding.code)},
              {"title", finding.title},
-             {"estimated_span_ns", limit ? Json() : Json(diagnosis.span - finding.lost)},
+             {"estimated_span_ns", limit ? Json() : Json(finding.spanAfter)},
              {"caveats", finding.caveats}});
     }
     Json path = Json::object();

@@ -17,6 +17,9 @@ void AwaitReader::read(Index index, const SyncUse* use)
     const HostCall& call = m_trace.calls[index];
     CallFacts& facts = m_schedule.calls[index];
     m_polls[call.thread] = facts.type == CallType::Poll ? m_polls[call.thread] + 1 : 0;
+    // These name a stream and an event of their own, and never hold the host.
+    if (facts.type == CallType::EventRecord || facts.type == CallType::EventWait)
+        return;
     if (facts.type == CallType::Sync || facts.type == CallType::DeviceSync)
         readSync(index, use);
     else if (facts.type == CallType::Poll)
@@ -32,7 +35,7 @@ void AwaitReader::read(Index index, const SyncUse* use)
         return;
     const Operation& op = m_trace.operations[facts.submitted];
     const Nanos length = call.end - call.start;
-    facts.isThrottled = length > slowCall && op.start >= call.end + handOver;
+    facts.isThrottled = length > slowCall && op.start >= call.end + longestHandOver;
     if (const Index oldest = length > 2 * usualCall ? m_backlog.madeRoom(op.stream, call) : none;
         oldest != none) {
         awaitOperation(index, oldest);
@@ -51,9 +54,9 @@ void AwaitReader::note(Index call, Await what, Ending ending)
 
 void AwaitReader::awaitEvent(Index call, Index record, Ending event)
 {
-    if (event.time > m_trace.calls[call].end + m_schedule.skew(handOver))
+    if (event.time > m_trace.calls[call].end + m_schedule.skew(longestHandOver))
         return;
-    m_schedule.calls[call].target = record;
+    m_schedule.calls[call].waitsFor = record;
     note(call, Await::Event, event);
 }
 
@@ -62,7 +65,7 @@ bool AwaitReader::awaitStream(Index call, Index stream, Await what, Nanos tolera
 {
     Ordering<Endings>& ordering = m_backlog.ordering();
     const Ending ending =
-        what == Await::Device ? ordering.allBeside(stream) : ordering.before(stream);
+        what == Await::Device ? ordering.endOfContext(stream) : ordering.before(stream);
     if (ending.time > m_trace.calls[call].end + m_schedule.skew(tolerance))
         return false;
     m_schedule.calls[call].stream = stream;
@@ -73,7 +76,7 @@ bool AwaitReader::awaitStream(Index call, Index stream, Await what, Nanos tolera
 void AwaitReader::awaitOperation(Index call, Index op)
 {
     CallFacts& facts = m_schedule.calls[call];
-    facts.target = op == facts.submitted ? none : op;
+    facts.waitsFor = op == facts.submitted ? none : op;
     note(call, op == facts.submitted ? Await::OwnTask : Await::Task,
          {m_trace.operations[op].end, op});
 }
@@ -85,7 +88,7 @@ void AwaitReader::readSync(Index call, const SyncUse* use)
         return;
     // Some tracers' clocks disagree by more than usual, so a promised wait gets more tolerance.
     if (use != nullptr && use->kind == SyncKind::StreamSync && use->stream != none &&
-        awaitStream(call, use->stream, Await::Stream, handOver))
+        awaitStream(call, use->stream, Await::Stream, longestHandOver))
         return;
     const bool ofDevice = facts.type == CallType::DeviceSync;
     const Index op = m_backlog.lastEndedBy(call);
@@ -94,7 +97,7 @@ void AwaitReader::readSync(Index call, const SyncUse* use)
         return;
     const Index last = m_backlog.endsLast(m_trace.calls[call].thread);
     if (ofDevice && last != none &&
-        awaitStream(call, m_trace.operations[last].stream, Await::Device, handOver))
+        awaitStream(call, m_trace.operations[last].stream, Await::Device, longestHandOver))
         return;
     if (op != none)
         awaitOperation(call, op);
@@ -117,7 +120,7 @@ void AwaitReader::readPoll(Index call)
 bool AwaitReader::outlasts(Index call) const
 {
     const Operation& op = m_trace.operations[m_schedule.calls[call].submitted];
-    return op.end <= m_trace.calls[call].end + clockError && op.end - op.start > handOver;
+    return op.end <= m_trace.calls[call].end + clockError && op.end - op.start > longestHandOver;
 }
 
 void AwaitReader::readCopy(Index index)
@@ -127,12 +130,12 @@ void AwaitReader::readCopy(Index index)
     const HostCall& call = m_trace.calls[index];
     CallFacts& facts = m_schedule.calls[index];
     const Operation& op = m_trace.operations[facts.submitted];
-    if (op.start >= call.end + handOver)
+    if (op.start >= call.end + longestHandOver)
         return;
     const bool slow = call.end - call.start > slowCall;
     const bool blocks = facts.type == CallType::BlockingCopy && op.kind != OperationKind::OtherCopy;
     const bool staged = op.kind == OperationKind::Upload && isPageable(op);
-    const bool endsWithCall = op.end <= call.end + handOver;
+    const bool endsWithCall = op.end <= call.end + longestHandOver;
     if (staged                       ? op.bytes > stagedWhole && op.start <= call.end
         : (blocks || isPageable(op)) ? endsWithCall
                                      : slow && outlasts(index))
@@ -144,7 +147,8 @@ void AwaitReader::readCopy(Index index)
 void AwaitReader::readLaunch(Index call)
 {
     const Index op = m_schedule.calls[call].submitted;
-    const bool canHaveWaited = m_trace.operations[op].end <= m_trace.calls[call].end + handOver;
+    const bool canHaveWaited =
+        m_trace.operations[op].end <= m_trace.calls[call].end + longestHandOver;
     if (outlasts(call) || (m_launchesBlock && canHaveWaited))
         awaitOperation(call, op);
     else
@@ -160,13 +164,13 @@ void AwaitReader::readDrain(Index index)
     const Index last = m_backlog.endsLast(call.thread);
     // Freeing a null pointer, or a block of the driver's pool, returns at once.
     const bool isPromised = facts.type == CallType::Free && length > usualCall;
-    if (last == none || (!isPromised && length <= handOver))
+    if (last == none || (!isPromised && length <= longestHandOver))
         return;
     const Operation& op = m_trace.operations[last];
     // In a call of any other type, it is chance unless the call returned just afterwards.
     const bool mayDrain = facts.type == CallType::Allocation || facts.type == CallType::Load ||
-                          facts.type == CallType::Launch || call.end - op.end < handOver;
-    if (isPromised || (mayDrain && op.end > call.start + handOver))
+                          facts.type == CallType::Launch || call.end - op.end < longestHandOver;
+    if (isPromised || (mayDrain && op.end > call.start + longestHandOver))
         facts.awaitsFirst = awaitStream(index, op.stream, Await::Device, 0);
 }
 

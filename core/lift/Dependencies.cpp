@@ -142,7 +142,7 @@ private:
                 markUnnamed(stream == none ? thread.lastOperation : ending.op, *thread.process);
         } else if (facts.type == CallType::EventWait) {
             facts.stream = stream;
-            facts.target = isKnown ? event->record : none;
+            facts.waitsFor = isKnown ? event->record : none;
             if (stream != none)
                 m_backlog.ordering().waitFor(stream, isKnown ? event->ending : Ending());
             if (!isKnown || stream == none) {

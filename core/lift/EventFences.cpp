@@ -58,7 +58,8 @@ public:
             std::max({m_trace.calls[op.call].end, m_streams[op.stream], m_kinds[op.kind]});
         const bool sameEngine = op.kind != OperationKind::Kernel &&
                                 before.kind != OperationKind::Kernel && hasOneCopyEngine();
-        return free + handOver < before.end && op.start <= before.end + handOver && !sameEngine;
+        return free + longestHandOver < before.end && op.start <= before.end + longestHandOver &&
+               !sameEngine;
     }
 
 private:

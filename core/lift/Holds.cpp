@@ -9,7 +9,7 @@ public:
     explicit HoldFinder(Schedule& schedule)
         : m_schedule(schedule),
           m_ops(schedule.trace.operations),
-          m_slack(handOver + schedule.trace.resolution),
+          m_slack(longestHandOver + schedule.trace.resolution),
           m_engines(schedule.gpus.size() * unitsPerGpu)
     {
         for (const Profile& gpu : schedule.gpus)
@@ -54,7 +54,7 @@ private:
     {
         return m_occupancies[m_schedule.gpuOf[op.stream]]
             .demandOf(taskKindOf(op.kind), op.shape)
-            .room;
+            .waves;
     }
 
     void judge(Index index, const EngineState& engine, bool mayAwaitEvent)

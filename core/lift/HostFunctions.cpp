@@ -35,7 +35,7 @@ std::vector<HostFunction> findHostFunctions(const Trace& trace, const Submission
             const Operation& op = trace.operations[submitted];
             StreamState& stream = streams[op.stream];
             // Where the operation came late from the host, the pause says nothing of the function.
-            if (stream.untimed != none && op.start > call.end + handOver)
+            if (stream.untimed != none && op.start > call.end + longestHandOver)
                 functions[stream.untimed].end = std::max(functions[stream.untimed].end, op.start);
             stream = {op.end};
             lastStreams[call.thread] = op.stream;

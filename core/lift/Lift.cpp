@@ -1,5 +1,6 @@
 #include "core/lift/Lift.h"
 
+#include "core/base/Parallel.h"
 #include "core/lift/LiftSteps.h"
 #include "core/lift/LiftTasks.h"
 
@@ -17,28 +18,35 @@ Lifted lift(const Schedule& schedule, const Progress& progress)
         if (name == "CUDA_DEVICE_MAX_CONNECTIONS")
             program.queues = std::clamp<std::int64_t>(parseCount(value).value_or(8), 1, 32);
     }
-    liftTasks(schedule, program);
-    progress.throwIfCancelled();
-
-    std::optional<Costs> costs;
-    for (Index gpu = 0; Profile & profile : lifted.gpus) {
-        // A prediction has brought its own.
-        if (profile.link.upload.points.empty()) {
-            lifted.links[gpu] = readLink(schedule, gpu, profile);
-            if (!costs)
-                costs = readCosts(schedule, program.tasks);
-            profile.traced = profile.untraced = *costs;
-        }
-        ++gpu;
-    }
-    removeSharing(schedule, lifted.gpus, program);
-    progress.throwIfCancelled();
-
+    const std::launch policy = policyFor(trace.operations.size());
+    auto tasks = std::async(policy, liftTasks, std::cref(schedule), std::ref(program));
     const auto callless = std::ranges::count(trace.operations, none, &Operation::call);
     program.steps.reserve(trace.calls.size() + static_cast<std::size_t>(callless));
+    program.steps.resize(trace.calls.size());
+    // A prediction has brought its own profile.
+    std::vector<Profile*> inferred;
+    for (Index gpu = 0; gpu < lifted.gpus.size(); ++gpu) {
+        if (Profile& profile = lifted.gpus[gpu]; profile.link.upload.points.empty()) {
+            lifted.links[gpu] = readLink(schedule, gpu, profile);
+            inferred.push_back(&profile);
+        }
+    }
+    tasks.get();
+    progress.throwIfCancelled();
+
+    // This writes only the tasks' times, and reads neither the steps nor the costs. The tasks do
+    // not move meanwhile, since there is room for those of the host functions.
+    auto timesAlone = std::async(policy, removeSharing, std::cref(schedule), std::cref(lifted.gpus),
+                                 std::span(program.tasks));
+    if (!inferred.empty()) {
+        const Costs costs = readCosts(schedule, program.tasks);
+        for (Profile* profile : inferred)
+            profile->traced = profile->untraced = costs;
+    }
     liftCalls(schedule, lifted.gpus, program);
     if (callless > 0)
         inferSubmissions(schedule, lifted.gpus, program);
+    timesAlone.get();
     return lifted;
 }
 

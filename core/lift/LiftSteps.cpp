@@ -48,16 +48,16 @@ public:
     {
         const HostCall& call = m_trace.calls[index];
         const CallFacts& facts = m_schedule.calls[index];
-        Step& step = m_program.steps.emplace_back(Step{.cost = 0, .thread = call.thread});
+        Step& step = m_program.steps[index];
+        step.cost = 0;
+        step.thread = call.thread;
         ThreadState& thread = m_threads[call.thread];
         if (!facts.isNested) {
             thread = {index};
             step.name = call.name;
             step.action = actionOf(facts);
-            step.stream = facts.stream == none && facts.submitted != none
-                              ? m_trace.operations[facts.submitted].stream
-                              : facts.stream;
-            step.target = facts.target;
+            step.stream = facts.stream;
+            step.waitsFor = facts.waitsFor;
             step.awaits = facts.awaits;
             step.awaitsFirst = facts.awaitsFirst;
             addHostFunction(index, step);
@@ -111,19 +111,20 @@ private:
     /// Divides the call's time into its cost, its wait and its epilogue, and drops the wait.
     void timeCall(Index index, Step& step, double entered)
     {
-        const Costs& costs = costsOf(step.stream);
+        const Index submitted = m_schedule.calls[index].submitted;
+        const Costs& costs =
+            costsOf(submitted == none ? step.stream : m_trace.operations[submitted].stream);
         const double returned = real(m_trace.calls[index].end);
         const double freed = awaitedEnd(index, costs);
         const double begun = step.awaitsFirst ? std::max(entered, freed) : entered;
         double cost = std::max(0.0, returned - begun);
         bool isKnown = true;
         if (step.awaits == Await::OwnTask) {
-            const Index op = m_schedule.calls[index].submitted;
-            cost = std::clamp(handedOverBy(op) - begun, 0.0, cost);
+            cost = std::clamp(submittedBy(submitted) - begun, 0.0, cost);
             // Where the GPU kept the task waiting, the trace does not show when the call gave it
             // over. The call then gets the usual cost of its kind.
-            if (wasHeld(op, begun)) {
-                isKnown = cost < handOver;
+            if (wasHeld(submitted, begun)) {
+                isKnown = cost < longestHandOver;
                 cost = std::max(0.0, cost - roundingError);
             }
         } else if (!step.awaitsFirst && freed > entered) {
@@ -135,7 +136,7 @@ private:
     }
 
     /// The latest time at which the GPU can have been given the operation.
-    double handedOverBy(Index index) const
+    double submittedBy(Index index) const
     {
         const Operation& op = m_trace.operations[index];
         return real(op.start) - costsOf(op.stream).submission;
@@ -151,9 +152,11 @@ private:
                 m_schedule.gpuOf[m_trace.operations[other].stream] != m_schedule.gpuOf[op.stream])
                 return false;
             const Operation& holder = m_trace.operations[other];
-            const bool sharesQueue = holder.channel == op.channel && holder.end > op.start;
+            const bool sharesQueue =
+                holder.end > op.start && holder.channel == op.channel &&
+                (op.channel != none || m_schedule.hardwareOf(op).queueing == Queueing::InOrder);
             const Nanos time = sharesQueue ? holder.start : holder.end;
-            return real(time) > since && op.start - time < handOver &&
+            return real(time) > since && op.start - time < longestHandOver &&
                    time <= op.start + clockError;
         };
         const Wait& wait = m_schedule.waits[index];
@@ -187,8 +190,7 @@ private:
                 continue;
             // A task that started before its call had done its work was handed over midway. A later
             // one of a graph that merely followed it came at the same time.
-            const double early =
-                std::min(thread.issued - handedOverBy(op), thread.issued - entered);
+            const double early = std::min(thread.issued - submittedBy(op), thread.issued - entered);
             float& lead = m_program.tasks[op].lead;
             lead = early > roundingError ? static_cast<float>(early) : 0;
             if (lead > 0 && thread.lastTask != none && wasHeld(op, entered))
@@ -196,6 +198,8 @@ private:
             (thread.lastTask == none ? m_program.steps[thread.outerCall].task
                                      : m_program.tasks[thread.lastTask].next) = op;
             thread.lastTask = op;
+            if (Index& stream = m_program.steps[thread.outerCall].stream; stream == none)
+                stream = m_trace.operations[op].stream;
         }
     }
 
@@ -235,7 +239,7 @@ public:
             if (before != none && m_trace.operations[before].end <= op.start) {
                 m_program.steps.push_back({.cost = 0,
                                            .thread = submitter.thread,
-                                           .target = before,
+                                           .waitsFor = before,
                                            .action = Action::Sync,
                                            .awaits = Await::Task});
                 submitter.clock = std::max(submitter.clock, real(m_trace.operations[before].end));
@@ -265,12 +269,16 @@ private:
     }
 
     /// One of the last calls before `place` that had returned by `time`, or `none`.
-    Index lastReturned(Index place, double time) const
+    Index lastReturned(Index place, double time)
     {
-        constexpr Index searched = 64;
-        for (Index call = place; call-- > place - std::min(place, searched);) {
-            if (!m_schedule.calls[call].isNested && m_program.steps[call].name != none &&
-                real(m_trace.calls[call].end) <= time)
+        constexpr std::size_t searched = 64;
+        for (; m_callsSeen < place; ++m_callsSeen) {
+            if (m_program.steps[m_callsSeen].name != none)
+                m_keptCalls.push_back(m_callsSeen);
+        }
+        for (std::size_t back = 1; back <= std::min(searched, m_keptCalls.size()); ++back) {
+            const Index call = m_keptCalls[m_keptCalls.size() - back];
+            if (real(m_trace.calls[call].end) <= time)
                 return call;
         }
         return none;
@@ -281,6 +289,8 @@ private:
     const std::vector<Profile>& m_gpus;
     Program& m_program;
     std::map<std::uint32_t, Submitter> m_submitters; ///< by process
+    std::vector<Index> m_keptCalls; ///< those that are neither nested nor part of a loop of queries
+    Index m_callsSeen = 0;
 };
 
 } // namespace

@@ -6,7 +6,7 @@
 namespace core {
 
 /// Makes a step of each call, with the same index. A call keeps its own time, and loses the time
-/// for which it waited. The Program must have its tasks.
+/// for which it waited. The Program must have its tasks, and a blank step for each call.
 void liftCalls(const Schedule& schedule, const std::vector<Profile>& gpus, Program& program);
 
 /// Adds steps, on threads of their own, for the operations whose calls the trace lacks. One that

@@ -105,11 +105,11 @@ private:
 /// Follows one GPU's operations by start, and adds up the work that each does as if alone.
 class WorkMeter {
 public:
-    WorkMeter(const Trace& trace, const Profile& profile, Program& program)
-        : m_trace(trace),
+    WorkMeter(const Schedule& schedule, const Profile& profile, std::span<Task> tasks)
+        : m_trace(schedule.trace),
           m_profile(profile),
-          m_occupancy(profile, program.grids),
-          m_program(program)
+          m_occupancy(profile, schedule.grids),
+          m_tasks(tasks)
     {
     }
 
@@ -118,7 +118,7 @@ public:
         // No GPU runs more at once. The rest keep their measured times, so the cost stays linear.
         constexpr std::size_t mostAtOnce = 160;
         const Operation& op = m_trace.operations[index];
-        Task& task = m_program.tasks[index];
+        Task& task = m_tasks[index];
         advanceTo(op.start);
         if (op.end == op.start || m_load.tasks().size() == mostAtOnce)
             return;
@@ -126,7 +126,7 @@ public:
         m_load.add({.task = index,
                     .kind = task.kind,
                     .unit = unitOf(task.kind, m_profile.hardware),
-                    .priority = m_program.streams[op.stream].priority,
+                    .priority = m_trace.streams[op.stream].priority,
                     .demand = &m_occupancy.demandOf(task)});
     }
 
@@ -139,7 +139,7 @@ public:
                 until = std::min(until, endOf(one));
             m_load.shareOut(m_profile, true);
             m_load.removeIf([&](const Running& one) {
-                m_program.tasks[one.task].time += static_cast<double>(until - m_now) * one.speed;
+                m_tasks[one.task].time += static_cast<double>(until - m_now) * one.speed;
                 return endOf(one) == until;
             });
             m_now = until;
@@ -151,7 +151,7 @@ private:
     const Trace& m_trace;
     const Profile& m_profile;
     Occupancy m_occupancy;
-    Program& m_program;
+    std::span<Task> m_tasks;
     Load m_load;
     Nanos m_now = std::numeric_limits<Nanos>::min();
 };
@@ -164,26 +164,28 @@ void liftTasks(const Schedule& schedule, Program& program)
     program.grids = schedule.grids;
     program.tasks.reserve(trace.operations.size() + schedule.hostFunctions.size());
     for (Index index = 0; const Operation& op : trace.operations) {
-        program.tasks.push_back({.time = static_cast<double>(op.end - op.start),
-                                 .bytes = op.bytes,
-                                 .stream = op.stream,
-                                 .name = op.name,
-                                 .grid = op.shape,
-                                 .after = schedule.waits[index++].event,
-                                 .kind = taskKindOf(op.kind),
-                                 .source = op.source,
-                                 .target = op.target});
+        Task& task = program.tasks.emplace_back();
+        task.time = static_cast<double>(op.end - op.start);
+        task.bytes = op.bytes;
+        task.stream = op.stream;
+        task.name = op.name;
+        task.grid = op.shape;
+        task.after = schedule.waits[index++].event;
+        task.kind = taskKindOf(op.kind);
+        task.source = op.source;
+        task.target = op.target;
     }
     QueueFinder(schedule, program).assign();
 }
 
-void removeSharing(const Schedule& schedule, const std::vector<Profile>& gpus, Program& program)
+void removeSharing(const Schedule& schedule, const std::vector<Profile>& gpus,
+                   std::span<Task> tasks)
 {
     const Trace& trace = schedule.trace;
     std::vector<WorkMeter> meters;
     meters.reserve(gpus.size());
     for (const Profile& gpu : gpus)
-        meters.emplace_back(trace, gpu, program);
+        meters.emplace_back(schedule, gpu, tasks);
     for (Index index = 0; index < trace.operations.size(); ++index) {
         const Operation& op = trace.operations[index];
         if (!isMigration(trace, op))

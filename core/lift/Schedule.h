@@ -19,7 +19,7 @@ struct CallFacts {
     Index awaited = none;   ///< the last to end of the operations that it had to wait for
     // The next four are those of the Step that it lifts to.
     Index stream = none;
-    Index target = none;
+    Index waitsFor = none;
     Await awaits = Await::Nothing;
     bool awaitsFirst = false;
     CallType type = CallType::Other;

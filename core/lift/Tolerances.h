@@ -6,7 +6,7 @@
 namespace core {
 
 /// Up to this long passes between one operation's end and the start of one that waited for it.
-inline constexpr Nanos handOver = 25'000;
+inline constexpr Nanos longestHandOver = 25'000;
 /// How far the GPU's clock and the host's may disagree.
 inline constexpr Nanos clockError = 3'000;
 /// What a submitting call takes when nothing holds it up, under a tracer.

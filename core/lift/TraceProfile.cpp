@@ -27,7 +27,7 @@ std::vector<bool> copiesBothWays(const Trace& trace, const std::vector<Index>& g
         if (!crossesLink(op) || isMigration(trace, op))
             continue;
         auto& until = busyUntil[gpuOf[op.stream]];
-        if (std::min(until[1 - directionOf(op)], op.end) > op.start + handOver)
+        if (std::min(until[1 - directionOf(op)], op.end) > op.start + longestHandOver)
             seen[gpuOf[op.stream]] = true;
         until[directionOf(op)] = std::max(until[directionOf(op)], op.end);
     }
@@ -140,7 +140,7 @@ void readCallCosts(const Schedule& schedule, Costs& costs)
         const Nanos length = call.end - call.start;
         if (facts.awaited != none && !facts.awaitsFirst) {
             const Nanos ended = trace.operations[facts.awaited].end;
-            if (ended > call.start && call.end - ended < handOver)
+            if (ended > call.start && call.end - ended < longestHandOver)
                 wakes.add(call.end - ended);
         } else if (facts.submitted != none && length < slowCall) {
             if (facts.type == CallType::Launch)
@@ -188,7 +188,7 @@ void readGaps(const Schedule& schedule, const std::vector<Task>& tasks, Costs& c
         const bool inGraph =
             op.call != none && schedule.calls[op.call].type == CallType::GraphLaunch;
         // An operation that had only just arrived may have been waiting for that instead.
-        if (op.start - earlier.end > handOver + trace.resolution ||
+        if (op.start - earlier.end > longestHandOver + trace.resolution ||
             (op.call != none && !inGraph &&
              static_cast<double>(earlier.end - submittedAt(trace, op, wait).value_or(0)) <
                  costs.submission))

@@ -74,13 +74,14 @@ void apply(const Capture& edit, Program& program)
 void apply(const Gather& edit, Program& program)
 {
     forEachRun(program, edit.steps, program.steps.size(), [&](const std::vector<Index>& run) {
-        std::array<Task*, 2> gathered{}; // up, down
+        // Each stream keeps a copy of its own, since its later work may need the data.
+        std::map<std::pair<Index, TaskKind>, Task*> gathered;
         for (const Index index : run) {
             Step& step = program.steps[index];
-            if (step.task == none)
+            if (step.task == none || program.tasks[step.task].next != none)
                 continue;
             Task& copy = program.tasks[step.task];
-            Task*& whole = gathered[copy.kind == TaskKind::Download ? 1 : 0];
+            Task*& whole = gathered[{copy.stream, copy.kind}];
             if (whole == nullptr) {
                 whole = &copy;
                 continue;

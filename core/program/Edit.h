@@ -53,7 +53,7 @@ struct Capture {
     std::vector<Index> steps;
 };
 
-/// Makes one copy for each direction of each unbroken run of these copy calls.
+/// Makes one copy for each stream and direction of each unbroken run of these copy calls.
 struct Gather {
     std::vector<Index> steps;
     double rate = 1; ///< bytes per nanosecond
@@ -72,11 +72,12 @@ struct Reorder {
 };
 
 /// Turns one stream's rounds of upload, compute and download into a pipeline over new streams.
-/// Rounds that follow each other are dealt out whole, and are cut in pieces where fewer than
-/// `chunks` do. Kernels keep their order, so only copies come to overlap them.
+/// With 4 chunks, one round is cut in 4 pieces, two rounds in a row in 2 each, and more stay whole.
+/// The copies become pinned and asynchronous, and keep their speed. Syncs within a round go, and
+/// the others wait for all the new streams. Kernels keep their order, so only copies overlap them.
 struct Split {
     Index stream = 0;
-    Index chunks = 4; ///< also the number of new streams
+    Index chunks = 4; ///< at least 1; also the number of new streams
     /// Pieces of a shorter task would cost as much to issue as they hid. So such a copy is not a
     /// stage, and a round whose tasks are shorter on average is not cut.
     double shortestTask = 0;

@@ -15,18 +15,31 @@ constexpr TaskKind taskKindOf(OperationKind kind)
     return static_cast<TaskKind>(kind);
 }
 
+/// The three parts of a pipeline's chunk. All but copies over the link counts as computing.
+enum class Stage : std::uint8_t { Upload, Compute, Download };
+
+constexpr Stage stageOf(TaskKind kind)
+{
+    return kind == TaskKind::Upload     ? Stage::Upload
+           : kind == TaskKind::Download ? Stage::Download
+                                        : Stage::Compute;
+}
+
 /// How much of a GPU a kernel needs while it runs alone.
 struct Demand {
     /// The part of the GPU's throughput that it uses, from 0 to 1. Kernels slow each other once
     /// their shares add up to more than 1.
     double share = 0;
-    /// Its blocks over the number that the SMs can hold at once. Past 1, they run in waves.
-    double room = 0;
+    /// Its blocks over the number that the SMs can hold at once. At 0.25 it leaves three
+    /// quarters of the slots for blocks free. At 3 it fills them three times, one wave after
+    /// another.
+    double waves = 0;
 
     // These three tell how unevenly a few blocks load the SMs. They are 0 where that is not known.
     double blocksPerSm = 0;
-    double smShare = 0;   ///< the part of `share` that is arithmetic, and not traffic to memory
-    double tailShare = 0; ///< the part of its time in which an SM's last warps leave it half idle
+    double smShare = 0; ///< the part of `share` that is arithmetic, and not traffic to memory
+    /// The part of its time in which an SM's last few warps cannot keep that SM busy.
+    double tailShare = 0;
 
     bool writesToHost = false; ///< by zero-copy, so it competes with uploads for the link
 
@@ -53,7 +66,8 @@ struct Task {
     Index after = none;
     /// The hardware queue that the driver chose. If `none`, the engine chooses as the driver would.
     Index queue = none;
-    /// How long before its call's own work ends the GPU gets it. A long call hands over midway.
+    /// How long before its call's `cost` is spent the GPU gets it, since a long call submits
+    /// midway. If it is negative, the GPU gets it that much later.
     float lead = 0;
     TaskKind kind = TaskKind::Kernel;
     MemoryKind source = MemoryKind::Unknown;
@@ -89,8 +103,8 @@ enum class Await : std::uint8_t {
     OwnTask, ///< the first task that it submits
     Stream,  ///< all that the step's stream would have to wait for
     Device,  ///< all work in the context of the step's stream
-    Event,   ///< the event that the step `target` records
-    Task,    ///< the task `target`
+    Event,   ///< the event that the step `waitsFor` records
+    Task,    ///< the task `waitsFor`
 };
 
 /// One call of a host thread. In order, the thread does `work`, enters the call, spends `cost`,
@@ -104,8 +118,10 @@ struct Step {
     Index name = none; ///< `none` for a step that no trace shows, such as an inferred one
     Index thread = 0;
     Index stream = none;
-    Index task = none;    ///< the first that it submits
-    Index target = none;  ///< see Await; for WaitEvent, the step that records the event
+    Index task = none; ///< the first that it submits
+    /// With Await::Task, a task. With Await::Event or Action::WaitEvent, the step that records the
+    /// event.
+    Index waitsFor = none;
     Index follows = none; ///< an earlier step of another thread, which must return before `work`
     Action action = Action::Other;
     Await awaits = Await::Nothing;

@@ -9,20 +9,10 @@ namespace {
 /// Where a call stands in its stream's work. A chunk is uploads, then kernels, then downloads.
 struct Place {
     Index chunk = 0;
-    int stage = 0;
+    Stage stage = Stage::Upload;
     Index inStage = 0;
     Index streamRank = 0; ///< by the stream's first call in the run
 };
-
-/// Whether the call can change places with another stream's and mean the same.
-bool canMove(const Step& step, const Program& program)
-{
-    if (step.task == none || step.awaits != Await::Nothing || step.follows != none)
-        return false;
-    const Task& task = program.tasks[step.task];
-    return task.after == none && step.action != Action::GraphLaunch &&
-           program.streams[task.stream].kind != StreamKind::Default;
-}
 
 void sortRun(const std::vector<Index>& run, IssueOrder order, Program& program)
 {
@@ -30,9 +20,7 @@ void sortRun(const std::vector<Index>& run, IssueOrder order, Program& program)
     std::vector<std::pair<Place, Step>> calls;
     for (const Index index : run) {
         const Task& task = program.tasks[program.steps[index].task];
-        const int stage = task.kind == TaskKind::Upload     ? 0
-                          : task.kind == TaskKind::Download ? 2
-                                                            : 1;
+        const Stage stage = stageOf(task.kind);
         const auto rank = static_cast<Index>(latest.size());
         const auto [found, isFirst] = latest.try_emplace(task.stream, Place{0, stage, 0, rank});
         Place& place = found->second;
@@ -59,21 +47,29 @@ void sortRun(const std::vector<Index>& run, IssueOrder order, Program& program)
 
 void apply(const Reorder& edit, Program& program)
 {
-    // An event that nothing waits for only measures time, so calls can move past it.
-    std::vector<bool> isAwaited(program.steps.size());
-    for (const Step& step : program.steps) {
-        if (step.target != none &&
+    // These must keep their places: what others wait for, and what fences the streams.
+    std::vector<bool> isFixed(program.steps.size());
+    for (Index index = 0; const Step& step : program.steps) {
+        if (step.waitsFor != none &&
             (step.action == Action::WaitEvent || step.awaits == Await::Event))
-            isAwaited[step.target] = true;
+            isFixed[step.waitsFor] = true;
+        if (step.follows != none)
+            isFixed[step.follows] = true;
+        if (step.follows != none || step.awaits != Await::Nothing ||
+            step.action == Action::WaitEvent ||
+            (step.stream != none && program.streams[step.stream].kind == StreamKind::Default))
+            isFixed[index] = true;
+        ++index;
     }
     std::vector<std::vector<Index>> runs(program.threads.size());
     for (Index index = 0; index < program.steps.size(); ++index) {
         const Step& step = program.steps[index];
         std::vector<Index>& run = runs[step.thread];
-        if (canMove(step, program)) {
+        const bool submits = step.task != none;
+        if (submits && !isFixed[index] && step.action != Action::GraphLaunch &&
+            program.tasks[step.task].after == none) {
             run.push_back(index);
-        } else if (step.task != none || step.awaits != Await::Nothing ||
-                   step.action == Action::WaitEvent || isAwaited[index]) {
+        } else if (submits || isFixed[index]) {
             sortRun(run, edit.order, program);
             run.clear();
         }

@@ -10,8 +10,6 @@ namespace {
 /// A host that works this long after a download is taken to be using its data.
 constexpr double usesTheResult = 500'000;
 
-enum class Stage { Upload, Compute, Download };
-
 /// The calls that submit one round of uploads, kernels and downloads to the stream.
 struct Round {
     std::vector<Index> steps{};
@@ -30,6 +28,7 @@ public:
           m_program(program),
           m_asyncCopy(program.name("cudaMemcpyAsync")),
           m_firstLane(static_cast<Index>(program.streams.size())),
+          m_contexts(numberContexts(program.streams)),
           m_lastPiece(program.tasks.size())
     {
         std::iota(m_lastPiece.begin(), m_lastPiece.end(), 0);
@@ -58,10 +57,19 @@ private:
 
     Stage stageOf(const Task& task) const
     {
-        return task.time < m_edit.shortestTask   ? Stage::Compute
-               : task.kind == TaskKind::Upload   ? Stage::Upload
-               : task.kind == TaskKind::Download ? Stage::Download
-                                                 : Stage::Compute;
+        return task.time < m_edit.shortestTask ? Stage::Compute : core::stageOf(task.kind);
+    }
+
+    /// Whether the step is a sync that may wait for the stream's work.
+    bool syncsWithStream(const Step& step) const
+    {
+        if (step.action != Action::Sync || step.task != none || step.awaits == Await::Nothing)
+            return false;
+        const Index stream = step.awaits == Await::Task    ? m_program.tasks[step.waitsFor].stream
+                             : step.awaits == Await::Event ? m_program.steps[step.waitsFor].stream
+                                                           : step.stream;
+        return stream != none &&
+               (stream >= m_firstLane || m_contexts[stream] == m_contexts[m_edit.stream]);
     }
 
     /// A round ends where the stages start over. Syncs within it go, since a stream keeps its order
@@ -75,7 +83,7 @@ private:
         for (Index index = 0; index < m_program.steps.size(); ++index) {
             const Step& step = m_program.steps[index];
             awaited |= afterBlockingDownload && step.work > usesTheResult;
-            if (step.action == Action::Sync)
+            if (syncsWithStream(step))
                 syncs.push_back(index);
             if (!submitsToStream(step))
                 continue;
@@ -151,18 +159,9 @@ private:
         for (Index index = 0; index < newIndex.size(); ++index) {
             Step& step = m_program.steps[index];
             newIndex[index] = static_cast<Index>(m_steps.size());
-            if (step.follows != none)
-                step.follows = newIndex[step.follows];
-            if (step.action == Action::Sync && step.awaits != Await::Nothing) {
-                step.awaits = Await::Device;
-                step.stream = m_edit.stream;
-            } else if (step.awaits == Await::Task) {
-                step.target = m_lastPiece[step.target];
-            } else if (step.action == Action::WaitEvent && step.target != none) {
-                step.target = newIndex[step.target];
-            }
+            redirect(step, newIndex);
             if (round == m_rounds.end() || round->steps[inRound] != index) {
-                m_steps.push_back(step);
+                passOn(step);
                 continue;
             }
             makePiece(step, round->pieces);
@@ -174,6 +173,40 @@ private:
         }
         m_program.steps = std::move(m_steps);
     }
+
+    /// Makes the step wait for the same work as before, wherever that now is.
+    void redirect(Step& step, const std::vector<Index>& newIndex) const
+    {
+        if (step.follows != none)
+            step.follows = newIndex[step.follows];
+        if (syncsWithStream(step)) {
+            step.awaits = Await::Device;
+            step.stream = m_edit.stream;
+        } else if (step.awaits == Await::Task) {
+            step.waitsFor = m_lastPiece[step.waitsFor];
+        } else if (step.waitsFor != none) {
+            step.waitsFor = newIndex[step.waitsFor];
+        }
+    }
+
+    /// For a step of no round. The stream's events go with its work.
+    void passOn(Step step)
+    {
+        const bool onStream = step.stream == m_edit.stream;
+        if (submitsToStream(step))
+            m_lastUsed = m_edit.stream;
+        else if (onStream && step.action == Action::RecordEvent && m_lastUsed != none)
+            step.stream = m_lastUsed;
+        m_steps.push_back(step);
+        if (onStream && step.action == Action::WaitEvent)
+            m_steps.push_back({.cost = 0,
+                               .thread = step.thread,
+                               .stream = nextLane(),
+                               .waitsFor = step.waitsFor,
+                               .action = Action::WaitEvent});
+    }
+
+    Index nextLane() const { return m_firstLane + m_chunk % m_edit.chunks; }
 
     void makePiece(Step& step, Index pieces)
     {
@@ -199,14 +232,15 @@ private:
 
     void addToChunk(Step step)
     {
-        step.stream = m_firstLane + m_chunk % m_edit.chunks;
+        step.stream = m_lastUsed = nextLane();
         for (Index index = step.task; index != none; index = m_program.tasks[index].next) {
             Task& task = m_program.tasks[index];
             if (task.stream == m_edit.stream || task.stream >= m_firstLane)
                 moveTo(task, step.stream);
             if (stageOf(task) != Stage::Compute)
                 continue;
-            if (m_lastKernel != none && m_program.tasks[m_lastKernel].stream != task.stream)
+            if (task.after == none && m_lastKernel != none &&
+                m_program.tasks[m_lastKernel].stream != task.stream)
                 task.after = m_lastKernel;
             m_lastKernel = index;
         }
@@ -243,12 +277,14 @@ private:
     Program& m_program;
     Index m_asyncCopy;
     Index m_firstLane;              ///< the first of the new streams
+    std::vector<Index> m_contexts;  ///< by stream
     std::vector<Index> m_lastPiece; ///< by task of the unedited Program
     std::vector<Round> m_rounds;
     std::map<std::pair<Index, Index>, Index> m_cutGrids; ///< by grid and number of pieces
     std::vector<Step> m_steps;                           ///< the new list
     Index m_chunk = 0;
     Index m_lastKernel = none;
+    Index m_lastUsed = none; ///< the stream that the latest of the split stream's work went to
 };
 
 } // namespace

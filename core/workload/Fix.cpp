@@ -1,8 +1,8 @@
 #include "core/workload/Fix.h"
 
 #include "core/base/Error.h"
-#include "core/trace/Activity.h"
 #include "core/workload/Prediction.h"
+#include "core/workload/RunProfile.h"
 
 #include <fmt/format.h>
 
@@ -11,18 +11,44 @@
 namespace core {
 namespace {
 
-/// The profile that a built-in workload was predicted on; null for any other trace.
-const Profile* profileOfRun(const Trace& trace)
-{
-    const bool isPredictedRun = trace.run && trace.models.size() == 1;
-    const Profile* profile = isPredictedRun ? trace.models.begin()->second.get() : nullptr;
-    return profile != nullptr && !profile->kernels.empty() ? profile : nullptr;
-}
+/// Predicts a built-in run with the settings that cure some causes. It refers to the trace.
+class FixPredictor {
+public:
+    explicit FixPredictor(const Trace& trace) : m_trace(trace) {}
 
-std::optional<Fix> predictableFix(const Trace& trace, Causes causes)
-{
-    return profileOfRun(trace) != nullptr && trace.run ? fixFor(*trace.run, causes) : std::nullopt;
-}
+    /// Passes `use` the workload, the settings and the profile. Empty if there are none.
+    template <typename Use,
+              typename Result = std::invoke_result_t<Use, Workload, Settings, Profile>>
+    std::optional<Result> with(Causes causes, const Use& use)
+    try {
+        const std::optional<Fix> fix = m_trace.run ? fixFor(*m_trace.run, causes) : std::nullopt;
+        if (!fix || staysPageable(causes))
+            return std::nullopt;
+        if (!std::exchange(m_isLoaded, true))
+            m_profile = profileOfRun(m_trace);
+        if (!m_profile)
+            return std::nullopt;
+        return use(*fix->workload, fix->settings, *m_profile);
+    } catch (const Error& error) {
+        // The settings are past a limit of this release, or of that GPU.
+        if (error.fault() != Fault::BadInput)
+            throw;
+        return std::nullopt;
+    }
+
+private:
+    /// A trace does not show how the host's staging depends on the size, so an inferred profile is
+    /// of no use for other pageable copies.
+    bool staysPageable(Causes causes) const
+    {
+        return m_trace.models.empty() && !causes.has(Cause::PageableMemory) &&
+               std::ranges::any_of(m_trace.operations, isPageable);
+    }
+
+    const Trace& m_trace;
+    std::optional<Profile> m_profile;
+    bool m_isLoaded = false;
+};
 
 } // namespace
 
@@ -54,16 +80,10 @@ try {
 
 Diagnosis diagnoseRun(const Trace& trace, const Progress& progress)
 {
-    return diagnose(trace, progress, [&](Causes causes) -> std::optional<Nanos> {
-        const std::optional<Fix> fix = predictableFix(trace, causes);
-        if (!fix)
-            return std::nullopt;
-        try {
-            return forecast(*fix->workload, fix->settings, *profileOfRun(trace)).gpuTime;
-        } catch (const Error&) {
-            // That GPU cannot run the fix, so it gains nothing.
-            return gpuSpan(trace).length();
-        }
+    FixPredictor predictor(trace);
+    return diagnose(trace, progress, [&](Causes causes) {
+        return predictor.with(causes,
+                              [](const auto&... fixed) { return forecast(fixed...).gpuTime; });
     });
 }
 
@@ -73,14 +93,19 @@ Trace whatIfRun(const std::shared_ptr<const Trace>& original, Causes causes,
     WhatIf result = whatIf(original, causes, progress);
     if (original->run)
         result.trace.title = runTitle(*original->run);
-    const std::optional<Fix> fix = predictableFix(*original, result.cured);
-    if (!fix)
+    std::optional<Trace> trace = FixPredictor(*original).with(
+        result.cured, [&](const auto&... fixed) { return predict(fixed..., progress); });
+    if (!trace)
         return std::move(result.trace);
-    Trace trace = predict(*fix->workload, fix->settings, *profileOfRun(*original), progress);
-    trace.baseline = original;
-    trace.baselineName = result.trace.baselineName;
-    trace.warnings.insert(trace.warnings.end(), result.remarks.begin(), result.remarks.end());
-    return trace;
+    // Only a calibration measures the costs with tracing off.
+    if (original->models.empty() && trace->run) {
+        trace->run->untraced = 0;
+        trace->run->metrics.clear();
+    }
+    trace->baseline = original;
+    trace->baselineName = result.trace.baselineName;
+    trace->warnings.insert(trace->warnings.end(), result.remarks.begin(), result.remarks.end());
+    return std::move(*trace);
 }
 
 } // namespace core

@@ -1,6 +1,6 @@
 #pragma once
-// A built-in workload cures a finding by a setting. For a predicted run, the gain that a finding
-// states and the run that its fix gives are therefore one and the same prediction.
+// A built-in workload cures a finding by a setting. The gain that the finding states is therefore a
+// prediction of the workload with that setting, which is the fix that the user then tries.
 
 #include "core/diagnosis/Diagnosis.h"
 #include "core/diagnosis/WhatIf.h"
@@ -18,7 +18,7 @@ struct Fix {
 /// Empty if the workload lacks a setting for any of the causes, or this release cannot run it.
 std::optional<Fix> fixFor(const RunInfo& run, Causes causes);
 
-/// `diagnose` and `whatIf` for any trace, with the workload's own fixes if it is a predicted run.
+/// `diagnose` and `whatIf` for any trace, with the workload's own fixes if it is a built-in run.
 Diagnosis diagnoseRun(const Trace& trace, const Progress& progress = {});
 Trace whatIfRun(const std::shared_ptr<const Trace>& original, Causes causes,
                 const Progress& progress = {});

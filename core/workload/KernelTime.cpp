@@ -104,7 +104,7 @@ KernelEstimate estimateKernel(const KernelJob& job, const KernelRate& rate,
     const double pooled = std::max({depth * block, starting, memory});
     return {alone,
             {.share = pooled / alone,
-             .room = real(busyBlocks) / real(places),
+             .waves = real(busyBlocks) / real(places),
              .blocksPerSm = depth,
              .smShare = depth * block / alone,
              .tailShare = tailShare * round / alone,

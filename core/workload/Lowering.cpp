@@ -83,7 +83,7 @@ private:
             m_records[call.handle] = static_cast<Index>(m_program.steps.size());
             break;
         case Api::WaitEvent:
-            step.target = m_records.try_emplace(call.handle, none).first->second;
+            step.waitsFor = m_records.try_emplace(call.handle, none).first->second;
             break;
         case Api::SyncStream: step.awaits = Await::Stream; break;
         case Api::SyncDevice: step.awaits = Await::Device; break;

@@ -79,6 +79,11 @@ Trace predict(const Workload& workload, const Settings& requested, const Profile
     return trace;
 }
 
+Plan planFor(const Workload& workload, const Settings& requested, const Profile& profile)
+{
+    return prepare(workload, requested, profile).plan;
+}
+
 Forecast forecast(const Workload& workload, const Settings& requested, const Profile& profile)
 {
     const Experiment experiment = prepare(workload, requested, profile);

@@ -12,6 +12,9 @@ namespace core {
 Trace predict(const Workload& workload, const Settings& requested, const Profile& profile,
               const Progress& progress = {});
 
+/// The Plan that `predict` would lower. It throws as that does.
+Plan planFor(const Workload& workload, const Settings& requested, const Profile& profile);
+
 /// A prediction's times, without the cost of its trace.
 struct Forecast {
     Nanos gpuTime = 0;

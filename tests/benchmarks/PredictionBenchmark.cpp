@@ -8,7 +8,8 @@
 #include "core/formats/TraceWriter.h"
 #include "core/sweep/SweepAdvice.h"
 #include "core/trace/Activity.h"
-#include "core/workload/Program.h"
+#include "core/workload/Lowering.h"
+#include "core/workload/Prediction.h"
 #include "tests/support/RandomSettings.h"
 
 #include <CLI/CLI.hpp>
@@ -52,13 +53,15 @@ double textbookTime(const Workload& workload, const Settings& settings, const Pr
     const Link& link = profile.link;
     std::array<double, 3> stages{};
     for (const Task& task :
-         compile(workload.plan(workload.resolve(whole, profile.device)), profile).tasks) {
+         lower(workload.plan(workload.resolve(whole, profile.device)), profile).program.tasks) {
         const auto bytes = static_cast<double>(task.bytes);
-        if (task.kind == OperationKind::Upload)
-            stages[0] += bytes / (task.pageable ? link.pageableUpload : link.upload).topSpeed();
-        else if (task.kind == OperationKind::Download)
-            stages[2] += bytes / (task.pageable ? link.pageableDownload : link.download).topSpeed();
-        stages[1] += task.demand.alone;
+        const bool pageable = task.isPageable();
+        if (task.kind == TaskKind::Upload)
+            stages[0] += bytes / (pageable ? link.pageableUpload : link.upload).topSpeed();
+        else if (task.kind == TaskKind::Download)
+            stages[2] += bytes / (pageable ? link.pageableDownload : link.download).topSpeed();
+        else if (task.kind == TaskKind::Kernel)
+            stages[1] += task.time;
     }
     std::ranges::sort(stages);
     const std::int64_t streams =
@@ -83,7 +86,7 @@ std::vector<Case> drawCases(const Profile& profile, unsigned seed, int each)
                 const Settings settings = test::randomSettings(listed, profile.device, random,
                                                                mostCallsDrawn, mostBytesDrawn);
                 const Settings resolved = listed.resolve(settings, profile.device);
-                const Program program = compile(listed.plan(resolved), profile);
+                const Program program = lower(listed.plan(resolved), profile).program;
                 double oneByOne = 0;
                 for (const Task& task : program.tasks)
                     oneByOne += task.time;

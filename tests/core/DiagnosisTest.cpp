@@ -1,4 +1,5 @@
 #include "core/diagnosis/Explanation.h"
+#include "core/diagnosis/WhatIf.h"
 #include "core/import/Open.h"
 #include "tests/support/Mistakes.h"
 #include "tests/support/ScriptedTrace.h"
@@ -308,28 +309,58 @@ TEST(Diagnosis, StaysConsistentOnTimesThatNoGpuWouldGive)
         const auto below = [&](std::uint32_t n) {
             return static_cast<std::uint32_t>(random() % n);
         };
-        const std::array names{"cudaLaunchKernel", "cudaMemcpy",          "cudaMemcpyAsync",
-                               "cudaFree",         "cudaStreamWaitEvent", "cudaStreamSynchronize",
-                               "cudaEventRecord"};
+        const std::array names{
+            "cudaLaunchKernel",   "cudaMemcpy",           "cudaMemcpyAsync",
+            "cudaFree",           "cudaStreamWaitEvent",  "cudaStreamSynchronize",
+            "cudaEventRecord",    "cudaGraphLaunch",      "cudaStreamQuery",
+            "cudaLaunchHostFunc", "cudaDeviceSynchronize"};
         TraceBuilder builder(TraceBuilder::Zero::IsATime);
         builder.describe(Stream{{1, 0, 1, 0}, StreamKind::Default});
         for (int i = 0; i < 25; ++i) {
             const Nanos called = below(3'000'000);
             const Nanos start = below(3'000'000);
-            builder.add(HostCall{called, called + below(700'000), builder.name(names[below(7)]),
+            builder.add(HostCall{called, called + below(700'000),
+                                 builder.name(names[below(names.size())]),
                                  builder.thread({1, below(2)}), below(30)});
-            builder.add(Operation{.start = start,
-                                  .end = start + below(300'000),
-                                  .bytes = below(4 << 20),
-                                  .stream = builder.stream({1, below(8) / 7, 1, below(4)}),
-                                  .name = builder.name("k"),
-                                  .correlation = below(30),
-                                  .kind = static_cast<OperationKind>(below(5)),
-                                  .source = static_cast<MemoryKind>(below(4))});
+            builder.add(Operation{
+                .start = start,
+                .end = start + below(300'000),
+                .bytes = below(4 << 20),
+                .stream = builder.stream({1, seed % 2 * (below(8) / 7), 1, seed % 2 * below(4)}),
+                .name = builder.name("k"),
+                .correlation = below(30),
+                .kind = static_cast<OperationKind>(below(5)),
+                .source = static_cast<MemoryKind>(below(4))});
         }
         const Trace trace = std::move(builder).finish();
         expectConsistent(trace, diagnose(trace));
+        Causes all;
+        for (std::size_t cause = 0; cause < causeNames.names.size(); ++cause)
+            all = all.with(static_cast<Cause>(cause));
+        ASSERT_EQ(whatIf(std::make_shared<const Trace>(trace), all).trace.loss, Loss());
     }
+}
+
+TEST(Diagnosis, KnowsThatAGraphWaitsForTheWholeOfItsLastLaunch)
+{
+    TraceBuilder builder(TraceBuilder::Zero::IsATime);
+    for (std::uint32_t launch = 0; launch < 4; ++launch) {
+        const Nanos called = launch * Nanos{10'000};
+        builder.add(HostCall{called, called + 9'000, builder.name("cudaGraphLaunch"),
+                             builder.thread({1, 1}), launch + 1});
+        // The driver starts each launch in whichever of its own streams it likes.
+        for (std::uint32_t node = 0; node < 2; ++node) {
+            const Nanos start = 12'000 + launch * 2 * milli + node * Nanos{1'000};
+            builder.add(Operation{.start = start,
+                                  .end = start + (node + 1) * (milli - 2'000),
+                                  .stream = builder.stream({1, 0, 1, 1 + 2 * launch + node}),
+                                  .correlation = launch + 1,
+                                  .kind = node == 0 ? Upload : Download});
+        }
+    }
+    const auto trace = std::make_shared<const Trace>(std::move(builder).finish());
+    EXPECT_EQ(mainProblem(diagnose(*trace)), "");
+    EXPECT_EQ(diagnose(*trace).waits.at(2).after, 1);
 }
 
 } // namespace

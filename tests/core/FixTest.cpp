@@ -30,7 +30,7 @@ void forEachFix(const Trace& original, const Use& use)
     for (const Finding& finding : diagnosis.findings) {
         SCOPED_TRACE(causeNames[finding.cause]);
         if (!isLimit(finding.cause))
-            use(finding, diagnosis.span - finding.lost, whatIfRun(trace, finding.cause));
+            use(finding, finding.spanAfter, whatIfRun(trace, finding.cause));
     }
 }
 

@@ -21,7 +21,7 @@ protected:
                             QCoreApplication::applicationDirPath() + "/streamscope-test-subject"} +
                 words.split(' '));
             EXPECT_EQ(outcome.code, 0) << outcome.err;
-            tries.push_back(core::diagnose(core::openTrace(file.toStdString())));
+            tries.push_back(core::diagnoseRun(core::openTrace(file.toStdString())));
         }
         std::ranges::sort(tries, {}, &core::Diagnosis::span);
         return tries[1];
@@ -37,7 +37,7 @@ TEST_F(Findings, NameEachBuiltInMistakeAndEstimateItsFix)
     for (const test::KnownFault& known : test::knownFaults()) {
         const auto& [listed, example, name, fault] = known;
         const test::Finished before = run(listed.id, example.settings.values);
-        const core::Diagnosis diagnosis = core::diagnose(*before.trace);
+        const core::Diagnosis diagnosis = core::diagnoseRun(*before.trace);
         EXPECT_EQ(test::mainProblem(diagnosis), fault) << name;
         if (diagnosis.problemCount() == 0)
             continue;

@@ -82,7 +82,7 @@ class EstimateErrors {
 public:
     void add(const std::string& name, const core::Diagnosis& before, core::Nanos measured)
     {
-        const core::Nanos estimate = before.span - before.findings.at(0).lost;
+        const core::Nanos estimate = before.findings.at(0).spanAfter;
         m_errors.push_back(
             std::abs(static_cast<double>(estimate) / static_cast<double>(measured) - 1));
         std::printf("%-34s %-16s %9s, estimated %9s, measured %9s: off by %.0f%%\n", name.c_str(),

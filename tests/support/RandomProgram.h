@@ -126,11 +126,11 @@ private:
         case 0:
         case 1:
             is("cudaStreamWaitEvent", WaitEvent);
-            step.target = record;
+            step.waitsFor = record;
             break;
         case 2:
             is("cudaEventSynchronize", Sync, Await::Event);
-            step.target = record;
+            step.waitsFor = record;
             break;
         case 3: is("cudaEventRecord", RecordEvent); break;
         case 4: is("cudaStreamSynchronize", Sync, Await::Stream); break;

@@ -98,7 +98,7 @@ QWidget* FindingsPanel::makeCard(const core::Finding& finding)
         QToolButton* button = makeLink("Try the fix", "try-fix");
         button->setToolTip(plainTip("Sets " + qt(fix->change) + ". Shows before and after."));
         connect(button, &QToolButton::clicked, this,
-                [this, chosen = *fix, estimate = diagnosis.span - finding.lost] {
+                [this, chosen = *fix, estimate = finding.spanAfter] {
                     emit fixChosen(chosen, estimate);
                 });
         top->addWidget(button);

@@ -16,10 +16,10 @@ std::vector<edit::Move::Target> rehomeEvents(const Subject& subject)
     for (Index index = 0; const Step& step : program.steps) {
         if (step.task != none)
             lastStreams[step.thread] = step.stream;
-        else if (step.action == Action::WaitEvent && step.target != none)
-            isAwaited[step.target] = true;
+        else if (step.action == Action::WaitEvent && step.waitsFor != none)
+            isAwaited[step.waitsFor] = true;
         else if (step.action == Action::RecordEvent && step.stream != none &&
-                 subject.isOpen(index) &&
+                 subject.isUnclaimed(index) &&
                  program.streams[step.stream].kind == StreamKind::Default &&
                  lastStreams[step.thread] != none)
             events.push_back({index, lastStreams[step.thread]});

@@ -15,7 +15,10 @@ std::optional<Suspect> gpuSaturated(const Subject& subject)
     Evidence evidence = subject.ofHolds({Hold::FullGpu});
     if (evidence.count == 0)
         return std::nullopt;
-    return Suspect{Cause::GpuSaturated, wording, std::move(evidence)};
+    return Suspect{.cause = Cause::GpuSaturated,
+                   .wording = wording,
+                   .evidence = std::move(evidence),
+                   .pathWait = &CriticalPath::behindKernels};
 }
 
 } // namespace core::detectors

@@ -13,20 +13,21 @@ bool isSync(const CallFacts& facts)
     return facts.type == CallType::Sync || facts.type == CallType::DeviceSync;
 }
 
-/// The work submitted between two syncs. Its stages are uploads (0), kernels (1) and downloads (2).
+/// The work submitted between two syncs. A memset or a copy within the GPU prepares data for the
+/// kernels, so it counts as an upload.
 struct Batch {
     int streams = 0;
-    int firstStage = 2;
-    int lastStage = 0;
+    Stage firstStage = Stage::Download;
+    Stage lastStage = Stage::Upload;
     Nanos start = std::numeric_limits<Nanos>::max();
     Nanos end = 0;
     double busy = 0;
 
     void add(const Operation& op)
     {
-        const int stage = op.kind == OperationKind::Download ? 2
-                          : op.kind == OperationKind::Kernel ? 1
-                                                             : 0;
+        const Stage stage = op.kind == OperationKind::Download ? Stage::Download
+                            : op.kind == OperationKind::Kernel ? Stage::Compute
+                                                               : Stage::Upload;
         firstStage = std::min(firstStage, stage);
         lastStage = std::max(lastStage, stage);
         start = std::min(start, op.start);
@@ -89,14 +90,14 @@ std::vector<bool> findNeededSyncs(const Schedule& schedule)
 bool readsBack(const Subject& subject, Index call)
 {
     constexpr std::int64_t fewValues = 64 * KiB;
-    if (!subject.isOpen(call))
+    if (!subject.isUnclaimed(call))
         return false;
     const CallFacts& facts = subject.schedule.calls[call];
     if (facts.type != CallType::AsyncCopy || facts.awaits == Await::Nothing ||
         facts.submitted == none)
         return false;
     const Operation& copy = subject.trace.operations[facts.submitted];
-    return isPageable(copy) && copy.bytes <= fewValues;
+    return copy.kind == OperationKind::Download && isPageable(copy) && copy.bytes <= fewValues;
 }
 
 } // namespace

@@ -26,7 +26,8 @@ SteadyCalls findSteadyCalls(const Subject& subject)
         if (facts.isNested || trace.calls[call].end < subject.schedule.work.start - hostPause)
             continue;
         const bool isEarly = trace.calls[call].end < subject.schedule.work.start;
-        const bool waits = (!subject.isOpen(call) && !isEarly) || step.action == Action::Sync ||
+        const bool waits = (!subject.isUnclaimed(call) && !isEarly) ||
+                           step.action == Action::Sync ||
                            (facts.awaits != Await::Nothing && !facts.isThrottled);
         const bool fitsGraph = step.action == Action::Launch || step.action == Action::AsyncCopy ||
                                step.action == Action::Memset || step.action == Action::Other;
@@ -47,7 +48,7 @@ bool waitedForHost(const Trace& trace, const Operation& op, const Wait& wait)
     if (wait.hold != Hold::Stream || op.kind != OperationKind::Kernel)
         return wait.hold == Hold::Host;
     const Operation& before = trace.operations[wait.after];
-    return op.start - trace.calls[op.call].end < handOver &&
+    return op.start - trace.calls[op.call].end < longestHandOver &&
            op.start - before.end > std::max(before.end - before.start, clockError);
 }
 
@@ -110,7 +111,7 @@ std::optional<Suspect> launchBound(const Subject& subject)
     Evidence evidence(subject.trace);
     subject.forEachOperation([&](Index index, const Operation& op, const Wait& wait) {
         const bool endsBeforeNext =
-            index + 1 == ops.size() || op.end <= ops[index + 1].start + handOver;
+            index + 1 == ops.size() || op.end <= ops[index + 1].start + longestHandOver;
         if (op.call != none && steady.atFullPace[op.call] && endsBeforeNext &&
             waitedForHost(subject.trace, op, wait)) {
             evidence.noteOperation(index, op.end - op.start);

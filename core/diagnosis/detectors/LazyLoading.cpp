@@ -28,7 +28,7 @@ std::optional<Suspect> lazyLoading(const Subject& subject)
         const bool isFirstLaunch = kernel != none && !launched[kernel];
         if (isFirstLaunch)
             launched[kernel] = true;
-        if ((isFirstLaunch || facts.type == CallType::Load) && subject.isOpen(call) &&
+        if ((isFirstLaunch || facts.type == CallType::Load) && subject.isUnclaimed(call) &&
             subject.lengthOf(call) > slowCall)
             calls.push_back(call);
     }

@@ -19,7 +19,10 @@ std::optional<Suspect> linkSaturated(const Subject& subject)
         1)
         wording.summary = "{operations} were ready, but another copy had the engine. This GPU has "
                           "only one, so even uploads and downloads take turns.";
-    return Suspect{Cause::LinkSaturated, wording, std::move(evidence)};
+    return Suspect{.cause = Cause::LinkSaturated,
+                   .wording = wording,
+                   .evidence = std::move(evidence),
+                   .pathWait = &CriticalPath::behindCopies};
 }
 
 } // namespace core::detectors

@@ -11,7 +11,7 @@ namespace {
 bool heldByStaging(const Subject& subject, Index call, const Operation& copy)
 {
     constexpr std::int64_t takenAtOnce = 64 * KiB;
-    return isPageable(copy) && copy.start < subject.trace.calls[call].end + handOver &&
+    return isPageable(copy) && copy.start < subject.trace.calls[call].end + longestHandOver &&
            (subject.lengthOf(call) > slowCall || copy.bytes > takenAtOnce ||
             copy.kind == OperationKind::Download);
 }

@@ -62,8 +62,9 @@ std::optional<Suspect> singleStream(const Subject& subject)
     std::array<double, 3> stages{}; // kernels, uploads, downloads
     bool holdsHost = false;
     subject.forEachOperation([&](Index index, const Operation& op, const Wait& wait) {
-        const bool isStage = op.kind == OperationKind::Kernel ||
-                             (op.kind <= OperationKind::Download && op.end - op.start >= handOver);
+        const bool isStage =
+            op.kind == OperationKind::Kernel ||
+            (op.kind <= OperationKind::Download && op.end - op.start >= longestHandOver);
         if (op.stream != stream || !isStage)
             return;
         stages[static_cast<std::size_t>(op.kind)] += static_cast<double>(op.end - op.start);
@@ -81,7 +82,7 @@ std::optional<Suspect> singleStream(const Subject& subject)
         byOversight ? Cause::DefaultStream : Cause::SingleStream,
         byOversight ? allOnDefault : oneStream,
         std::move(evidence),
-        {edit::Split{stream, chunks, handOver}},
+        {edit::Split{stream, chunks, longestHandOver}},
         {assumesIndependence, "It is for a pipeline of at least 4 chunks on 4 streams."}};
     if (holdsHost)
         suspect.caveats.emplace_back("The copies must also be asynchronous and from pinned memory, "

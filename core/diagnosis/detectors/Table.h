@@ -18,26 +18,30 @@ std::optional<Suspect> queueSharing(const Subject& subject);
 std::optional<Suspect> singleStream(const Subject& subject);
 std::optional<Suspect> unexplained(const Subject& subject);
 
+/// Causes that hold back the same work can hide each other: no sync costs anything while a pageable
+/// copy holds the host anyway. Such a cause is also tried with the others cured.
+enum class Hiding { Possible, Never };
+
 struct Entry {
     Detector detect;
-    /// Whether it can hide another such cause, or be hidden by one: no sync costs anything while a
-    /// pageable copy holds the host anyway.
-    bool canHide;
+    Hiding hiding;
 };
 
 /// A call goes to the first detector that wants it, so the vaguest causes come last.
-inline constexpr std::array<Entry, 13> all{{{hostSync, true},
-                                            {pageableMemory, true},
-                                            {blockingCopy, true},
-                                            {allocation, true},
-                                            {lazyLoading, true},
-                                            {defaultStream, true},
-                                            {queueSharing, true},
-                                            {issueOrder, true},
-                                            {singleStream, false},
-                                            {launchBound, false},
-                                            {unexplained, false},
-                                            {gpuSaturated, false},
-                                            {linkSaturated, false}}};
+inline constexpr auto all = std::to_array<Entry>({
+    {hostSync, Hiding::Possible},
+    {pageableMemory, Hiding::Possible},
+    {blockingCopy, Hiding::Possible},
+    {allocation, Hiding::Possible},
+    {lazyLoading, Hiding::Possible},
+    {defaultStream, Hiding::Possible},
+    {queueSharing, Hiding::Possible},
+    {issueOrder, Hiding::Possible},
+    {singleStream, Hiding::Never},
+    {launchBound, Hiding::Never},
+    {unexplained, Hiding::Never},
+    {gpuSaturated, Hiding::Never},
+    {linkSaturated, Hiding::Never},
+});
 
 } // namespace core::detectors

@@ -25,15 +25,16 @@ void findHostPauses(const Subject& subject, Suspect& suspect)
 {
     const Trace& trace = subject.trace;
     const Span work = subject.schedule.work;
-    edit::ShortenWork shorten{{}, handOver};
+    edit::ShortenWork shorten{{}, longestHandOver};
     std::vector<bool> hasWaited(trace.threads.size()); // since its last submission
     for (Index call = 0; call < trace.calls.size() && trace.calls[call].start < work.end; ++call) {
         const CallFacts& facts = subject.schedule.calls[call];
         const Step& step = subject.lifted.program.steps[call];
         const auto pause = static_cast<Nanos>(step.work);
         // A short pause amid a run of launches is part of issuing them, which is `launch-bound`.
-        if (pause >= (hasWaited[step.thread] ? handOver : hostPause) && facts.previous != none &&
-            trace.calls[call].start - pause >= work.start - handOver) {
+        if (pause >= (hasWaited[step.thread] ? longestHandOver : hostPause) &&
+            facts.previous != none &&
+            trace.calls[call].start - pause >= work.start - longestHandOver) {
             suspect.evidence.noteCall(call, pause);
             shorten.steps.push_back(call);
         }

@@ -27,7 +27,16 @@ struct TaskState {
     bool isHead : 1 = false; ///< all tasks before it in its queue have started
 };
 
-struct Simulation {
+struct SimulationState {
+    /// Without `keepsAll`, the timeline gets only what the simulation itself looks back on.
+    SimulationState(const Program& simulated, bool keepsAll)
+        : program(simulated), milestones(program.tasks.size()), states(program.tasks.size())
+    {
+        timeline.steps.resize(keepsAll || program.threads.size() > 1 ? program.steps.size() : 0);
+        timeline.tasks.resize(program.tasks.size());
+        timeline.channels.resize(keepsAll ? program.tasks.size() : 0, none);
+    }
+
     const Program& program;
     Timeline timeline;
     Milestones milestones;
