@@ -72,10 +72,12 @@ TEST_F(Command, ReportsTheSameFindingsAsTextAndJson)
     const QJsonValue finding = streamscope({"report", serial, "--json"}).json()["findings"][0];
     EXPECT_EQ(finding["cause"], "single-stream");
     EXPECT_EQ(finding["kind"], "problem");
-    EXPECT_EQ(finding["lost_ns"], 1'500'000);
+    // Four chunks halve three equal stages, less the pieces' calls and hand-overs.
+    EXPECT_NEAR(finding["lost_ns"].toDouble(), 1'500'000, 20'000);
+    const std::string after = core::formatDuration(finding["estimated_span_ns"].toInteger());
     EXPECT_THAT(finding["fix"].toString().toStdString(), HasSubstr("stream[c]"));
     EXPECT_THAT(streamscope({"report", serial}).out,
-                testing::AllOf(HasSubstr("[single-stream]"), HasSubstr("from 3.00 ms to 1.50 ms"),
+                testing::AllOf(HasSubstr("[single-stream]"), HasSubstr("from 3.00 ms to " + after),
                                HasSubstr(finding["summary"].toString("none").toStdString())));
 }
 

@@ -1,6 +1,7 @@
-// predict, sweep and device as a script sees them. What these tests pin is promised to every later
-// release.
+// predict, what-if, sweep and device as a script sees them. What these tests pin is promised to
+// every later release.
 
+#include "app/Installation.h"
 #include "core/formats/BundledProfiles.h"
 #include "core/sweep/SweepAdvice.h"
 #include "core/trace/Readiness.h"
@@ -32,6 +33,37 @@ protected:
 
     QTemporaryDir folder;
 };
+
+TEST_F(ModelCommand, WhatIfWritesTheSimulatedTrace)
+{
+    const QString recording = app::recordingsFolder() + "/pipeline-device-sync.sstrace.gz";
+    const auto spanOf = [](const QJsonDocument& report) {
+        return report["devices"][0]["span_ns"].toDouble();
+    };
+    const QJsonDocument measured = withoutGpu("report --json", {recording}).json();
+    const QJsonDocument same = withoutGpu("what-if --json", {recording}).json();
+    EXPECT_EQ(same["origin"], "predicted");
+    EXPECT_EQ(same["baseline"]["origin"], "measured");
+    EXPECT_NEAR(spanOf(same) / spanOf(measured), 1, 0.01);
+
+    const QString fixed = folder.filePath("fixed.sstrace");
+    const test::Outcome outcome =
+        withoutGpu("what-if --fix host-sync --json -o", {fixed, recording});
+    ASSERT_EQ(outcome.code, 0) << outcome.err;
+    EXPECT_NEAR(spanOf(outcome.json()), measured["findings"][0]["estimated_span_ns"].toDouble(), 2);
+    EXPECT_EQ(withoutGpu("report --json", {fixed}).out, outcome.out);
+
+    const test::Outcome absent = withoutGpu("what-if --fix allocation --json", {recording});
+    EXPECT_THAT(absent.out, HasSubstr("no sign of allocation"));
+    EXPECT_EQ(spanOf(absent.json()), spanOf(same));
+
+    const test::Outcome unknown = withoutGpu("what-if --fix speed", {recording});
+    EXPECT_EQ(unknown.code, 2);
+    EXPECT_THAT(unknown.err, HasSubstr("Choose from: pageable-memory"));
+    const std::string before = written("fixed.sstrace");
+    EXPECT_EQ(withoutGpu("what-if -o", {fixed, fixed}).code, 2);
+    EXPECT_EQ(written("fixed.sstrace"), before);
+}
 
 TEST_F(ModelCommand, APredictionSaysSoInEveryFile)
 {

@@ -1,4 +1,5 @@
 #include "core/chart/Summary.h"
+#include "core/engine/Profile.h"
 #include "core/formats/Lines.h"
 #include "core/formats/Protocol.h"
 #include "core/formats/TraceFile.h"
@@ -189,6 +190,19 @@ TEST(Format, Version1Point0OpensWhole)
     EXPECT_THAT(trace.code.at(trace.calls.at(0).line), testing::HasSubstr("cudaMemcpyAsync"));
     EXPECT_EQ(trace.run.value_or(RunInfo()).parameters.choice("wait"), "event");
     EXPECT_EQ(trace.baseline->operations.size(), 3U);
+}
+
+TEST(Format, Version1Point1OpensWholeWithItsProfile)
+{
+    const Trace trace = openTrace(TEST_DATA "/format-1.1.sstrace.gz");
+    EXPECT_EQ(trace.origin, Origin::Predicted);
+    EXPECT_EQ(trace.operations.size(), 12U);
+    for (const Trace* section : {&trace, trace.baseline.get()}) {
+        const Profile& profile = *section->models.at(0);
+        EXPECT_EQ(profile.device.name, "GeForce GTX 460");
+        EXPECT_EQ(profile.hardware.queueing, Queueing::InOrder);
+        EXPECT_NEAR(profile.link.upload.topSpeed(), 5.7, 0.01);
+    }
 }
 
 TEST(Protocol, CarriesARequest)

@@ -78,9 +78,12 @@ TEST_F(FindingsInTheWindow, TryTheFixRunsItAndShowsBeforeAndAfter)
     EXPECT_TRUE(ui.timeline().look().spotlight->has({core::Source::Operation, 0}));
     EXPECT_FALSE(ui.find<QWidget>("selection").isVisible()) << "the buttons stay in place";
 
+    const core::Nanos estimate = ui.window.chart()->diagnosis.findings.at(0).spanAfter;
+    EXPECT_NEAR(static_cast<double>(estimate), 1'500'000, 20'000);
     clickLink(ui, "try-fix");
     EXPECT_EQ(asked.back().settings.number("streams"), 4);
-    EXPECT_THAT(textsIn(ui.window), HasSubstr("The finding estimated 1.50 ms"));
+    EXPECT_THAT(textsIn(ui.window),
+                HasSubstr("The finding estimated " + core::formatDuration(estimate)));
     EXPECT_EQ(ui.timeline().chart()->baseline.trace->operations.size(), 3);
     EXPECT_THAT(findingsOf(ui), HasSubstr("Nothing blocks the overlap"));
 }
