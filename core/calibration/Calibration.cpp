@@ -200,7 +200,6 @@ void fitKernels(const Observations& all, Profile& profile)
         const KernelRate typical = typicalRate(found[0].job, profile);
         KernelRate scattered = typical;
         scattered.smItem *= 8;
-        scattered.knee = 1;
         const auto misfit = [&](const KernelRate& rate) {
             const std::vector<double> errors = errorsOf(rate);
             return std::inner_product(errors.begin(), errors.end(), errors.begin(), 0.0);
@@ -209,6 +208,51 @@ void fitKernels(const Observations& all, Profile& profile)
         const KernelRate second = fitFields(scattered, kernelRateFields, 0.01, 40, errorsOf);
         profile.kernels[key] = misfit(second) + 0.01 < misfit(first) ? second : first;
     }
+}
+
+/// The host absorbs a short burst of partial cache lines, and takes a steady flow of them more
+/// slowly. So a probe whose zero-copy kernels keep the link busy has the last word on their rate.
+void fitBusyLink(const Observations& all, Profile& profile)
+{
+    for (const Observation& seen : all) {
+        if (seen.activity.streams == 1)
+            continue;
+        const std::vector<KernelJob> jobs = lower(seen.plan, profile).jobs;
+        if (jobs.empty() || jobs.back().link == LinkUse::None)
+            continue;
+        const auto rate = profile.kernels.find(jobs.back().rateKey());
+        if (rate == profile.kernels.end())
+            continue;
+        const auto errorsOf = [&](const std::vector<double>& values) {
+            Profile tried = profile;
+            tried.kernels[rate->first].memoryItem = values[0];
+            return std::vector{std::log(simulate(lower(seen.plan, tried).program, tried).span /
+                                        static_cast<double>(seen.activity.span.length()))};
+        };
+        rate->second.memoryItem = fitValues({rate->second.memoryItem}, 0.01, 8, errorsOf)[0];
+    }
+}
+
+struct EventTime {
+    double predicted = 0;
+    Nanos measured = 0;
+};
+
+/// The host's time in event calls, each until the next call. It is too small a part of any run for
+/// the run's own time to tell it well. Nothing, unless the trace has one call for each step.
+EventTime timeInEvents(const Program& program, const Timeline& timeline, const Trace& trace)
+{
+    EventTime time;
+    if (trace.calls.size() != program.steps.size())
+        return time;
+    for (std::size_t i = 0; i + 1 < program.steps.size(); ++i) {
+        const Action action = program.steps[i].action;
+        if (action == Action::RecordEvent || action == Action::WaitEvent) {
+            time.predicted += timeline.steps[i + 1].start - timeline.steps[i].start;
+            time.measured += trace.calls[i + 1].start - trace.calls[i].start;
+        }
+    }
+    return time;
 }
 
 Costs fitCosts(const Observations& all, const std::vector<Program>& programs,
@@ -225,8 +269,12 @@ Costs fitCosts(const Observations& all, const std::vector<Program>& programs,
                     std::log(predicted / static_cast<double>(std::max<Nanos>(measured, 1))));
             };
             compare(timeline.byEvents(costs), traced ? all[i].run.traced : all[i].run.untraced);
-            if (traced)
-                compare(timeline.span, all[i].activity.span.length());
+            if (!traced)
+                continue;
+            compare(timeline.span, all[i].activity.span.length());
+            if (const EventTime events = timeInEvents(programs[i], timeline, all[i].trace);
+                events.measured > 0)
+                compare(events.predicted, events.measured);
         }
         return errors;
     });
@@ -264,6 +312,7 @@ Profile fitProfile(const Device& device, const std::vector<Trace>& probes)
     readPageableCurves(all, profile.link);
     readSharing(all, profile.link);
     fitKernels(all, profile);
+    fitBusyLink(all, profile);
 
     std::vector<Program> programs;
     for (const Observation& seen : all)

@@ -14,6 +14,7 @@ public:
         addPipelines();
         addAdditions();
         addLaunches();
+        addEvents();
         addLibraries();
         addPairs();
         return std::move(m_probes);
@@ -74,10 +75,14 @@ private:
     {
         for (const int work : {10, 20'000})
             pipeline(1, 1, 4 * KiB, {{"work", work}});
+        // So few threads that a step's time owes nothing to the other warps.
+        pipeline(1, 8, 4 * KiB, {{"work", 20'000}});
         for (const int work : {1, 30, 1000})
             pipeline(1, 1, 16 * MiB, {{"work", work}});
         pipeline(1, 1, 384 * KiB, {{"work", 5000}});
         pipeline(8, 200, 384 * KiB);
+        // A pageable download waits for the GPU, which leaves the sync after it only its own cost.
+        pipeline(2, 16, 4 * KiB, {{"memory", "pageable"}, {"mistake", "device-sync"}});
         pipeline(4, 4, 48 * MiB);
         pipeline(8, 8, 48 * MiB);
         pipeline(16, 16, 48 * MiB, {{"order", "breadth"}});
@@ -132,6 +137,13 @@ private:
         for (const char* transfer : {"copies", "zero-copy", "zero-copy-out"})
             add("matrix-add", {{"size", 4 * KiB}, {"transfer", transfer}, {"streams", 16}})
                 .inOneStream = true;
+        // These keep the link busy. An odd count of streams leaves their parts unaligned.
+        for (const auto& [access, size] :
+             {std::pair("strided", 3 * MiB), {"coalesced", 16 * MiB}}) {
+            for (const char* transfer : {"zero-copy", "zero-copy-out"})
+                add("matrix-add",
+                    {{"size", size}, {"transfer", transfer}, {"access", access}, {"streams", 15}});
+        }
     }
 
     void addLaunches()
@@ -165,6 +177,13 @@ private:
             launches("kernel-loop", 300, work);
     }
 
+    /// The most streams make the most event calls. The run with none tells them from the launches.
+    void addEvents()
+    {
+        for (const char* wait : {"event", "none"})
+            add("events", {{"wait", wait}, {"streams", 64}, {"size", 4 * KiB}});
+    }
+
     void addLibraries()
     {
         const auto solver = [&](const char* method, const char* lattice, int streams) {
@@ -178,14 +197,20 @@ private:
         solver("graph", "16x16x32", 11);
         solver("resident", "16x16x32", 5);
 
-        const auto fft = [&](int streams, int batch, const char* mistake) {
+        const auto fft = [&](int streams, int batch, const char* mistake, int length = 256) {
             add("fft",
-                {{"streams", streams}, {"batch", batch}, {"length", 256}, {"mistake", mistake}});
+                {{"streams", streams}, {"batch", batch}, {"length", length}, {"mistake", mistake}});
         };
         for (const int batch : {72, 1200, 9600})
             fft(1, batch, "none");
         for (const char* mistake : {"none", "sync", "default-stream"})
             fft(12, 288, mistake);
+        // Short and long, with a large radix, in several passes, and padded in one pass or several.
+        for (const int length : {16, 16'384, 310, 2039})
+            fft(1, 64, "none", length);
+        constexpr int samplesThatFillTheGpu = 1 << 21;
+        for (const int length : {310, 2345, 2039, 8209})
+            fft(1, samplesThatFillTheGpu / length, "none", length);
     }
 
     void addPairs()

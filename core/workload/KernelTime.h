@@ -16,7 +16,8 @@ struct KernelJob {
     std::int64_t threads = 1;
     BasicWork<std::int64_t> work{};
     LinkUse link = LinkUse::None;
-    bool unaligned = false; ///< on the host, so that each warp's writes straddle two cache lines
+    bool unaligned = false; ///< on the host, so that each warp's accesses straddle cache lines
+    bool scattered = false; ///< each thread of a warp touches a cache line of its own
 
     /// Its key among a profile's kernels.
     std::string rateKey() const;
