@@ -41,32 +41,46 @@ double errorOf(double predicted, Nanos measured)
     return 100 * std::abs(predicted / static_cast<double>(measured) - 1);
 }
 
-/// The longest of upload, compute and download, plus the other two over the streams. It is given
-/// the link's calibrated speeds, and the kernels' time with the data in one piece.
-double textbookTime(const Workload& workload, const Settings& settings, const Profile& profile)
+std::int64_t chunksOf(const Settings& resolved)
 {
-    Settings whole = settings;
+    return resolved.number(resolved.values.contains("chunks") ? "chunks" : "streams");
+}
+
+/// What the textbook formula is meant for: chunks of pinned memory that are uploaded, computed and
+/// downloaded in several streams, with no deliberate mistake.
+bool isPipeline(const Workload& workload, const Settings& resolved)
+{
+    constexpr std::array inChunks{"pipeline", "vector-add", "matrix-add", "fft"};
+    const auto isIfSet = [&](const char* key, const char* choice) {
+        return !resolved.values.contains(key) || resolved.is(key, choice);
+    };
+    return std::ranges::count(inChunks, workload.id) > 0 && resolved.number("streams") > 1 &&
+           chunksOf(resolved) > 1 && isIfSet("mistake", "none") && isIfSet("transfer", "copies") &&
+           !(resolved.values.contains("memory") && resolved.is("memory", "pageable"));
+}
+
+/// The longest of upload, compute and download, plus the other two over the chunks. It is given
+/// the link's calibrated speeds, and the kernels' time with the data in one piece.
+double textbookTime(const Workload& workload, const Settings& resolved, const Profile& profile)
+{
+    Settings whole = resolved;
     for (const char* key : {"streams", "chunks"}) {
-        if (whole.values.contains(key) && !workload.baseline.sharesOneStream)
+        if (whole.values.contains(key))
             whole.values[key] = 1;
     }
     const Link& link = profile.link;
     std::array<double, 3> stages{};
-    for (const Task& task :
-         lower(workload.plan(workload.resolve(whole, profile.device)), profile).program.tasks) {
+    for (const Task& task : lower(workload.plan(whole), profile).program.tasks) {
         const auto bytes = static_cast<double>(task.bytes);
-        const bool pageable = task.isPageable();
         if (task.kind == TaskKind::Upload)
-            stages[0] += bytes / (pageable ? link.pageableUpload : link.upload).topSpeed();
+            stages[0] += bytes / link.upload.topSpeed();
         else if (task.kind == TaskKind::Download)
-            stages[2] += bytes / (pageable ? link.pageableDownload : link.download).topSpeed();
+            stages[2] += bytes / link.download.topSpeed();
         else if (task.kind == TaskKind::Kernel)
             stages[1] += task.time;
     }
     std::ranges::sort(stages);
-    const std::int64_t streams =
-        settings.values.contains("streams") ? settings.number("streams") : 1;
-    return stages[2] + (stages[0] + stages[1]) / static_cast<double>(streams);
+    return stages[2] + (stages[0] + stages[1]) / static_cast<double>(chunksOf(resolved));
 }
 
 struct Case {
@@ -110,6 +124,26 @@ std::vector<Case> drawCases(const Profile& profile, unsigned seed, int each)
     return cases;
 }
 
+/// By workload, a list of errors for each column.
+using ErrorTable = std::map<std::string, std::map<std::size_t, std::vector<double>>>;
+
+void addError(ErrorTable& table, const Case& one, std::size_t column, double error)
+{
+    for (const std::string& group : {one.workload->id, std::string("~ all")})
+        table[group][column].push_back(error);
+}
+
+void printErrors(ErrorTable table, const char* title, const std::vector<const char*>& columns)
+{
+    fmt::print("{}\n{:<20}{:>6}{:>14}\n", title, "", "runs", fmt::join(columns, ""));
+    for (auto& [group, errors] : table) {
+        fmt::print("{:<20}{:6}", group, errors[0].size());
+        for (std::size_t i = 0; i < columns.size(); ++i)
+            fmt::print("{:7.1f}{:7.1f}", percentile(errors[i], 0.5), percentile(errors[i], 0.9));
+        fmt::print("\n");
+    }
+}
+
 void compareWithRuns(app::WorkerClient& worker, const Profile& profile, std::vector<Case> cases,
                      const std::string& folder)
 {
@@ -119,19 +153,23 @@ void compareWithRuns(app::WorkerClient& worker, const Profile& profile, std::vec
         ordered.emplace(
             one.workload->plan(one.workload->resolve(one.settings, {})).options.connections,
             std::move(one));
-    std::map<std::string, std::array<std::vector<double>, 4>> errors;
+    ErrorTable errors;
+    ErrorTable ofPipelines;
     std::vector<Nanos> times;
     for (int number = 0; const auto& [queues, one] : ordered) {
         const auto trace = worker.ask({one.workload->id, one.settings}).trace;
         const Nanos measured = gpuSpan(*trace).length();
         times.push_back(measured);
-        for (const std::string& group : {one.workload->id, std::string("~ all")}) {
-            errors[group][0].push_back(
-                errorOf(static_cast<double>(one.expected.gpuTime), measured));
-            errors[group][1].push_back(errorOf(static_cast<double>(one.expected.untraced),
-                                               trace->run.value_or(RunInfo()).untraced));
-            errors[group][2].push_back(
-                errorOf(textbookTime(*one.workload, one.settings, profile), measured));
+        const double error = errorOf(static_cast<double>(one.expected.gpuTime), measured);
+        addError(errors, one, 0, error);
+        addError(errors, one, 1,
+                 errorOf(static_cast<double>(one.expected.untraced),
+                         trace->run.value_or(RunInfo()).untraced));
+        if (const Settings resolved = one.workload->resolve(one.settings, profile.device);
+            isPipeline(*one.workload, resolved)) {
+            addError(ofPipelines, one, 0, error);
+            addError(ofPipelines, one, 1,
+                     errorOf(textbookTime(*one.workload, resolved, profile), measured));
         }
         if (!folder.empty()) {
             std::ofstream file(fmt::format("{}/run-{:03}.sstrace", folder, number++));
@@ -143,18 +181,14 @@ void compareWithRuns(app::WorkerClient& worker, const Profile& profile, std::vec
         if (index++ % 2 != 0)
             continue;
         const Nanos again = gpuSpan(*worker.ask({one.workload->id, one.settings}).trace).length();
-        for (const std::string& group : {one.workload->id, std::string("~ all")})
-            errors[group][3].push_back(errorOf(static_cast<double>(again), times[index - 1]));
+        addError(errors, one, 2, errorOf(static_cast<double>(again), times[index - 1]));
     }
-    fmt::print("Error in %, median and 90th percentile (target for GPU time over all: 5 and "
-               "15)\n{:<20}{:>6}{:>14}{:>14}{:>14}{:>14}\n",
-               "", "runs", "GPU time", "untraced", "textbook", "a second run");
-    for (const auto& [group, kinds] : errors) {
-        fmt::print("{:<20}{:6}", group, kinds[0].size());
-        for (const std::vector<double>& kind : kinds)
-            fmt::print("{:7.1f}{:7.1f}", percentile(kind, 0.5), percentile(kind, 0.9));
-        fmt::print("\n");
-    }
+    printErrors(std::move(errors),
+                "Error in %, median and 90th percentile (target for GPU time over all: 5 and 15)",
+                {"GPU time", "untraced", "a second run"});
+    printErrors(std::move(ofPipelines),
+                "The error in GPU time on pipelines only: pinned, in several streams, no mistake",
+                {"simulator", "textbook"});
 }
 
 void checkAdvice(app::WorkerClient& worker, const Profile& profile)
@@ -220,9 +254,14 @@ try {
     bool skipAdvice = false;
     bool withoutGpu = false;
     std::string folder;
+    std::vector<std::string> only;
     CLI::App options("Checks predictions against this computer's GPU.");
     options.add_option("--seed", seed, "Chooses the settings; a new one unless given");
     options.add_option("--each", each, "Settings for each workload")->check(CLI::Range(1, 100));
+    options.add_option("--workload", only, "Run only these; the seed gives them the same settings")
+        ->check([](const std::string& id) {
+            return findWorkload(id) != nullptr ? "" : "there is no workload '" + id + "'";
+        });
     options.add_option("--keep", folder, "Save the profile and the runs here")
         ->check(CLI::ExistingDirectory);
     options.add_flag("--no-advice", skipAdvice, "Leave out the sweeps");
@@ -244,7 +283,11 @@ try {
     if (!folder.empty())
         std::ofstream(folder + "/profile.json") << profileText(profile);
     timePredictions(profile);
-    compareWithRuns(worker, profile, drawCases(profile, seed, each), folder);
+    std::vector<Case> cases = drawCases(profile, seed, each);
+    std::erase_if(cases, [&](const Case& one) {
+        return !only.empty() && std::ranges::count(only, one.workload->id) == 0;
+    });
+    compareWithRuns(worker, profile, std::move(cases), folder);
     if (!skipAdvice)
         checkAdvice(worker, profile);
 } catch (const std::exception& error) {
