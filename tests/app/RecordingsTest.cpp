@@ -38,10 +38,28 @@ TEST(Recordings, AreRealWholeRunsOfExactlyTheExamples)
                 testing::UnorderedElementsAreArray(expected));
 }
 
+TEST(Recordings, HaveOneLabelEach)
+{
+    std::vector<std::string> examples;
+    for (const core::Workload& listed : core::workloads()) {
+        for (const core::Example& example : listed.examples)
+            examples.push_back(test::nameOf(listed, example));
+    }
+    std::vector<std::string> labelled;
+    for (const auto& labels :
+         {test::faultsOfExamples, test::linkBoundFaultsOfExamples, test::missedFaultsOfExamples}) {
+        for (const auto& [name, fault] : labels)
+            labelled.push_back(name);
+    }
+    EXPECT_THAT(labelled, testing::UnorderedElementsAreArray(examples));
+}
+
 TEST(Recordings, ShowTheFaultsThatTheyWereWrittenToHave)
 {
     test::EstimateErrors errors;
-    for (const test::KnownFault& known : test::knownFaults()) {
+    auto labels = test::faultsOfExamples;
+    labels.insert(test::linkBoundFaultsOfExamples.begin(), test::linkBoundFaultsOfExamples.end());
+    for (const test::KnownFault& known : test::knownFaults(labels)) {
         const auto& [listed, example, name, fault] = known;
         const core::Trace trace = recordingOf(listed, example);
         const core::Diagnosis diagnosis = core::diagnoseRun(trace);

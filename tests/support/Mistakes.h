@@ -20,6 +20,7 @@ inline const std::map<std::string, std::string> faultsOfExamples{
     {"concurrent-kernels", ""},
     {"concurrent-kernels-many-queues", ""},
     {"concurrent-kernels-priority", ""},
+    {"concurrent-kernels-small", ""},
     {"concurrent-kernels-two-queues", "queue-sharing"},
     {"copies", ""},
     {"copies-downloads", ""},
@@ -28,6 +29,7 @@ inline const std::map<std::string, std::string> faultsOfExamples{
     {"copies-small", "launch-bound"},
     {"events", ""},
     {"events-device-sync", ""},
+    {"events-race", ""}, // its fault is a wrong result, which the check finds
     {"fft", "default-stream"},
     {"fft-cured", ""},
     {"fft-sync", "host-sync"},
@@ -37,6 +39,8 @@ inline const std::map<std::string, std::string> faultsOfExamples{
     {"launch-overhead-sync-each", "host-sync"},
     {"matrix-add", "single-stream"},
     {"matrix-add-streams", ""},
+    {"matrix-add-zero-copy", ""},
+    {"matrix-add-zero-copy-strided", ""}, // its fault lies inside one kernel, where nothing waits
     {"pipeline", ""},
     {"pipeline-blocking-copy", "blocking-copy"},
     {"pipeline-breadth", ""},
@@ -48,14 +52,37 @@ inline const std::map<std::string, std::string> faultsOfExamples{
     {"pipeline-non-blocking", ""},
     {"pipeline-pageable", "pageable-memory"},
     {"pipeline-small", "launch-bound"},
+    {"pipeline-small-streams-2", ""},
     {"pipeline-streams-1", "single-stream"},
+    {"pipeline-streams-16", ""},
     {"pipeline-streams-2", ""},
+    {"pipeline-streams-32", ""},
     {"pipeline-streams-8", ""},
     {"solver", "blocking-copy"},
+    {"solver-graph", ""},
+    {"solver-graph-streams", ""},
+    {"solver-large", "launch-bound"},
     {"solver-resident", "launch-bound"},
     {"vector-add", ""},
     {"vector-add-breadth", ""},
+    {"vector-add-small", ""},
     {"vector-add-small-grid", ""}};
+
+/// These are all transfer, so streams gain only what the link gains from both directions at once.
+/// On some hosts that is under the 5% that a finding needs, so only their recordings are tested.
+inline const std::map<std::string, std::string> linkBoundFaultsOfExamples{
+    {"matrix-add-coalesced", "single-stream"}, {"matrix-add-zero-copy-out", "single-stream"}};
+
+/// Examples with a fault that the diagnosis does not name. The tests leave these out.
+inline const std::map<std::string, std::string> missedFaultsOfExamples{
+    // The first launch blocks during the first upload, which its kernel needs anyway. It holds up
+    // the next upload by under 2% of the span, and a finding needs 5%.
+    {"pipeline-cold-start", "lazy-loading"}};
+
+inline std::string nameOf(const core::Workload& workload, const core::Example& example)
+{
+    return workload.id + (example.name.empty() ? "" : '-' + example.name);
+}
 
 struct KnownFault {
     const core::Workload& workload;
@@ -64,14 +91,15 @@ struct KnownFault {
     std::string fault;
 };
 
-inline std::vector<KnownFault> knownFaults()
+inline std::vector<KnownFault>
+knownFaults(const std::map<std::string, std::string>& labels = faultsOfExamples)
 {
     std::vector<KnownFault> known;
     for (const core::Workload& listed : core::workloads()) {
         for (const core::Example& example : listed.examples) {
-            const std::string name = listed.id + (example.name.empty() ? "" : '-' + example.name);
-            if (faultsOfExamples.contains(name))
-                known.push_back({listed, example, name, faultsOfExamples.at(name)});
+            const std::string name = nameOf(listed, example);
+            if (labels.contains(name))
+                known.push_back({listed, example, name, labels.at(name)});
         }
     }
     return known;
