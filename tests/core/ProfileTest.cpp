@@ -106,7 +106,7 @@ TEST(KernelTime, OfStridedAccessGrowsWithTheLanesOfOneWarp)
     for (const auto& [rows, measured] :
          {std::pair(1, 50.1), {16, 95.6}, {32, 134.3}, {48, 134.4}, {128, 244.8}, {256, 484.8}}) {
         const double time =
-            kernelTimeOn(*findBundledProfile("h100"), "matrix-add", {{{"size", rows * 4 * KiB}}});
+            kernelTimeOn(*findBundledProfile("h100"), "matrix-add", {{{"size", 4 * KiB * rows}}});
         EXPECT_NEAR(time / 1000 / measured, 1, 0.15) << rows;
     }
 }
