@@ -11,6 +11,9 @@ option(STREAMSCOPE_CUDA "Build the GPU worker if a CUDA toolkit is found" ON)
 
 set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+# The presets join files, so a program would otherwise carry much code that it never calls.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections>)
+add_link_options(LINKER:--gc-sections)
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg DBus)
