@@ -42,8 +42,9 @@ add_layer(diagnosis USES lift)
 add_layer(workload USES diagnosis)
 add_layer(calibration USES workload PRIVATE Eigen3::Eigen)
 add_layer(sweep USES workload)
+add_layer(whatif USES calibration)
 add_layer(chart USES sweep)
-add_layer(formats USES chart calibration
+add_layer(formats USES chart whatif
     PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson ZLIB::ZLIB)
 add_layer(import USES formats PRIVATE simdjson::simdjson SQLite3::SQLite3 ${csv_library})
 add_layer(lesson USES formats)

@@ -23,7 +23,9 @@ Span workOf(const Chart& chart)
     const Trace& trace = *chart.trace;
     if (trace.operations.empty())
         return chart.extent;
-    const Operation& first = trace.operations[chart.baseline.trace ? 0 : firstAfterStartUp(trace)];
+    // A what-if and its original share their start-up.
+    const bool skipsStartUp = !chart.baseline.trace || chart.showsOriginal();
+    const Operation& first = trace.operations[skipsStartUp ? firstAfterStartUp(trace) : 0];
     Span work{first.start, gpuSpan(trace).end};
     const Index call = first.call;
     if (call != none && work.start - trace.calls[call].start <= work.length())
@@ -132,7 +134,8 @@ std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace, const
     work.end = std::max(work.end, predicted.end + chart->predictionShift);
     chart->workAlone = withMargin(work);
     // The baseline counts too, unless it is so long that the work itself would be hard to read.
-    if (baseline.length() / 3 <= work.length())
+    const Nanos baselineLength = baseline.end + chart->baselineShift - work.start;
+    if ((chart->showsOriginal() ? baselineLength / 20 : baseline.length() / 3) <= work.length())
         work.end = std::max(work.end, baseline.end + chart->baselineShift);
     chart->work = withMargin(work);
     chart->extent = withMargin(chart->extent);

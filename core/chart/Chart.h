@@ -28,6 +28,11 @@ struct Chart {
     Span workAlone; ///< the same without the baseline
     Span extent;    ///< everything
 
+    /// It is of a what-if, and its baseline is the trace that was edited.
+    bool showsOriginal() const
+    {
+        return trace->whatIf && baseline.trace && baseline.trace == trace->baseline;
+    }
     /// On the chart's axis.
     Span spanOf(Record record) const;
     /// Null for a record of the host.

@@ -34,7 +34,7 @@ Layout::Layout(const Chart& chart, const Look& look, const Frame& frame)
         const double indent = each.kind == RowKind::Kernel ? 96 : 44;
         gutter = std::max(
             gutter, std::min(indent + 7 * static_cast<double>(each.label.size()), widestGutter));
-        m_foot = each.kind == RowKind::Baseline ? savingHeight : m_foot;
+        m_foot = each.kind == RowKind::Baseline ? savingHeight : 4;
     }
     m_viewport = {frame.range, gutter,
                   std::max(1.0, std::floor(frame.width - gutter - rightMargin))};
@@ -59,9 +59,13 @@ void Layout::placeRows(int streamPitch)
         // Nested ranges are of no use without their names, so their lanes never get thin.
         const double thinnest = each.source == Source::Range ? 14 : 3;
         const double height = std::max(std::round(pitch * std::sqrt(lanes)), thinnest * lanes + 6);
-        m_tops.push_back(m_tops.back() + (!m_shown[i]                     ? 0
-                                          : each.kind == RowKind::Heading ? headingHeight
-                                                                          : height));
+        // The saving is drawn under the baseline's last row.
+        const bool isUnderBaseline =
+            i > 0 && m_shown[i - 1] && m_chart.rows[i - 1].kind == RowKind::Baseline;
+        m_tops.push_back(m_tops.back() + (!m_shown[i] ? 0
+                                          : each.kind == RowKind::Heading
+                                              ? headingHeight + (isUnderBaseline ? 6 : 0)
+                                              : height));
     }
 }
 

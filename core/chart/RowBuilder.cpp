@@ -33,12 +33,17 @@ public:
     std::int64_t build() &&
     {
         m_chart.streamRanks.resize(m_trace.streams.size());
+        // Under many streams, the original would be out of sight.
+        if (m_chart.showsOriginal()) {
+            addBaseline(*m_chart.baseline.trace);
+            add({}, RowKind::Heading, "WITH THE EDITS (PREDICTED)");
+        }
         addHost();
         for (Index activity = 0; activity < m_chart.activities.size(); ++activity)
             addDevice(activity);
         if (m_chart.prediction)
             addPrediction(*m_chart.prediction);
-        if (m_chart.baseline.trace)
+        if (m_chart.baseline.trace && !m_chart.showsOriginal())
             addBaseline(*m_chart.baseline.trace);
         return m_leftOut;
     }
@@ -248,8 +253,10 @@ private:
 
         std::string name = m_chart.baseline.name;
         const Index heading = add({}, RowKind::Heading, "BASELINE");
-        if (!serial)
+        if (!serial || m_chart.showsOriginal())
             m_chart.rows[heading].label += ": " + name;
+        if (m_chart.showsOriginal())
+            name = "all work";
         if (!m_chart.baseline.chosen && !name.empty())
             name[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(name[0])));
         for (const OperationKind kind : engineOrder) {

@@ -106,6 +106,25 @@ void describeGaps(const Trace& trace, const Comparison& with, Summary& summary)
     }
 }
 
+void describeWhatIf(const WhatIfInfo& info, Summary& summary)
+{
+    std::vector<std::string> titles;
+    for (const ChangeOutcome& outcome : info.outcomes) {
+        if (outcome.isApplied)
+            titles.push_back(outcome.title);
+        else if (!outcome.refusal.empty())
+            summary.warnings.push_back(outcome.title + ": " + outcome.refusal);
+    }
+    if (!titles.empty() && summary.settings.empty())
+        summary.settings = fmt::format("What if: {}", fmt::join(titles, " · "));
+    std::ranges::copy(info.notes, std::back_inserter(summary.notes));
+    if (info.mostSpan > 0) {
+        summary.spread = fmt::format("{} to {}, by the link's guessed rates",
+                                     formatDuration(info.leastSpan), formatDuration(info.mostSpan));
+        summary.notes.push_back(fmt::format("It may take {}.", summary.spread));
+    }
+}
+
 bool isWrong(const Trace& trace)
 {
     return trace.run && trace.run->verdict && !trace.run->verdict->correct;
@@ -181,6 +200,8 @@ Summary summarise(const Trace& trace, const std::vector<Activity>& activities,
         summary.settings = settingsLine(*trace.run);
         describeTiming(*trace.run, with, trace.origin == Origin::Predicted, summary);
     }
+    if (trace.whatIf)
+        describeWhatIf(*trace.whatIf, summary);
     if (verdict && verdict->correct)
         summary.notes.push_back(verdict->detail);
     describeGaps(trace, with, summary);

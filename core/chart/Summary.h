@@ -20,7 +20,7 @@ struct Summary {
     std::string title;
     std::string gpu;
     std::string origin;   ///< "Measured"
-    std::string settings; ///< empty unless a built-in workload made the trace
+    std::string settings; ///< a built-in workload's, or a what-if's edits; else empty
     std::string spread;   ///< "median of 5, 2.11 ms to 2.15 ms"
     Nanos gpuTime = 0;
     Nanos baselineTime = 0; ///< 0 if there is nothing fair to compare with

@@ -1,7 +1,7 @@
 #include "core/diagnosis/Assessment.h"
 
 #include "core/base/Parallel.h"
-#include "core/diagnosis/detectors/Table.h"
+#include "core/diagnosis/DetectorTable.h"
 #include "core/engine/Simulator.h"
 #include "core/trace/Names.h"
 
@@ -166,18 +166,19 @@ void Assessment::addFindings(Diagnosis& diagnosis, const Remedies& remedies)
     });
 }
 
-/// Whether large copies go both ways on a GPU where the trace does not show what that costs.
-bool Assessment::leavesOutSharing() const
+/// A GPU with large copies both ways, where the trace does not show what their overlap costs.
+Index Assessment::gpuOfUnseenSharing() const
 {
     std::vector<std::array<bool, 2>> used(m_lifted.gpus.size());
-    return std::ranges::any_of(m_schedule.trace.operations, [&](const Operation& op) {
+    for (const Operation& op : m_schedule.trace.operations) {
         const Index gpu = m_schedule.gpuOf[op.stream];
-        if (op.bytes >= MiB &&
-            (op.kind == OperationKind::Upload || op.kind == OperationKind::Download))
-            used[gpu][op.kind == OperationKind::Upload ? 0 : 1] = true;
-        return used[gpu][0] && used[gpu][1] && !m_lifted.links[gpu].sharing &&
-               m_lifted.gpus[gpu].hardware.copyEngines > 1;
-    });
+        if (op.bytes >= MiB && crossesLink(op))
+            used[gpu][directionOf(op)] = true;
+        if (used[gpu][0] && used[gpu][1] && m_lifted.links[gpu].sharing > Provenance::Trace &&
+            m_lifted.gpus[gpu].hardware.copyEngines > 1)
+            return gpu;
+    }
+    return none;
 }
 
 std::vector<std::string> Assessment::caveats(Causes causes) const
@@ -190,9 +191,9 @@ std::vector<std::string> Assessment::caveats(Causes causes) const
         }
     }
     // Fewer calls do not make large copies overlap, as the other cures may.
-    if (!causes.with(Cause::LaunchBound, false).empty() && leavesOutSharing())
-        all.emplace_back(
-            "It leaves out that uploads and downloads slow each other when they overlap.");
+    const Index gpu = causes.with(Cause::LaunchBound, false).empty() ? none : gpuOfUnseenSharing();
+    if (gpu != none)
+        all.push_back(describeSharing(m_lifted.links[gpu], m_lifted.gpus[gpu].link));
     return all;
 }
 

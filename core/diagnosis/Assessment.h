@@ -23,15 +23,17 @@ public:
     const Program& cured(Causes causes);
     /// What the cures of these causes assume or leave out, each once.
     std::vector<std::string> caveats(Causes causes) const;
+    /// The words for a cause that it can cure, with no estimate.
+    Finding describe(Cause cause) const { return word(*suspectOf(cause)); }
 
 private:
     const Suspect* suspectOf(Cause cause) const;
     bool isLarge(Nanos time) const { return matters(time, m_schedule.work.length()); }
-    Nanos spanWith(Causes cured);
+    Nanos spanWith(Causes causes);
     Nanos gainOf(Cause cause, Causes alreadyCured);
     bool estimate(const Suspect& suspect, const Diagnosis& diagnosis, const Remedies& remedies,
                   Finding& finding);
-    bool leavesOutSharing() const;
+    Index gpuOfUnseenSharing() const;
     Finding word(const Suspect& suspect) const;
 
     const Schedule& m_schedule;

@@ -20,14 +20,19 @@ enum class Cause : std::uint8_t {
     LaunchBound,
     QueueSharing,
     IssueOrder,
+    EventChain,
+    Priority,
+    HeadOfLine,
     Unexplained,
     GpuSaturated,
     LinkSaturated,
 };
-inline constexpr EnumNames<Cause, 13> causeNames{
+inline constexpr EnumNames<Cause, 16> causeNames{
     {"pageable-memory", "default-stream", "single-stream", "blocking-copy", "host-sync",
-     "allocation", "lazy-loading", "launch-bound", "queue-sharing", "issue-order", "unexplained",
-     "gpu-saturated", "link-saturated"}};
+     "allocation", "lazy-loading", "launch-bound", "queue-sharing", "issue-order", "event-chain",
+     "priority", "head-of-line", "unexplained", "gpu-saturated", "link-saturated"}};
+
+inline constexpr auto fixableCauses = static_cast<std::size_t>(Cause::GpuSaturated);
 
 constexpr bool isLimit(Cause cause)
 {

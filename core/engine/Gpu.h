@@ -19,8 +19,9 @@ public:
     /// before it in its stream, or `none`.
     bool takesInline(const Task& task, Index before) const;
 
-    /// Puts a task in its queue. Its state must have its route and its time of arrival.
-    void enqueue(Index task);
+    /// Puts the task of this index in its queue. Its state must have its route and its time of
+    /// arrival.
+    void enqueue(Index index);
     /// Tells it that the task's dependencies have ended, the last of them being `by`.
     void release(Index task, Index by);
 
@@ -61,12 +62,12 @@ private:
     void dealQueues(const std::vector<Index>& streams);
     bool usesHardware(const Task& task) const;
     Index kernelThatSignals(Index task, Index by) const;
-    double readyTime(Index task) const;
+    double readyTime(Index index) const;
     void admit(Index task);
     void collectReady();
     bool startCopy(CopyEngine& engine);
     bool startKernel();
-    void start(Index task);
+    void start(Index index);
     void end(Index task);
     BlockSlots slotsAgainst(int priority) const;
     double findNextEvent() const;

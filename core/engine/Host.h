@@ -32,10 +32,10 @@ private:
         bool hasLaunched = false;
     };
 
-    bool goOn(Index thread);
+    bool goOn(Index index);
     bool mayRunAhead(const Step& step);
     Milestones::Point awaitedBy(const Step& step);
-    bool await(Index thread, const Costs& costs);
+    bool await(Index index, const Costs& costs);
     void issue(ThreadState& thread, const Step& step, const Costs& costs);
     CallCircumstances submitTasks(const Step& step);
     void finishStep(ThreadState& thread, const Step& step);

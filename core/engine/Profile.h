@@ -129,6 +129,11 @@ struct Profile {
                               : basis == Basis::Estimate ? " (estimate)"
                                                          : "");
     }
+    /// 0 for a profile inferred from a trace that does not say.
+    double knownMultiprocessors() const
+    {
+        return device.multiprocessors ? static_cast<double>(hardware.multiprocessors) : 0;
+    }
     bool operator==(const Profile&) const = default;
 };
 

@@ -5,11 +5,6 @@
 namespace core {
 namespace {
 
-double volume(const std::array<std::uint32_t, 3>& sizes)
-{
-    return std::max(1.0, static_cast<double>(sizes[0]) * sizes[1] * sizes[2]);
-}
-
 /// From the table of compute capabilities in the CUDA Programming Guide.
 double sharedKiBPerSm(int capability)
 {
@@ -91,8 +86,7 @@ double shareSms(std::span<Running> kernels, double capacity, bool kernelsToCome)
 Occupancy::Occupancy(const Profile& profile, const std::vector<Grid>& grids)
     : m_grids(grids),
       m_estimates(grids.size()),
-      m_sms(profile.device.multiprocessors ? static_cast<double>(profile.hardware.multiprocessors)
-                                           : 0),
+      m_sms(profile.knownMultiprocessors()),
       m_threadsPerSm(static_cast<double>(profile.hardware.threadsPerMultiprocessor)),
       m_blocksPerSm(mostBlocksPerSm(capabilityOf(profile.device))),
       m_sharedBytesPerSm(sharedKiBPerSm(capabilityOf(profile.device)) * KiB)
@@ -103,18 +97,15 @@ Demand Occupancy::estimate(const LaunchShape& shape) const
 {
     constexpr double registersPerSm = 65'536;
     constexpr double threadsThatFillAnyGpu = 400'000;
-    // Eight warps are about the fewest that keep an SM busy.
-    constexpr double threadsThatBusyAnSm = 256;
-    const double blocks = volume(shape.grid);
-    const double threads = volume(shape.block);
+    const double blocks = shape.blocks();
+    const double threads = shape.threads();
     if (m_sms <= 0)
         return {.share = 1, .waves = blocks * threads >= threadsThatFillAnyGpu ? 1.0 : 0.0};
     const double perSm = std::min({m_blocksPerSm, m_threadsPerSm / threads,
                                    registersPerSm / (std::max(1U, shape.registers) * threads),
                                    m_sharedBytesPerSm / std::max(1U, shape.sharedBytes)});
     const double waves = blocks / (m_sms * std::max(1.0, std::floor(perSm)));
-    const double busySms = blocks * std::min(1.0, threads / threadsThatBusyAnSm);
-    return {.share = std::min(1.0, std::max(waves, busySms / m_sms)), .waves = waves};
+    return {.share = std::min(1.0, std::max(waves, busySms(shape) / m_sms)), .waves = waves};
 }
 
 const Demand& Occupancy::demandOf(TaskKind kind, Index grid)

@@ -19,8 +19,13 @@ public:
     {
     }
 
-    Trace make() &&
+    Trace make(std::vector<Index>* tasks) &&
     {
+        struct Submitted {
+            Index task;
+            std::uint32_t id;
+        };
+        std::vector<Submitted> operations;
         describe();
         for (Index index = 0; index < m_program.steps.size(); ++index) {
             const Step& step = m_program.steps[index];
@@ -32,8 +37,18 @@ public:
                 if (m_program.tasks[task].kind == TaskKind::HostFunction)
                     addHostFunction(task, id);
                 else
-                    addOperation(task, id);
+                    operations.push_back({task, id});
             }
+        }
+        // The builder leaves records that are in order as they are.
+        std::ranges::sort(operations, {}, [&](const Submitted& one) {
+            return std::tuple(m_timeline.tasks[one.task].start, one.id, one.task);
+        });
+        m_builder.trace().operations.reserve(operations.size());
+        for (const auto [task, id] : operations) {
+            addOperation(task, id);
+            if (tasks != nullptr)
+                tasks->push_back(task);
         }
         return std::move(m_builder).finish();
     }
@@ -135,9 +150,10 @@ private:
 
 } // namespace
 
-Trace traceOf(const Program& program, const Timeline& timeline, std::span<const Profile> gpus)
+Trace traceOf(const Program& program, const Timeline& timeline, std::span<const Profile> gpus,
+              std::vector<Index>* tasks)
 {
-    return TraceMaker(program, timeline, gpus).make();
+    return TraceMaker(program, timeline, gpus).make(tasks);
 }
 
 } // namespace core

@@ -85,6 +85,15 @@ const Profile* findBundledProfile(std::string_view id)
     return found == bundledProfiles().end() ? nullptr : &found->profile;
 }
 
+const Profile* findProfileOfGpu(std::string_view name)
+{
+    // Newer drivers put the maker's name first.
+    const auto found = std::ranges::find_if(bundledProfiles(), [name](const BundledProfile& one) {
+        return name.ends_with(one.profile.device.name);
+    });
+    return found == bundledProfiles().end() ? nullptr : &found->profile;
+}
+
 Profile estimateProfile(const Card& card)
 {
     // The measured profile is of an H100 SXM.

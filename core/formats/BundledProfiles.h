@@ -14,6 +14,9 @@ const std::vector<BundledProfile>& bundledProfiles();
 /// Null if none has this id.
 const Profile* findBundledProfile(std::string_view id);
 
+/// The one of the GPU that has this name in a trace, or null.
+const Profile* findProfileOfGpu(std::string_view name);
+
 /// What a data sheet or deviceQuery tells of a GPU.
 struct Card {
     Device device;

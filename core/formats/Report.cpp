@@ -1,6 +1,7 @@
 #include "core/formats/Report.h"
 
 #include "core/formats/FindingsReport.h"
+#include "core/formats/WhatIfRecords.h"
 #include "core/workload/Workload.h"
 
 #include <fmt/format.h>
@@ -9,7 +10,7 @@
 namespace core {
 namespace {
 
-constexpr EnumNames<ParameterType, 4> typeNames{{"count", "bytes", "choice", "speed"}};
+constexpr EnumNames<ParameterType, 5> typeNames{{"count", "bytes", "choice", "speed", "percent"}};
 
 Json parameterJson(const Parameter& parameter)
 {
@@ -48,7 +49,8 @@ std::vector<Measure> measures(const Activity& activity)
 }
 
 std::string reportText(const Trace& trace, const std::vector<Activity>& activities,
-                       const Summary& summary, const Diagnosis& diagnosis)
+                       const Summary& summary, const Diagnosis& diagnosis,
+                       const std::vector<Worth>& ranking)
 {
     std::string text = fmt::format("{}\n{} {} {}\n", summary.title, summary.origin,
                                    trace.origin == Origin::Predicted ? "for" : "on", summary.gpu);
@@ -62,6 +64,9 @@ std::string reportText(const Trace& trace, const std::vector<Activity>& activiti
         for (const Measure& measure : measures(activity))
             text += fmt::format("  {:<26}{:>10}\n", measure.label, measure.text());
     }
+    text += whatIfText(trace.whatIf.value_or(WhatIfInfo()));
+    if (!ranking.empty())
+        text += worthText(ranking);
     text += '\n' + findingsText(diagnosis) + '\n';
     if (!summary.changes.empty())
         text += summary.changes + '\n';
@@ -73,7 +78,8 @@ std::string reportText(const Trace& trace, const std::vector<Activity>& activiti
 }
 
 std::string reportJson(const Trace& trace, const std::vector<Activity>& activities,
-                       const Summary& summary, const Diagnosis& diagnosis, const Comparison& with)
+                       const Summary& summary, const Diagnosis& diagnosis, const Comparison& with,
+                       const std::vector<Worth>& ranking)
 {
     Json json{{"origin", originNames[trace.origin]}};
     if (trace.run)
@@ -97,6 +103,10 @@ std::string reportJson(const Trace& trace, const std::vector<Activity>& activiti
     json["untimed_records"] = trace.loss.untimed;
     json["complete"] = !trace.loss.cutShort;
     json.update(findingsJson(diagnosis));
+    if (trace.whatIf)
+        json["what_if"] = toJson(*trace.whatIf);
+    if (!ranking.empty())
+        json["worth"] = toJson(ranking);
     json["warnings"] = summary.warnings;
     return jsonText(json, 2) + '\n';
 }

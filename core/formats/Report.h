@@ -4,13 +4,16 @@
 
 #include "core/chart/Summary.h"
 #include "core/diagnosis/Diagnosis.h"
+#include "core/whatif/Worth.h"
 
 namespace core {
 
 std::string reportText(const Trace& trace, const std::vector<Activity>& activities,
-                       const Summary& summary, const Diagnosis& diagnosis);
+                       const Summary& summary, const Diagnosis& diagnosis,
+                       const std::vector<Worth>& ranking = {});
 std::string reportJson(const Trace& trace, const std::vector<Activity>& activities,
-                       const Summary& summary, const Diagnosis& diagnosis, const Comparison& with);
+                       const Summary& summary, const Diagnosis& diagnosis, const Comparison& with,
+                       const std::vector<Worth>& ranking = {});
 
 /// One of a GPU's figures.
 struct Measure {

@@ -4,7 +4,9 @@
 #include "core/formats/InputFile.h"
 #include "core/formats/ProfileFile.h"
 #include "core/formats/TraceWriter.h"
+#include "core/formats/WhatIfRecords.h"
 #include "core/trace/TraceBuilder.h"
+#include "core/whatif/ChangeText.h"
 
 #include <fmt/format.h>
 
@@ -101,6 +103,10 @@ public:
             const auto device = static_cast<int>(fields.id("device"));
             trace.models[device] =
                 std::make_shared<const Profile>(modelFrom(fields.object("profile")));
+        } else if (type == "edit") {
+            addChange(fields);
+        } else if (type == "what-if") {
+            trace.whatIf = whatIfFrom(fields);
         } else if (type == "warning") {
             m_builder.warn(printable(fields.text("text"), 400));
         } else if (type == "environment") {
@@ -138,6 +144,17 @@ private:
         if (!std::is_same_v<Record, Operation> || fields.has("name"))
             record.name = nameOf(fields.text("name"));
         return record;
+    }
+
+    /// An edit of a later release is no reason to refuse the trace.
+    void addChange(const Fields& fields)
+    try {
+        std::vector<Change>& changes = m_builder.trace().changes;
+        if (changes.size() == mostChanges)
+            refuse(fmt::format("A list holds at most {}.", mostChanges));
+        changes.push_back(changeFrom(fields));
+    } catch (const Error& error) {
+        m_builder.warn(printable(fmt::format("A saved edit was left out. {}", error.what()), 400));
     }
 
     Index nameOf(std::string_view text)

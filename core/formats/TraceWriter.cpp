@@ -1,6 +1,7 @@
 #include "core/formats/TraceWriter.h"
 
 #include "core/formats/ProfileFile.h"
+#include "core/formats/WhatIfRecords.h"
 
 #include <nlohmann/json.hpp>
 
@@ -11,6 +12,8 @@ void writeSection(const Trace& trace, const Sink& sink)
 {
     for (const auto& [device, model] : trace.models)
         sink(recordLine("model", {{"device", device}, {"profile", toJson(*model)}}));
+    if (trace.whatIf)
+        sink(recordLine("what-if", toJson(*trace.whatIf)));
     writeRecords(trace, sink);
 }
 
@@ -18,14 +21,16 @@ void writeSection(const Trace& trace, const Sink& sink)
 
 void writeTrace(const Trace& trace, const Sink& sink)
 {
-    writeTrace(trace, trace.markers, sink);
+    writeTrace(trace, {trace.markers, trace.changes}, sink);
 }
 
-void writeTrace(const Trace& trace, const std::vector<Marker>& markers, const Sink& sink)
+void writeTrace(const Trace& trace, const Annotations& annotations, const Sink& sink)
 {
     sink(headerLine(trace));
-    for (const Marker& marker : markers)
+    for (const Marker& marker : annotations.markers)
         sink(recordLine("marker", {{"time", marker.time}, {"note", marker.note}}));
+    for (const Change& change : annotations.changes)
+        sink(recordLine("edit", toJson(change)));
     writeSection(trace, sink);
     if (trace.baseline) {
         sink(recordLine("baseline", {{"name", trace.baselineName},

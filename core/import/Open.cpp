@@ -1,5 +1,6 @@
 #include "core/import/Open.h"
 
+#include "core/formats/BundledProfiles.h"
 #include "core/formats/TraceFile.h"
 #include "core/import/Importers.h"
 
@@ -132,6 +133,10 @@ Trace openTrace(const std::string& path, const Progress& progress, const ReportC
     try {
         Trace trace = read(path, progress, convert);
         checkLimits(trace);
+        for (const Device& device : trace.devices) {
+            if (const Profile* known = findProfileOfGpu(device.name))
+                trace.references[device.index] = {std::make_shared<const Profile>(*known)};
+        }
         return trace;
     } catch (const Error& error) {
         throw Error(error.fault(),

@@ -1,11 +1,10 @@
 #pragma once
 
 #include "core/base/Progress.h"
-#include "core/trace/Trace.h"
+#include "core/trace/TraceBuilder.h"
 
 namespace core {
 
-inline constexpr Nanos longestTrace = 100LL * 24 * 3600 * 1'000'000'000;
 inline constexpr std::size_t mostDevices = 256;
 inline constexpr std::size_t mostStreams = 8192; ///< and as many threads
 

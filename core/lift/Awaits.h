@@ -13,16 +13,16 @@ public:
 
     /// Call it for each call in turn, with the backlog as it stood when the call was made. `use` is
     /// what the trace says of the call, or null.
-    void read(Index call, const SyncUse* use);
+    void read(Index index, const SyncUse* use);
     /// The call waits for the event that the call `record` made.
     void awaitEvent(Index call, Index record, Ending event);
 
 private:
     void readSync(Index call, const SyncUse* use);
     void readPoll(Index call);
-    void readCopy(Index call);
+    void readCopy(Index index);
     void readLaunch(Index call);
-    void readDrain(Index call);
+    void readDrain(Index index);
     bool awaitStream(Index call, Index stream, Await what, Nanos tolerance = clockError);
     void awaitOperation(Index call, Index op);
     void note(Index call, Await what, Ending ending);

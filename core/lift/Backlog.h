@@ -26,7 +26,7 @@ public:
     explicit Backlog(const Schedule& schedule);
 
     /// Adds an operation, and returns what it had to wait for.
-    Ending add(Index op);
+    Ending add(Index index);
     Ordering<Endings>& ordering() { return m_ordering; }
 
     /// The last to end of all that this thread's process has submitted, or `none`.

@@ -184,7 +184,7 @@ private:
             const Operation& marked = m_trace.operations[index];
             return marked.stream != op.stream && marked.end <= op.start + m_trace.resolution;
         };
-        const auto found = std::find_if(candidates.rbegin(), candidates.rend(), fits);
+        const auto found = std::ranges::find_if(candidates.rbegin(), candidates.rend(), fits);
         const Index event = found == candidates.rend() ? none : *found;
         candidates.clear();
         return event;

@@ -3,6 +3,7 @@
 #include "core/base/Parallel.h"
 #include "core/lift/LiftSteps.h"
 #include "core/lift/LiftTasks.h"
+#include "core/lift/TraceProfile.h"
 
 namespace core {
 
@@ -48,6 +49,17 @@ Lifted lift(const Schedule& schedule, const Progress& progress)
         inferSubmissions(schedule, lifted.gpus, program);
     timesAlone.get();
     return lifted;
+}
+
+edit::Split splitOf(Index stream, Index chunks, Index streams, const Lifted& lifted)
+{
+    const Profile& gpu = lifted.gpus[numberGpus(lifted.program.streams)[stream]];
+    return {.stream = stream,
+            .chunks = chunks,
+            .streams = streams,
+            .shortestTask = longestHandOver,
+            .rates = pinnedRates(gpu.link),
+            .multiprocessors = gpu.knownMultiprocessors()};
 }
 
 } // namespace core

@@ -3,7 +3,7 @@
 // its calls, sizes, dependencies and the host's own time. What came of that goes: no start time and
 // no wait is kept, and each task gets the time that it takes with the hardware to itself.
 
-#include "core/lift/TraceProfile.h"
+#include "core/lift/LinkRates.h"
 
 namespace core {
 
@@ -18,5 +18,8 @@ struct Lifted {
 
 /// Linear in the trace, times the number of operations that run at once.
 Lifted lift(const Schedule& schedule, const Progress& progress = {});
+
+/// The edit that cuts this stream's work, with what it needs to know of the stream's GPU.
+edit::Split splitOf(Index stream, Index chunks, Index streams, const Lifted& lifted);
 
 } // namespace core

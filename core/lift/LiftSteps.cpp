@@ -125,7 +125,7 @@ private:
             // over. The call then gets the usual cost of its kind.
             if (wasHeld(submitted, begun)) {
                 isKnown = cost < longestHandOver;
-                cost = std::max(0.0, cost - roundingError);
+                cost = std::max(0.0, cost - marginOf(submitted, costs));
             }
         } else if (!step.awaitsFirst && freed > entered) {
             cost = std::min(cost, costs.syncCall);
@@ -133,6 +133,19 @@ private:
         step.cost = isKnown ? std::optional(static_cast<float>(cost)) : std::nullopt;
         m_threads[step.thread].issued = begun + cost;
         step.epilogue = static_cast<float>(returned - std::max(begun + cost, freed));
+    }
+
+    /// How much sooner than `submittedBy` a task that was held must arrive, to keep its turn. One
+    /// that started just as its engine came free was surely waiting. It gets more, since the copies
+    /// before it may each come early by their own margins.
+    double marginOf(Index index, const Costs& costs) const
+    {
+        const Wait& wait = m_schedule.waits[index];
+        const bool wasWaiting =
+            wait.hold == Hold::CopyEngine &&
+            real(m_trace.operations[index].start - m_trace.operations[wait.rival].end) <
+                costs.copyGap + roundingError;
+        return wasWaiting ? 4 * roundingError : roundingError;
     }
 
     /// The latest time at which the GPU can have been given the operation.

@@ -5,19 +5,6 @@
 namespace core {
 namespace {
 
-/// A smaller copy's time is mostly its fixed cost, and says little of the link.
-constexpr std::int64_t largeCopy = MiB;
-
-bool crossesLink(const Operation& op)
-{
-    return op.kind == OperationKind::Upload || op.kind == OperationKind::Download;
-}
-
-std::size_t directionOf(const Operation& copy)
-{
-    return copy.kind == OperationKind::Download ? 1 : 0;
-}
-
 /// By GPU, whether it was seen to copy both ways at once.
 std::vector<bool> copiesBothWays(const Trace& trace, const std::vector<Index>& gpuOf)
 {
@@ -32,59 +19,6 @@ std::vector<bool> copiesBothWays(const Trace& trace, const std::vector<Index>& g
         until[directionOf(op)] = std::max(until[directionOf(op)], op.end);
     }
     return seen;
-}
-
-/// The large copies of one direction.
-struct Direction {
-    struct Sums {
-        double bytes = 0;
-        double time = 0;
-    };
-    SpanSet busy;
-    Sums alone;
-    Sums others;
-    double besideTime = 0; ///< the part of the others' time with the other direction busy
-    double fastest = 0;    ///< of any copy, pageable or not
-};
-
-std::array<Direction, 2> tallyCopies(const Schedule& schedule, Index gpu)
-{
-    const Trace& trace = schedule.trace;
-    std::array<Direction, 2> directions;
-    std::vector<const Operation*> copies;
-    for (const Operation& op : trace.operations) {
-        if (op.bytes >= largeCopy && crossesLink(op) && schedule.gpuOf[op.stream] == gpu &&
-            op.end > op.start && !isMigration(trace, op)) {
-            copies.push_back(&op);
-            directions[directionOf(op)].busy.merge({op.start, op.end});
-        }
-    }
-    std::array<std::size_t, 2> cursors{};
-    for (const Operation* op : copies) {
-        Direction& own = directions[directionOf(*op)];
-        const auto time = static_cast<double>(op->end - op->start);
-        own.fastest = std::max(own.fastest, static_cast<double>(op->bytes) / time);
-        if (isPageable(*op))
-            continue;
-        const SpanSet& other = directions[1 - directionOf(*op)].busy;
-        std::size_t& cursor = cursors[directionOf(*op)];
-        cursor = other.firstEndingAfter(op->start, cursor);
-        const auto beside =
-            static_cast<double>(other.busyBefore(op->end, other.firstEndingAfter(op->end, cursor)) -
-                                other.busyBefore(op->start, cursor));
-        const bool isAlone = beside < time / 20;
-        Direction::Sums& sums = isAlone ? own.alone : own.others;
-        sums = {sums.bytes + static_cast<double>(op->bytes), sums.time + time};
-        own.besideTime += isAlone ? 0 : beside;
-    }
-    return directions;
-}
-
-Curve curveAt(double rate)
-{
-    constexpr double fixedCost = 1000;
-    constexpr double size = GiB;
-    return {{{1, fixedCost}, {size, fixedCost + size / std::clamp(rate, 1e-2, 1e4)}}};
 }
 
 /// Samples of one cost. They are thinned out as they come, so that a median stays cheap.
@@ -242,46 +176,6 @@ std::vector<Profile> readHardware(const Trace& trace, const std::vector<Index>& 
              .hardware = hardware});
     }
     return gpus;
-}
-
-LinkKnowledge readLink(const Schedule& schedule, Index gpu, Profile& profile)
-{
-    constexpr double slowestBeside = 0.3;
-    constexpr double typicalRate = 12;
-    const std::array<Direction, 2> seen = tallyCopies(schedule, gpu);
-    const Rates& given = profile.device.rates;
-    std::array rates{given.upload, given.download};
-    std::array<double, 2> beside{};
-    beside.fill(given.bothWays > 0 && given.upload + given.download > 0
-                    ? given.bothWays / (given.upload + given.download)
-                    : 1);
-    LinkKnowledge known{.sharing = given.bothWays > 0};
-    for (std::size_t i = 0; i < seen.size(); ++i) {
-        const Direction& own = seen[i];
-        if (own.alone.time > 0)
-            rates[i] = own.alone.bytes / own.alone.time;
-        // All the time that copies took beyond their time alone is put down to the other direction.
-        if (rates[i] > 0 && own.besideTime > (own.alone.time + own.others.time) / 20) {
-            beside[i] = 1 - (own.others.time - own.others.bytes / rates[i]) / own.besideTime;
-            known.sharing = true;
-        }
-    }
-    known.pinnedRates = rates[0] > 0 || rates[1] > 0;
-    const double fastest = std::max(seen[0].fastest, seen[1].fastest);
-    const double otherwise = known.pinnedRates ? std::ranges::max(rates)
-                             : fastest > 0     ? fastest
-                                               : typicalRate;
-
-    Link& link = profile.link;
-    link.upload = link.pageableUpload = link.stagingIn =
-        curveAt(rates[0] > 0 ? rates[0] : otherwise);
-    link.download = link.pageableDownload = link.stagingOut =
-        curveAt(rates[1] > 0 ? rates[1] : otherwise);
-    link.uploadBeside = std::clamp(beside[0], slowestBeside, 1.0);
-    link.downloadBeside = std::clamp(beside[1], slowestBeside, 1.0);
-    link.bothWays = curveAt(link.upload.topSpeed() * link.uploadBeside +
-                            link.download.topSpeed() * link.downloadBeside);
-    return known;
 }
 
 Costs readCosts(const Schedule& schedule, const std::vector<Task>& tasks)

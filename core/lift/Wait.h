@@ -41,6 +41,17 @@ inline bool isPageable(const Operation& op)
     return op.source == MemoryKind::Pageable || op.target == MemoryKind::Pageable;
 }
 
+inline bool crossesLink(const Operation& op)
+{
+    return op.kind == OperationKind::Upload || op.kind == OperationKind::Download;
+}
+
+/// 0 for an upload, and 1 for a download.
+inline std::size_t directionOf(const Operation& copy)
+{
+    return copy.kind == OperationKind::Download ? 1 : 0;
+}
+
 inline bool isMigration(const Trace& trace, const Operation& op)
 {
     return trace.streams[op.stream].kind == StreamKind::Migrations;

@@ -3,19 +3,41 @@
 #include "core/program/StepEdits.h"
 
 #include <algorithm>
+#include <climits>
+#include <numeric>
+#include <utility>
 
 namespace core {
 namespace edit {
+namespace {
+
+/// Where a trace does not name the event that a stream waits for, the stream's next task holds the
+/// wait. If it does not name the stream either, the thread's next task does.
+void forgetUnnamedEvents(const std::vector<Index>& dropped, Program& program)
+{
+    if (std::ranges::none_of(
+            dropped, [&](Index step) { return program.steps[step].action == Action::WaitEvent; }))
+        return;
+    const std::vector<bool> isDropped = marked(dropped, program.steps.size());
+    std::vector<char> inStream(program.streams.size());
+    std::vector<char> inThread(program.threads.size());
+    for (Index index = 0; const Step& step : program.steps) {
+        if (isDropped[index++] && step.action == Action::WaitEvent)
+            (step.stream == none ? inThread[step.thread] : inStream[step.stream]) = 1;
+        if (step.task == none)
+            continue;
+        Task& task = program.tasks[step.task];
+        if (std::exchange(inStream[task.stream], 0) + std::exchange(inThread[step.thread], 0) > 0)
+            task.after = none;
+    }
+}
+
+} // namespace
 
 void apply(const Pin& edit, Program& program)
 {
-    for (const Index index : edit.tasks) {
-        Task& copy = program.tasks[index];
-        pin(copy);
-        const double rate = copy.kind == TaskKind::Download ? edit.downloadRate : edit.uploadRate;
-        if (rate > 0 && copy.bytes > 0)
-            copy.time = std::min(copy.time, copyOverhead + static_cast<double>(copy.bytes) / rate);
-    }
+    for (const Index index : edit.tasks)
+        pin(program.tasks[index], edit.rates);
     const std::vector<bool> pinned = marked(edit.tasks, program.tasks.size());
     for (Step& step : program.steps) {
         if (step.task == none || !pinned[step.task])
@@ -32,6 +54,7 @@ void apply(const Pin& edit, Program& program)
 
 void apply(const Unblock& edit, Program& program)
 {
+    forgetUnnamedEvents(edit.steps, program);
     const Index asyncCopy = program.name("cudaMemcpyAsync");
     for (const Index index : edit.steps) {
         Step& step = program.steps[index];
@@ -39,6 +62,18 @@ void apply(const Unblock& edit, Program& program)
             leaveOut(step);
         else
             makeAsynchronous(step, program, asyncCopy);
+    }
+}
+
+void apply(const Hasten& edit, Program& program)
+{
+    for (const Index index : edit.steps) {
+        Step& step = program.steps[index];
+        if (step.name != none)
+            step.cost.reset();
+        step.epilogue = 0;
+        for (Index task = step.task; task != none; task = program.tasks[task].next)
+            program.tasks[task].lead = 0;
     }
 }
 
@@ -58,6 +93,69 @@ void apply(const ShortenWork& edit, Program& program)
 {
     for (const Index step : edit.steps)
         program.steps[step].work = std::min(program.steps[step].work, edit.longest);
+}
+
+void apply(const ScaleWork& edit, Program& program)
+{
+    for (const Index step : edit.steps)
+        program.steps[step].work *= edit.factor;
+}
+
+void apply(const Remove& edit, Program& program)
+{
+    const std::vector<bool> isRemoved = marked(edit.tasks, program.tasks.size());
+    std::vector<Index> standIn(program.tasks.size());
+    std::iota(standIn.begin(), standIn.end(), 0);
+    std::vector<Index> lastKept(program.streams.size(), none);
+    for (Step& step : program.steps) {
+        const bool submitted = step.task != none;
+        for (Index* link = &step.task; *link != none;) {
+            Task& task = program.tasks[*link];
+            if (isRemoved[*link]) {
+                standIn[*link] = lastKept[task.stream];
+                *link = task.next;
+                continue;
+            }
+            lastKept[task.stream] = *link;
+            task.after = task.after == none ? none : standIn[task.after];
+            link = &task.next;
+        }
+        if (submitted && step.task == none)
+            leaveOut(step);
+        else if (step.awaits == Await::Task && step.waitsFor != none)
+            step.waitsFor = standIn[step.waitsFor];
+    }
+}
+
+void apply(const CopyBySms& edit, Program& program)
+{
+    const Index name = program.name("copyMappedMemory");
+    const Index launch = program.name("cudaLaunchKernel");
+    program.grids.push_back({{{1, 1, 1}, {256, 1, 1}}});
+    for (const Index index : edit.tasks) {
+        Task& task = program.tasks[index];
+        task = {.time = task.time,
+                .stream = task.stream,
+                .name = name,
+                .grid = static_cast<Index>(program.grids.size() - 1),
+                .next = task.next,
+                .after = task.after};
+    }
+    const std::vector<bool> isMoved = marked(edit.tasks, program.tasks.size());
+    for (Step& step : program.steps) {
+        if (step.action == Action::AsyncCopy && step.task != none && isMoved[step.task]) {
+            makeAsynchronous(step, program, step.name);
+            step.action = Action::Launch;
+            step.name = launch;
+        }
+    }
+}
+
+void apply(const Prioritise& edit, Program& program)
+{
+    const int highest = std::ranges::min(program.streams, {}, &Stream::priority).priority;
+    for (const Index stream : edit.streams)
+        program.streams[stream].priority = std::max(highest, INT_MIN + 1) - 1;
 }
 
 void apply(const ScaleTasks& edit, Program& program)
@@ -80,7 +178,8 @@ void applyEdits(std::span<const Edit> edits, Program& program)
     for (const bool late : {false, true}) {
         for (const Edit& one : edits) {
             const bool movesSteps = std::holds_alternative<edit::Reorder>(one) ||
-                                    std::holds_alternative<edit::Split>(one);
+                                    std::holds_alternative<edit::Split>(one) ||
+                                    std::holds_alternative<edit::Rechunk>(one);
             if (movesSteps == late)
                 std::visit([&](const auto& held) { edit::apply(held, program); }, one);
         }

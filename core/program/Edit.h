@@ -1,9 +1,8 @@
 #pragma once
 // Changes that a programmer could make, as values. Each is linear in the Program to apply.
 //
-// Edits name steps and tasks by their indices in the unedited Program. All but Reorder and Split
-// keep those indices, and `applyEdits` applies these two last, so any list of edits can be
-// combined.
+// Edits name steps and tasks by their indices. All but Reorder, Split and Rechunk keep those
+// indices, and `applyEdits` applies these three last, so any list of edits can be combined.
 
 #include "core/program/Program.h"
 
@@ -13,17 +12,26 @@
 namespace core {
 namespace edit {
 
+/// Bytes per nanosecond from and to pinned memory. With 0, a copy that is pinned keeps its time.
+struct PinnedRates {
+    double upload = 0;
+    double download = 0;
+};
+
 /// Pins the host side of these copies, so that asynchronous ones return at once.
 struct Pin {
     std::vector<Index> tasks;
-    /// Bytes per nanosecond from and to pinned memory. With 0, the copies keep their times.
-    double uploadRate = 0;
-    double downloadRate = 0;
+    PinnedRates rates{};
 };
 
 /// Keeps these calls from holding the host. One that submits work stays, asynchronous and at its
-/// usual cost. Any other is left out.
+/// usual cost. Any other is left out, a stream's wait for an event among them.
 struct Unblock {
+    std::vector<Index> steps;
+};
+
+/// Gives these calls their usual cost. They still wait for what they did.
+struct Hasten {
     std::vector<Index> steps;
 };
 
@@ -41,6 +49,28 @@ struct Move {
 struct ShortenWork {
     std::vector<Index> steps;
     double longest = 0;
+};
+
+/// Multiplies the host's own work before these calls.
+struct ScaleWork {
+    std::vector<Index> steps;
+    double factor = 1;
+};
+
+/// Leaves these tasks out, and with them any call that submits no other. What waited for one waits
+/// for the task before it in its stream.
+struct Remove {
+    std::vector<Index> tasks;
+};
+
+/// Lets a kernel of one block move each of these small copies' data, so that no engine is needed.
+struct CopyBySms {
+    std::vector<Index> tasks;
+};
+
+/// Makes these streams more urgent than any is now.
+struct Prioritise {
+    std::vector<Index> streams;
 };
 
 struct ScaleTasks {
@@ -73,31 +103,52 @@ struct Reorder {
 
 /// Turns one stream's rounds of upload, compute and download into a pipeline over new streams.
 /// With 4 chunks, one round is cut in 4 pieces, two rounds in a row in 2 each, and more stay whole.
-/// The copies become pinned and asynchronous, and keep their speed. Syncs within a round go, and
-/// the others wait for all the new streams. Kernels keep their order, so only copies overlap them.
+/// The copies become pinned and asynchronous. Syncs within a round go, and the others wait for all
+/// the new streams. The kernels of whole rounds keep their order, so only copies overlap them.
 struct Split {
     Index stream = 0;
-    Index chunks = 4; ///< at least 1; also the number of new streams
+    Index chunks = 4;  ///< at least 1
+    Index streams = 4; ///< at least 1
     /// Pieces of a shorter task would cost as much to issue as they hid. So such a copy is not a
     /// stage, and a round whose tasks are shorter on average is not cut.
     double shortestTask = 0;
+    PinnedRates rates{};
+    double multiprocessors = 0; ///< 0 if unknown
+};
+
+/// Cuts the work of each pipeline that the Program has anew. Pipelines.h says what one is.
+struct Rechunk {
+    Index stream = none; ///< if set, only the pipelines that use it
+    /// With 0 the number stays, unless there would be more streams than chunks.
+    Index chunks = 0;
+    /// With 0 the number stays, unless each chunk had a stream to itself; then each still has.
+    Index streams = 0;
+    double multiprocessors = 0; ///< 0 if unknown
 };
 
 void apply(const Pin& edit, Program& program);
 void apply(const Unblock& edit, Program& program);
+void apply(const Hasten& edit, Program& program);
 void apply(const Move& edit, Program& program);
 void apply(const ShortenWork& edit, Program& program);
+void apply(const ScaleWork& edit, Program& program);
+void apply(const Remove& edit, Program& program);
+void apply(const CopyBySms& edit, Program& program);
+void apply(const Prioritise& edit, Program& program);
 void apply(const ScaleTasks& edit, Program& program);
 void apply(const Capture& edit, Program& program);
 void apply(const Gather& edit, Program& program);
 void apply(const SetQueues& edit, Program& program);
 void apply(const Reorder& edit, Program& program);
 void apply(const Split& edit, Program& program);
+void apply(const Rechunk& edit, Program& program);
 
 } // namespace edit
 
-using Edit = std::variant<edit::Pin, edit::Unblock, edit::Move, edit::ShortenWork, edit::ScaleTasks,
-                          edit::Capture, edit::Gather, edit::SetQueues, edit::Reorder, edit::Split>;
+using Edit = std::variant<edit::Pin, edit::Unblock, edit::Hasten, edit::Move, edit::ShortenWork,
+                          edit::ScaleWork, edit::Remove, edit::CopyBySms, edit::Prioritise,
+                          edit::ScaleTasks, edit::Capture, edit::Gather, edit::SetQueues,
+                          edit::Reorder, edit::Split, edit::Rechunk>;
 
 void applyEdits(std::span<const Edit> edits, Program& program);
 

@@ -27,6 +27,27 @@ Index Program::name(std::string_view text)
     return index;
 }
 
+Index Program::addStream(Index like, StreamKind kind)
+{
+    Stream added = streams[like];
+    added.kind = kind;
+    for (const Stream& stream : streams) {
+        added.key.id = std::max(added.key.id, stream.key.id);
+        added.number = std::max(added.number, stream.number);
+    }
+    ++added.key.id;
+    added.number += added.number != 0 ? 1 : 0;
+    streams.push_back(added);
+    return static_cast<Index>(streams.size() - 1);
+}
+
+double busySms(const LaunchShape& shape)
+{
+    // Eight warps are about the fewest that keep an SM busy.
+    constexpr double threadsThatBusyAnSm = 256;
+    return shape.blocks() * std::min(1.0, shape.threads() / threadsThatBusyAnSm);
+}
+
 std::vector<Index> numberGpus(const std::vector<Stream>& streams)
 {
     return numberGroups(streams, [](StreamKey key) { return StreamKey{.device = key.device}; });

@@ -54,6 +54,16 @@ struct Grid {
     bool operator==(const Grid&) const = default;
 };
 
+/// What a copy or a kernel takes however little it does.
+inline constexpr double taskOverhead = 2000;
+
+/// A task's time once what it does takes `factor` times as long.
+inline double scaledTime(double time, double factor)
+{
+    const double fixed = std::min(time, taskOverhead);
+    return fixed + (time - fixed) * factor;
+}
+
 /// One piece of work in a stream.
 struct Task {
     double time = 0; ///< with the hardware to itself
@@ -132,6 +142,15 @@ struct Step {
     bool operator==(const Step&) const = default;
 };
 
+/// For a lifted Program: the call that each step stands for, and the operation that each task does.
+/// It is `none` for one that an edit made up. Edits keep these up to date unless they are empty.
+struct Origins {
+    std::vector<Index> calls{};
+    std::vector<Index> operations{};
+
+    bool operator==(const Origins&) const = default;
+};
+
 struct Program {
     std::vector<std::string> names{};
     std::vector<Grid> grids{};
@@ -142,11 +161,17 @@ struct Program {
     /// the others' indices.
     std::vector<Task> tasks{};
     std::optional<std::int64_t> queues{}; ///< CUDA_DEVICE_MAX_CONNECTIONS, if it sets that
+    Origins origins{};
 
     /// Adds the name if it is new. Linear in the names.
     Index name(std::string_view text);
+    /// Adds a stream of the same context and priority as `like`, with the next number.
+    Index addStream(Index like, StreamKind kind);
     bool operator==(const Program&) const = default;
 };
+
+/// How many SMs a kernel of this shape could keep busy.
+double busySms(const LaunchShape& shape);
 
 /// For each stream, a number from 0 for its GPU or its context, in order of first appearance.
 std::vector<Index> numberGpus(const std::vector<Stream>& streams);

@@ -17,7 +17,13 @@ struct Place {
 void sortRun(const std::vector<Index>& run, IssueOrder order, Program& program)
 {
     std::map<Index, Place> latest; // by stream
-    std::vector<std::pair<Place, Step>> calls;
+    struct Call {
+        Place place;
+        Step step;
+        Index origin;
+    };
+    std::vector<Call> calls;
+    std::vector<Index>& origins = program.origins.calls;
     for (const Index index : run) {
         const Task& task = program.tasks[program.steps[index].task];
         const Stage stage = stageOf(task.kind);
@@ -29,17 +35,19 @@ void sortRun(const std::vector<Index>& run, IssueOrder order, Program& program)
             place.inStage = stage == place.stage ? place.inStage + 1 : 0;
             place.stage = stage;
         }
-        calls.emplace_back(place, program.steps[index]);
+        calls.push_back({place, program.steps[index], origins.empty() ? none : origins[index]});
     }
-    std::ranges::sort(calls, {}, [order](const auto& call) {
-        const auto& [chunk, stage, inStage, rank] = call.first;
+    std::ranges::sort(calls, {}, [order](const Call& call) {
+        const auto& [chunk, stage, inStage, rank] = call.place;
         return std::tuple(chunk, order == IssueOrder::ChunkByChunk ? rank : 0, stage, inStage,
                           rank);
     });
     for (std::size_t i = 0; i < run.size(); ++i) {
         Step& slot = program.steps[run[i]];
-        calls[i].second.work = slot.work;
-        slot = calls[i].second;
+        calls[i].step.work = slot.work;
+        slot = calls[i].step;
+        if (!origins.empty())
+            origins[run[i]] = calls[i].origin;
     }
 }
 

@@ -1,8 +1,9 @@
 #include "core/program/Edit.h"
+#include "core/program/Rewriter.h"
 #include "core/program/StepEdits.h"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 namespace core::edit {
 namespace {
@@ -15,6 +16,8 @@ struct Round {
     std::vector<Index> steps{};
     std::vector<Index> syncs{}; ///< between its steps
     double time = 0;            ///< of its tasks
+    std::int64_t largestCopy = 0;
+    Index lastCompute = none; ///< a step
     bool hasCopy = false;
     bool canCut = true;
     bool isAwaited = false; ///< the host waits for it before it issues the next
@@ -26,12 +29,10 @@ public:
     Splitter(const Split& edit, Program& program)
         : m_edit(edit),
           m_program(program),
-          m_asyncCopy(program.name("cudaMemcpyAsync")),
           m_firstLane(static_cast<Index>(program.streams.size())),
           m_contexts(numberContexts(program.streams)),
-          m_lastPiece(program.tasks.size())
+          m_rewriter(program, edit.multiprocessors)
     {
-        std::iota(m_lastPiece.begin(), m_lastPiece.end(), 0);
     }
 
     void split()
@@ -45,7 +46,8 @@ public:
             for (const Index sync : round.syncs)
                 leaveOut(m_program.steps[sync]);
         }
-        addLanes();
+        for (Index i = 0; i < m_edit.streams; ++i)
+            m_program.addStream(m_edit.stream, StreamKind::NonBlocking);
         rewriteSteps();
     }
 
@@ -65,9 +67,7 @@ private:
     {
         if (step.action != Action::Sync || step.task != none || step.awaits == Await::Nothing)
             return false;
-        const Index stream = step.awaits == Await::Task    ? m_program.tasks[step.waitsFor].stream
-                             : step.awaits == Await::Event ? m_program.steps[step.waitsFor].stream
-                                                           : step.stream;
+        const Index stream = awaitedStream(step, m_program);
         return stream != none &&
                (stream >= m_firstLane || m_contexts[stream] == m_contexts[m_edit.stream]);
     }
@@ -102,6 +102,8 @@ private:
             Round& round = m_rounds.back();
             round.steps.push_back(index);
             round.hasCopy |= stage != Stage::Compute;
+            round.largestCopy = std::max(round.largestCopy, task.bytes);
+            round.lastCompute = stage == Stage::Compute ? index : round.lastCompute;
             round.canCut &= task.next == none;
             round.time += task.time;
             reached = stage;
@@ -130,160 +132,132 @@ private:
         }
     }
 
-    void addLanes()
-    {
-        Stream lane = m_program.streams[m_edit.stream];
-        lane.kind = StreamKind::NonBlocking;
-        for (const Stream& stream : m_program.streams) {
-            lane.key.id = std::max(lane.key.id, stream.key.id);
-            lane.number = std::max(lane.number, stream.number);
-        }
-        for (Index i = 0; i < m_edit.chunks; ++i) {
-            ++lane.key.id;
-            lane.number += lane.number != 0 ? 1 : 0;
-            m_program.streams.push_back(lane);
-        }
-    }
-
     /// A round's first piece takes the places of its calls, and the other pieces follow the last.
     void rewriteSteps()
     {
-        std::size_t added = 0;
-        for (const Round& round : m_rounds)
-            added += (round.pieces - 1) * round.steps.size();
-        m_program.tasks.reserve(m_program.tasks.size() + added);
-        m_steps.reserve(m_program.steps.size() + added + m_rounds.size());
-        std::vector<Index> newIndex(m_program.steps.size());
         auto round = m_rounds.begin();
         std::size_t inRound = 0;
-        for (Index index = 0; index < newIndex.size(); ++index) {
-            Step& step = m_program.steps[index];
-            newIndex[index] = static_cast<Index>(m_steps.size());
-            redirect(step, newIndex);
+        for (Index index = 0; index < m_program.steps.size(); ++index) {
+            Step step = m_rewriter.enter(index);
             if (round == m_rounds.end() || round->steps[inRound] != index) {
-                passOn(step);
+                passOn(step, index);
                 continue;
             }
-            makePiece(step, round->pieces);
-            addToChunk(step);
+            makePiece(step, *round);
+            if (round->pieces == 1)
+                addInOrder(step, index, *round);
+            else
+                addToChunk(step, index);
             if (++inRound == round->steps.size()) {
-                finishRound(*round++);
+                finishRound(*round++, step.thread);
                 inRound = 0;
             }
         }
-        m_program.steps = std::move(m_steps);
-    }
-
-    /// Makes the step wait for the same work as before, wherever that now is.
-    void redirect(Step& step, const std::vector<Index>& newIndex) const
-    {
-        if (step.follows != none)
-            step.follows = newIndex[step.follows];
-        if (syncsWithStream(step)) {
-            step.awaits = Await::Device;
-            step.stream = m_edit.stream;
-        } else if (step.awaits == Await::Task) {
-            step.waitsFor = m_lastPiece[step.waitsFor];
-        } else if (step.waitsFor != none) {
-            step.waitsFor = newIndex[step.waitsFor];
-        }
+        m_rewriter.finish();
     }
 
     /// For a step of no round. The stream's events go with its work.
-    void passOn(Step step)
+    void passOn(Step step, Index index)
     {
         const bool onStream = step.stream == m_edit.stream;
-        if (submitsToStream(step))
+        if (syncsWithStream(m_program.steps[index]))
+            awaitDevice(step, m_edit.stream, m_deviceSync);
+        else if (submitsToStream(step))
             m_lastUsed = m_edit.stream;
         else if (onStream && step.action == Action::RecordEvent && m_lastUsed != none)
             step.stream = m_lastUsed;
-        m_steps.push_back(step);
+        m_rewriter.add(step, index);
         if (onStream && step.action == Action::WaitEvent)
-            m_steps.push_back({.cost = 0,
-                               .thread = step.thread,
-                               .stream = nextLane(),
-                               .waitsFor = step.waitsFor,
-                               .action = Action::WaitEvent});
+            addWait(step.thread, step.waitsFor);
     }
 
-    Index nextLane() const { return m_firstLane + m_chunk % m_edit.chunks; }
+    Index nextLane() const { return m_firstLane + m_chunk % m_edit.streams; }
 
-    void makePiece(Step& step, Index pieces)
+    void addWait(Index thread, Index event)
+    {
+        m_rewriter.add({.name = m_waitEvent,
+                        .thread = thread,
+                        .stream = nextLane(),
+                        .waitsFor = event,
+                        .action = Action::WaitEvent});
+    }
+
+    void makePiece(Step& step, const Round& round)
     {
         Task& task = m_program.tasks[step.task];
         if (step.action == Action::AsyncCopy || step.action == Action::BlockingCopy) {
             makeAsynchronous(step, m_program, m_asyncCopy);
-            pin(task);
+            pin(task, m_edit.rates);
         }
-        const double fixed = std::min(task.time, copyOverhead);
-        task.time = fixed + (task.time - fixed) / pieces;
-        task.bytes /= pieces;
-        if (task.grid != none && pieces > 1) {
-            const auto [known, isNew] =
-                m_cutGrids.try_emplace({task.grid, pieces}, m_program.grids.size());
-            Grid smaller{m_program.grids[task.grid].shape};
-            std::uint32_t& blocks = *std::ranges::max_element(smaller.shape.grid);
-            blocks = std::max(1U, blocks / pieces);
-            task.grid = known->second;
-            if (isNew)
-                m_program.grids.push_back(smaller);
-        }
+        m_rewriter.resize(task, 1.0 / round.pieces, round.largestCopy);
     }
 
-    void addToChunk(Step step)
+    void addToChunk(Step step, Index like)
     {
         step.stream = m_lastUsed = nextLane();
         for (Index index = step.task; index != none; index = m_program.tasks[index].next) {
             Task& task = m_program.tasks[index];
             if (task.stream == m_edit.stream || task.stream >= m_firstLane)
                 moveTo(task, step.stream);
-            if (stageOf(task) != Stage::Compute)
-                continue;
-            if (task.after == none && m_lastKernel != none &&
-                m_program.tasks[m_lastKernel].stream != task.stream)
-                task.after = m_lastKernel;
-            m_lastKernel = index;
         }
-        m_steps.push_back(step);
+        m_rewriter.add(step, like);
     }
 
-    void finishRound(const Round& round)
+    /// A whole round is a turn of a loop, whose kernels most likely build on the last turn's.
+    void addInOrder(const Step& step, Index like, const Round& round)
+    {
+        if (stageOf(m_program.tasks[step.task]) == Stage::Compute && m_computed != none)
+            addWait(step.thread, std::exchange(m_computed, none));
+        addToChunk(step, like);
+        if (like == round.lastCompute && !round.isAwaited && m_edit.streams > 1)
+            m_computed = m_rewriter.add({.name = m_recordEvent,
+                                         .thread = step.thread,
+                                         .stream = nextLane(),
+                                         .action = Action::RecordEvent});
+    }
+
+    void finishRound(const Round& round, Index thread)
     {
         for (Index piece = 1; piece < round.pieces; ++piece) {
             ++m_chunk;
             for (const Index index : round.steps) {
                 Step step = m_program.steps[index];
-                const Task task = m_program.tasks[step.task];
-                step.task = m_lastPiece[step.task] = static_cast<Index>(m_program.tasks.size());
+                step.task = m_rewriter.repeatTask(step.task);
                 step.work = 0;
-                step.follows = none;
-                m_program.tasks.push_back(task);
-                m_program.tasks.back().after = none;
+                step.follows = step.waitsFor = none;
                 makeAsynchronous(step, m_program, m_asyncCopy);
-                addToChunk(step);
+                addToChunk(step, index);
             }
         }
         ++m_chunk;
         // It stands in for a blocking download, and is harmless before a sync.
-        if (round.isAwaited)
-            m_steps.push_back({.cost = 0,
-                               .thread = m_steps.back().thread,
-                               .stream = m_edit.stream,
-                               .action = Action::Sync,
-                               .awaits = Await::Device});
+        if (round.isAwaited) {
+            Step sync{.thread = thread};
+            awaitDevice(sync, m_edit.stream, m_deviceSync);
+            m_rewriter.add(sync);
+            m_computed = none;
+        }
+    }
+
+    /// A trace with no host calls gets none from an edit.
+    Index nameOf(std::string_view call)
+    {
+        const auto isNamed = [](const Step& step) { return step.name != none; };
+        return std::ranges::any_of(m_program.steps, isNamed) ? m_program.name(call) : none;
     }
 
     const Split& m_edit;
     Program& m_program;
-    Index m_asyncCopy;
-    Index m_firstLane;              ///< the first of the new streams
-    std::vector<Index> m_contexts;  ///< by stream
-    std::vector<Index> m_lastPiece; ///< by task of the unedited Program
+    Index m_asyncCopy = nameOf("cudaMemcpyAsync");
+    Index m_deviceSync = nameOf("cudaDeviceSynchronize");
+    Index m_recordEvent = nameOf("cudaEventRecord");
+    Index m_waitEvent = nameOf("cudaStreamWaitEvent");
+    Index m_firstLane;             ///< the first of the new streams
+    std::vector<Index> m_contexts; ///< by stream
+    Rewriter m_rewriter;
     std::vector<Round> m_rounds;
-    std::map<std::pair<Index, Index>, Index> m_cutGrids; ///< by grid and number of pieces
-    std::vector<Step> m_steps;                           ///< the new list
     Index m_chunk = 0;
-    Index m_lastKernel = none;
+    Index m_computed = none; ///< the new step that marks the end of the last round's kernels
     Index m_lastUsed = none; ///< the stream that the latest of the split stream's work went to
 };
 

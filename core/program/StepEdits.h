@@ -1,7 +1,7 @@
 #pragma once
 // Small changes to one step or task, which several edits share.
 
-#include "core/program/Program.h"
+#include "core/program/Edit.h"
 
 namespace core::edit {
 
@@ -27,8 +27,11 @@ inline void makeAsynchronous(Step& step, Program& program, Index asyncCopyName)
         program.tasks[task].lead = 0;
 }
 
-inline void pin(Task& copy)
+inline void pin(Task& copy, const PinnedRates& rates)
 {
+    const double rate = copy.kind == TaskKind::Download ? rates.download : rates.upload;
+    if (copy.isPageable() && rate > 0 && copy.bytes > 0)
+        copy.time = std::min(copy.time, taskOverhead + static_cast<double>(copy.bytes) / rate);
     for (MemoryKind* side : {&copy.source, &copy.target}) {
         if (*side == MemoryKind::Pageable)
             *side = MemoryKind::Pinned;
@@ -42,6 +45,26 @@ inline void moveTo(Task& task, Index stream)
     task.queue = none;
 }
 
+/// The stream of what a step awaits, or `none`.
+inline Index awaitedStream(const Step& step, const Program& program)
+{
+    if (step.awaits != Await::Task && step.awaits != Await::Event)
+        return step.stream;
+    return step.waitsFor == none        ? none
+           : step.awaits == Await::Task ? program.tasks[step.waitsFor].stream
+                                        : program.steps[step.waitsFor].stream;
+}
+
+/// Makes the step a sync of all the work in the stream's context. `name` is that call's.
+inline void awaitDevice(Step& step, Index stream, Index name)
+{
+    step.name = name;
+    step.stream = stream;
+    step.waitsFor = none;
+    step.action = Action::Sync;
+    step.awaits = Await::Device;
+}
+
 inline std::vector<bool> marked(const std::vector<Index>& indices, std::size_t count)
 {
     std::vector<bool> marks(count);
@@ -49,8 +72,5 @@ inline std::vector<bool> marked(const std::vector<Index>& indices, std::size_t c
         marks[index] = true;
     return marks;
 }
-
-/// What a copy takes however few bytes it moves.
-inline constexpr double copyOverhead = 2000;
 
 } // namespace core::edit

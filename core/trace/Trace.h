@@ -5,17 +5,17 @@
 
 #include "core/base/EnumNames.h"
 #include "core/base/Units.h"
+#include "core/trace/Change.h"
 #include "core/trace/Device.h"
 #include "core/trace/RunInfo.h"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <map>
 #include <memory>
 
 namespace core {
-
-struct Profile;
 
 using Index = std::uint32_t;
 inline constexpr Index none = std::numeric_limits<Index>::max();
@@ -68,6 +68,14 @@ struct LaunchShape {
     std::array<std::uint32_t, 3> block{};
     std::uint32_t registers = 0;
     std::uint32_t sharedBytes = 0;
+
+    double blocks() const { return volume(grid); }
+    /// In a block.
+    double threads() const { return volume(block); }
+    static double volume(const std::array<std::uint32_t, 3>& sizes)
+    {
+        return std::max(1.0, static_cast<double>(sizes[0]) * sizes[1] * sizes[2]);
+    }
     auto operator<=>(const LaunchShape&) const = default;
 };
 
@@ -126,6 +134,20 @@ struct Marker {
     bool operator==(const Marker&) const = default;
 };
 
+/// What a user adds to a trace.
+struct Annotations {
+    std::vector<Marker> markers{};
+    std::vector<Change> changes{};
+
+    bool operator==(const Annotations&) const = default;
+};
+
+/// What is known of a GPU from outside the trace.
+struct Reference {
+    std::shared_ptr<const Profile> profile{};
+    bool isCalibration = false; ///< of such a GPU in this computer; else it is a bundled profile
+};
+
 struct Loss {
     std::int64_t dropped = 0; ///< records that the tracer had no room for
     std::int64_t untimed = 0; ///< records without usable times
@@ -151,13 +173,17 @@ struct Trace {
     std::vector<Sync> syncs{};
     std::vector<Overhead> overheads{}; ///< by start
     std::vector<Marker> markers{};     ///< by time
+    std::vector<Change> changes{};     ///< the user's list of edits; none is applied to this trace
     Loss loss{};
+    std::optional<WhatIfInfo> whatIf{}; ///< if it is a simulation of its baseline
     std::optional<RunInfo> run{};
     std::vector<std::string> code{}; ///< the host code of a built-in workload, by line
     std::shared_ptr<const Trace> baseline{};
     std::string baselineName{}; ///< "1 stream"
     /// For a prediction, by device index: the profile that it was simulated on.
     std::map<int, std::shared_ptr<const Profile>> models{};
+    /// By device index. Opening a file fills it in, and saving leaves it out.
+    std::map<int, Reference> references{};
 
     /// The device with this index; one with only a name if the trace does not describe it.
     Device device(std::uint32_t index) const;

@@ -6,6 +6,8 @@
 
 namespace core {
 
+inline constexpr Nanos longestTrace = 100LL * 24 * 3600 * 1'000'000'000;
+
 inline constexpr std::size_t longestName = 4096; ///< bytes
 
 /// A size from a file; 0, which is unknown, for one that cannot be.

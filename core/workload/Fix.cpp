@@ -87,25 +87,16 @@ Diagnosis diagnoseRun(const Trace& trace, const Progress& progress)
     });
 }
 
-Trace whatIfRun(const std::shared_ptr<const Trace>& original, Causes causes,
-                const Progress& progress)
+std::optional<Trace> predictFix(const Trace& run, Causes causes, const Progress& progress)
 {
-    WhatIf result = whatIf(original, causes, progress);
-    if (original->run)
-        result.trace.title = runTitle(*original->run);
-    std::optional<Trace> trace = FixPredictor(*original).with(
-        result.cured, [&](const auto&... fixed) { return predict(fixed..., progress); });
-    if (!trace)
-        return std::move(result.trace);
+    std::optional<Trace> trace = FixPredictor(run).with(
+        causes, [&](const auto&... fixed) { return predict(fixed..., progress); });
     // Only a calibration measures the costs with tracing off.
-    if (original->models.empty() && trace->run) {
+    if (trace && trace->run && run.models.empty()) {
         trace->run->untraced = 0;
         trace->run->metrics.clear();
     }
-    trace->baseline = original;
-    trace->baselineName = result.trace.baselineName;
-    trace->warnings.insert(trace->warnings.end(), result.remarks.begin(), result.remarks.end());
-    return std::move(*trace);
+    return trace;
 }
 
 } // namespace core

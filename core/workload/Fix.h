@@ -3,7 +3,6 @@
 // prediction of the workload with that setting, which is the fix that the user then tries.
 
 #include "core/diagnosis/Diagnosis.h"
-#include "core/diagnosis/WhatIf.h"
 #include "core/workload/Workload.h"
 
 namespace core {
@@ -18,9 +17,10 @@ struct Fix {
 /// Empty if the workload lacks a setting for any of the causes, or this release cannot run it.
 std::optional<Fix> fixFor(const RunInfo& run, Causes causes);
 
-/// `diagnose` and `whatIf` for any trace, with the workload's own fixes if it is a built-in run.
+/// `diagnose` for any trace, with the workload's own fixes if it is a built-in run.
 Diagnosis diagnoseRun(const Trace& trace, const Progress& progress = {});
-Trace whatIfRun(const std::shared_ptr<const Trace>& original, Causes causes,
-                const Progress& progress = {});
+/// A built-in run with the settings that cure the causes, predicted for the GPU that it ran on.
+/// Empty if there are none, or the trace says too little of that GPU.
+std::optional<Trace> predictFix(const Trace& run, Causes causes, const Progress& progress = {});
 
 } // namespace core

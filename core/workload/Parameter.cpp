@@ -37,7 +37,9 @@ Value Parameter::parse(std::string_view text) const
     const std::string_view digits = unit.empty() ? text : text.substr(0, text.find(' ' + unit));
     const auto number = type == ParameterType::Bytes   ? parseBytes(text)
                         : type == ParameterType::Speed ? parseSpeed(text)
-                                                       : parseCount(digits);
+                        : type == ParameterType::Percent
+                            ? parseCount(text.substr(0, text.find_first_of(" %")))
+                            : parseCount(digits);
     if (number && allows(*number))
         return *number - *number % multiple;
     const char* example =
@@ -53,6 +55,8 @@ std::string Parameter::format(const Value& value) const
             return formatBytes(*number);
         if (type == ParameterType::Speed)
             return formatBandwidth(static_cast<double>(*number) / 1000);
+        if (type == ParameterType::Percent)
+            return formatCount(*number) + '%';
         return unit.empty() ? formatCount(*number) : formatCount(*number, unit);
     }
     const auto& id = std::get<std::string>(value);
@@ -99,6 +103,10 @@ std::vector<Value> Parameter::stops() const
         else if (maximum <= 64)
             numbers.insert(3 * power);
     }
+    if (type == ParameterType::Speed)
+        numbers.insert({3000, 4000, 6000, 8000, 12'000, 16'000, 25'000, 32'000, 40'000, 64'000});
+    for (std::int64_t share = 5; type == ParameterType::Percent && share < 200; share += 5)
+        numbers.insert(share);
     std::vector<Value> values;
     if (!automaticMeaning.empty())
         values.emplace_back(automatic);

@@ -7,7 +7,7 @@
 namespace core {
 
 /// A Speed is held in MB/s, and written in GB/s.
-enum class ParameterType { Count, Bytes, Choice, Speed };
+enum class ParameterType { Count, Bytes, Choice, Speed, Percent };
 
 struct Choice {
     std::string id;

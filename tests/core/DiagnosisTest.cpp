@@ -1,6 +1,7 @@
 #include "core/diagnosis/Explanation.h"
-#include "core/diagnosis/WhatIf.h"
 #include "core/import/Open.h"
+#include "core/whatif/ChangeText.h"
+#include "core/whatif/WhatIf.h"
 #include "tests/support/Mistakes.h"
 #include "tests/support/ScriptedTrace.h"
 
@@ -136,18 +137,18 @@ TEST(Diagnosis, CountsTheMeasuredCostOfCopyingBothWays)
         oneStream.submit(kind, 1, 4 * milli);
     for (Trace trace : {scriptedPipeline([](auto& script) { script.synchronise(); }).finish(),
                         std::move(oneStream).finish()}) {
-        const auto leftOut = Contains(HasSubstr("slow each other"));
+        const auto guessed = Contains(HasSubstr("a guess from typical hosts"));
+        const Finding free = diagnose(trace).findings.at(0);
+        trace.devices[0].rates.bothWays = 0;
         const Finding unknown = diagnose(trace).findings.at(0);
-        EXPECT_THAT(unknown.caveats, leftOut);
-
-        trace.devices[0].rates = {.upload = 10, .download = 10, .bothWays = 20};
-        EXPECT_EQ(diagnose(trace).findings.at(0).lost, unknown.lost);
+        EXPECT_THAT(unknown.caveats, guessed);
+        EXPECT_LT(unknown.lost, free.lost);
 
         // Two uploads run beside two downloads, and each pair takes 1.5 ms.
         trace.devices[0].rates.bothWays = 20 / 1.5;
         const Finding known = diagnose(trace).findings.at(0);
-        EXPECT_NEAR(static_cast<double>(unknown.lost - known.lost), milli, 0.1 * milli);
-        EXPECT_THAT(known.caveats, testing::Not(leftOut));
+        EXPECT_NEAR(static_cast<double>(free.lost - known.lost), milli, 0.1 * milli);
+        EXPECT_THAT(known.caveats, testing::Not(guessed));
     }
 }
 
@@ -337,7 +338,8 @@ TEST(Diagnosis, StaysConsistentOnTimesThatNoGpuWouldGive)
         Causes all;
         for (std::size_t cause = 0; cause < causeNames.names.size(); ++cause)
             all = all.with(static_cast<Cause>(cause));
-        ASSERT_EQ(whatIf(std::make_shared<const Trace>(trace), all).trace.loss, Loss());
+        ASSERT_EQ(whatIf(Study(std::make_shared<const Trace>(trace)), {fixOf(all)}).trace->loss,
+                  Loss());
     }
 }
 
@@ -350,7 +352,7 @@ TEST(Diagnosis, KnowsThatAGraphWaitsForTheWholeOfItsLastLaunch)
                              builder.thread({1, 1}), launch + 1});
         // The driver starts each launch in whichever of its own streams it likes.
         for (std::uint32_t node = 0; node < 2; ++node) {
-            const Nanos start = 12'000 + launch * 2 * milli + node * Nanos{1'000};
+            const Nanos start = 12'000 + launch * milli * 2 + node * Nanos{1'000};
             builder.add(Operation{.start = start,
                                   .end = start + (node + 1) * (milli - 2'000),
                                   .stream = builder.stream({1, 0, 1, 1 + 2 * launch + node}),

@@ -1,8 +1,11 @@
 #include "core/workload/Fix.h"
+#include "core/diagnosis/Assessment.h"
 #include "core/engine/SimulatedTrace.h"
 #include "core/formats/BundledProfiles.h"
 #include "core/formats/TraceReader.h"
 #include "core/formats/TraceWriter.h"
+#include "core/whatif/ChangeText.h"
+#include "core/whatif/WhatIf.h"
 #include "core/workload/Prediction.h"
 #include "tests/support/Fidelity.h"
 #include "tests/support/RandomProgram.h"
@@ -30,7 +33,7 @@ void forEachFix(const Trace& original, const Use& use)
     for (const Finding& finding : diagnosis.findings) {
         SCOPED_TRACE(causeNames[finding.cause]);
         if (!isLimit(finding.cause))
-            use(finding, finding.spanAfter, whatIfRun(trace, finding.cause));
+            use(finding, finding.spanAfter, *whatIfRun(Study(trace), {fixOf(finding.cause)}));
     }
 }
 
@@ -40,6 +43,7 @@ TEST(Fixes, NeverMakeAPredictionSlowerAndGiveWhatWasPromised)
     for (const auto& [gpu, profile] : bundledProfiles()) {
         for (const Workload& listed : workloads()) {
             std::vector<Settings> all;
+            all.reserve(listed.examples.size() + listed.remedies.size());
             for (const Example& example : listed.examples)
                 all.push_back(listed.validated(example.settings));
             for (const Remedy& remedy : listed.remedies)
@@ -123,11 +127,16 @@ TEST(Fixes, KeepAllTheWorkOfAnyProgram)
         Causes all;
         for (const std::string_view name : causeNames.names)
             all = all.with(causeNames.find(name).value_or(Cause()));
-        const WhatIf result = whatIf(trace, all);
-        cured = cured.with(result.cured);
-        ASSERT_EQ(result.trace.loss, Loss()) << "every task and call got its times";
-        ASSERT_GE(result.trace.operations.size(), trace->operations.size());
-        ASSERT_NEAR(bytesOf(result.trace), bytesOf(*trace),
+        all = all.with(Cause::HeadOfLine, false); // its cure moves bytes with no copy
+        const Study study(trace);
+        const auto fixed = whatIf(study, {fixOf(all)}).trace;
+        const Progress progress;
+        const Assessment assessment(study.schedule(), study.lifted(), progress);
+        for (const Cause cause : all.list())
+            cured = cured.with(cause, cured.has(cause) || assessment.canCure(cause));
+        ASSERT_EQ(fixed->loss, Loss()) << "every task and call got its times";
+        ASSERT_GE(fixed->operations.size(), trace->operations.size());
+        ASSERT_NEAR(bytesOf(*fixed), bytesOf(*trace),
                     4.0 * static_cast<double>(trace->operations.size()));
     }
     EXPECT_GE(cured.count(), 9);
@@ -149,7 +158,8 @@ TEST(Fixes, OfCausesThatHideEachOtherComeTogether)
         found.push_back(finding.cause);
         EXPECT_EQ(finding.fixes, Causes(Cause::HostSync).with(Cause::DefaultStream));
         EXPECT_THAT(finding.caveats, testing::Contains(testing::HasSubstr("hides this one")));
-        EXPECT_THAT(fixed.warnings, testing::Contains(testing::HasSubstr("is fixed too")));
+        EXPECT_THAT(fixed.whatIf.value_or(WhatIfInfo()).outcomes.at(0).assumes,
+                    testing::HasSubstr("is fixed too"));
         EXPECT_NEAR(static_cast<double>(promised), 6e6, 1e5);
         EXPECT_NEAR(static_cast<double>(gpuSpan(fixed).length()), 6e6, 1e5);
     });
@@ -163,8 +173,9 @@ TEST(Fixes, CutASerialProgramIntoAPipelineAcrossItsSync)
     script.submit(OperationKind::Kernel, 0, 4'000'000);
     script.synchronise();
     script.submit(OperationKind::Download, 0, 4'000'000);
-    const Trace fixed = savedAndOpened(
-        whatIfRun(std::make_shared<const Trace>(std::move(script).finish()), Cause::SingleStream));
+    const Trace fixed =
+        savedAndOpened(*whatIfRun(Study(std::make_shared<const Trace>(std::move(script).finish())),
+                                  {fixOf(Cause::SingleStream)}));
     EXPECT_EQ(fixed.operations.size(), 12);
     EXPECT_EQ(analyse(fixed).at(0).streams, 4);
     EXPECT_NEAR(static_cast<double>(gpuSpan(fixed).length()), 6e6, 1e5);

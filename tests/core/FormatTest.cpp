@@ -205,6 +205,16 @@ TEST(Format, Version1Point1OpensWholeWithItsProfile)
     }
 }
 
+TEST(Format, Version1Point1OpensWholeWithItsEdits)
+{
+    const Trace trace = openTrace(TEST_DATA "/format-1.1-edits.sstrace.gz");
+    EXPECT_EQ(trace.origin, Origin::Measured);
+    EXPECT_EQ(trace.operations.size(), 24U);
+    EXPECT_THAT(trace.changes, testing::ElementsAre(
+                                   Change{.kind = ChangeKind::Pipeline, .chunks = 16, .streams = 4},
+                                   Change{.kind = ChangeKind::KernelTime, .factor = 0.45}));
+}
+
 TEST(Protocol, CarriesARequest)
 {
     const Request request{"pipeline", {{{"streams", 8}, {"memory", "pinned"}}}, 2};

@@ -1,6 +1,6 @@
-#include "core/diagnosis/WhatIf.h"
 #include "core/engine/SimulatedTrace.h"
 #include "core/formats/BundledProfiles.h"
+#include "core/whatif/WhatIf.h"
 #include "tests/support/Fidelity.h"
 #include "tests/support/RandomProgram.h"
 #include "tests/support/ScriptedTrace.h"
@@ -176,7 +176,7 @@ TEST(Lift, InfersSubmissionsWhereATraceHasNoCallsAndSaysSo)
     for (Task& task : lifted.program.tasks)
         task.time /= 2;
     EXPECT_NEAR(simulate(lifted.program, lifted.gpus).span, 4e6, 4e4) << "the two pauses stay";
-    const Trace again = whatIf(std::make_shared<const Trace>(trace), {}).trace;
+    const Trace again = *whatIf(Study(std::make_shared<const Trace>(trace)), {}).trace;
     EXPECT_THAT(again.warnings, testing::Contains(testing::HasSubstr("rougher")));
     EXPECT_THAT(again.calls, testing::IsEmpty());
 }

@@ -7,6 +7,7 @@
 #include "core/formats/Report.h"
 #include "core/formats/TraceReader.h"
 #include "core/import/Open.h"
+#include "core/whatif/WhatIf.h"
 
 #include <unistd.h>
 
@@ -36,6 +37,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     for (core::Index op = 0; op < std::min<std::size_t>(trace->operations.size(), 200); ++op)
         explainWait(*trace, op, chart->diagnosis.waits[op]);
     writeChromeTrace(*trace, trace->markers, [](std::string_view) {});
+
+    try {
+        if (!trace->changes.empty())
+            whatIf(core::Study(trace), trace->changes);
+    } catch (const core::Error&) {
+        return 0; // it has no GPU work, or its edits make it too long
+    }
 
     // Whatever opens must open again once saved, so an Error here is a finding.
     core::TraceReader again;

@@ -8,13 +8,15 @@
 namespace test {
 
 /// The trace that a program would leave on a simple GPU, whose engines each run one operation at a
-/// time in the issue order. Stream 0 is the default stream.
+/// time in the issue order, at full speed. Stream 0 is the default stream.
 class ScriptedTrace {
 public:
     explicit ScriptedTrace(std::int64_t copyEngines = 2) : m_oneEngine(copyEngines == 1)
     {
-        m_builder.describe(
-            core::Device{.name = "Test GPU", .multiprocessors = 4, .copyEngines = copyEngines});
+        m_builder.describe(core::Device{.name = "Test GPU",
+                                        .multiprocessors = 4,
+                                        .copyEngines = copyEngines,
+                                        .rates = {.upload = 10, .download = 10, .bothWays = 20}});
     }
 
     void submit(core::OperationKind kind, std::uint32_t stream, core::Nanos length,

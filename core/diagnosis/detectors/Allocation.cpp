@@ -1,8 +1,33 @@
 // Memory is allocated, freed or pinned between submissions.
 
-#include "core/diagnosis/detectors/Table.h"
+#include "core/diagnosis/DetectorTable.h"
 
 namespace core::detectors {
+namespace {
+
+/// The driver holds a lock while it maps or unmaps pages, so other threads' calls wait for it.
+std::vector<Index> callsHeldUpBy(const std::vector<Index>& allocations, const Subject& subject)
+{
+    const Trace& trace = subject.trace;
+    std::vector<Index> held;
+    if (trace.threads.size() == 1)
+        return held;
+    SpanSet locked;
+    for (const Index call : allocations)
+        locked.merge({trace.calls[call].start, trace.calls[call].end});
+    for (Index call = 0; call < trace.calls.size(); ++call) {
+        const CallFacts& facts = subject.schedule.calls[call];
+        const bool isStaging =
+            facts.submitted != none && isPageable(trace.operations[facts.submitted]);
+        if (!facts.isNested && !isStaging && subject.lengthOf(call) > 2 * usualCall &&
+            locked.busyWithin({trace.calls[call].start, trace.calls[call].end}) >
+                subject.lengthOf(call) / 2)
+            held.push_back(call);
+    }
+    return held;
+}
+
+} // namespace
 
 std::optional<Suspect> allocation(const Subject& subject)
 {
@@ -23,7 +48,10 @@ std::optional<Suspect> allocation(const Subject& subject)
     });
     if (calls.empty())
         return std::nullopt;
-    return Suspect{Cause::Allocation, wording, subject.ofCalls(calls), {edit::Unblock{calls}}};
+    return Suspect{Cause::Allocation,
+                   wording,
+                   subject.ofCalls(calls),
+                   {edit::Hasten{callsHeldUpBy(calls, subject)}, edit::Unblock{calls}}};
 }
 
 } // namespace core::detectors

@@ -1,6 +1,6 @@
 // A synchronous copy holds the host between submissions.
 
-#include "core/diagnosis/detectors/Table.h"
+#include "core/diagnosis/DetectorTable.h"
 
 namespace core::detectors {
 

@@ -1,6 +1,6 @@
 // Work or an event on the default stream lies between other streams' work, and fences them.
 
-#include "core/diagnosis/detectors/Table.h"
+#include "core/diagnosis/DetectorTable.h"
 
 namespace core::detectors {
 namespace {

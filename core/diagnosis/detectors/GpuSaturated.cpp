@@ -1,6 +1,6 @@
 // A limit: ready kernels wait because others fill the SMs.
 
-#include "core/diagnosis/detectors/Table.h"
+#include "core/diagnosis/DetectorTable.h"
 
 namespace core::detectors {
 

@@ -1,7 +1,7 @@
 // The host waits for the GPU while it has more work to issue: in a sync, in a loop of queries, or
 // in a launch that blocks.
 
-#include "core/diagnosis/detectors/Table.h"
+#include "core/diagnosis/DetectorTable.h"
 
 #include <utility>
 
@@ -51,6 +51,25 @@ bool needsSyncBetween(const Batch& before, const Batch& after)
     return before.overlaps() && after.streams > 1;
 }
 
+/// Where most turns of a loop end in one sync and a few in a device sync on top, that one ends an
+/// outer loop's turn. It is the wait that stays once the inner ones have gone.
+void keepOuterSyncs(const Schedule& schedule, std::vector<bool>& needed)
+{
+    std::vector<Index> outer;
+    std::size_t inner = 0;
+    std::vector<bool> hasSynced(schedule.trace.threads.size(), true); // since its last submission
+    for (Index call = 0; const CallFacts& facts : schedule.calls) {
+        auto synced = hasSynced[schedule.trace.calls[call].thread];
+        if (facts.type == CallType::DeviceSync && synced && !facts.isNested && inner > 0)
+            outer.push_back(call);
+        inner += isSync(facts) && !synced ? 1U : 0U;
+        synced = isSync(facts) || (synced && facts.submitted == none);
+        ++call;
+    }
+    for (const Index call : outer)
+        needed[call] = needed[call] || outer.size() < inner;
+}
+
 /// By call.
 std::vector<bool> findNeededSyncs(const Schedule& schedule)
 {
@@ -82,6 +101,7 @@ std::vector<bool> findNeededSyncs(const Schedule& schedule)
         }
     }
     closeBatch();
+    keepOuterSyncs(schedule, needed);
     return needed;
 }
 

@@ -1,6 +1,6 @@
 // On a GPU whose engines serve in issue order, that order leaves a copy engine idle.
 
-#include "core/diagnosis/detectors/Table.h"
+#include "core/diagnosis/DetectorTable.h"
 
 namespace core::detectors {
 

@@ -1,6 +1,6 @@
 // The host issues work as fast as it can, and the work is so short that the GPU still waits.
 
-#include "core/diagnosis/detectors/Table.h"
+#include "core/diagnosis/DetectorTable.h"
 
 namespace core::detectors {
 namespace {

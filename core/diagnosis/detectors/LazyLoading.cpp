@@ -1,6 +1,6 @@
 // CUDA loads a kernel when it is first used: in its first launch, or in a call that asks about it.
 
-#include "core/diagnosis/detectors/Table.h"
+#include "core/diagnosis/DetectorTable.h"
 
 namespace core::detectors {
 

@@ -1,6 +1,6 @@
 // A limit: ready copies wait because another has their engine.
 
-#include "core/diagnosis/detectors/Table.h"
+#include "core/diagnosis/DetectorTable.h"
 
 namespace core::detectors {
 

@@ -1,8 +1,6 @@
 // Copies of pageable memory are slow, and hold the host even if they are called asynchronous.
 
-#include "core/diagnosis/detectors/Table.h"
-
-#include <fmt/format.h>
+#include "core/diagnosis/DetectorTable.h"
 
 namespace core::detectors {
 namespace {
@@ -52,18 +50,9 @@ std::optional<Suspect> pageableMemory(const Subject& subject)
 
     const Operation& example = trace.operations[pin.tasks.front()];
     const Index gpu = subject.schedule.gpuOf[example.stream];
-    std::string caveat = "It leaves out that pinning also speeds up the copies themselves, often "
-                         "several times over, so the real gain is larger.";
-    if (subject.lifted.links[gpu].pinnedRates) {
-        const Link& link = subject.lifted.gpus[gpu].link;
-        pin.uploadRate = link.upload.topSpeed();
-        pin.downloadRate = link.download.topSpeed();
-        caveat =
-            fmt::format("It takes pinned copies to run at {}, as {} this GPU.",
-                        formatBandwidth(example.kind == OperationKind::Download ? pin.downloadRate
-                                                                                : pin.uploadRate),
-                        trace.origin == Origin::Predicted ? "modelled for" : "measured on");
-    }
+    const Link& link = subject.lifted.gpus[gpu].link;
+    pin.rates = pinnedRates(link);
+    const std::string caveat = describeRates(subject.lifted.links[gpu], link);
     return Suspect{Cause::PageableMemory,
                    wording,
                    std::move(evidence),

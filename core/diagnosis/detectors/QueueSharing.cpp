@@ -1,6 +1,6 @@
 // Ready work stands behind another stream's waiting work in a hardware queue that they share.
 
-#include "core/diagnosis/detectors/Table.h"
+#include "core/diagnosis/DetectorTable.h"
 
 namespace core::detectors {
 

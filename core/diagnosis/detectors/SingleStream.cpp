@@ -1,6 +1,6 @@
 // Copies and kernels take turns because they all sit in one stream.
 
-#include "core/diagnosis/detectors/Table.h"
+#include "core/diagnosis/DetectorTable.h"
 
 #include <numeric>
 
@@ -61,6 +61,7 @@ std::optional<Suspect> singleStream(const Subject& subject)
     Evidence evidence(trace);
     std::array<double, 3> stages{}; // kernels, uploads, downloads
     bool holdsHost = false;
+    bool isUnpinned = false;
     subject.forEachOperation([&](Index index, const Operation& op, const Wait& wait) {
         const bool isStage =
             op.kind == OperationKind::Kernel ||
@@ -70,6 +71,7 @@ std::optional<Suspect> singleStream(const Subject& subject)
         stages[static_cast<std::size_t>(op.kind)] += static_cast<double>(op.end - op.start);
         evidence.noteOperation(index, op.end - op.start);
         holdsHost |= wait.inBlockingCall || isPageable(op);
+        isUnpinned |= isPageable(op);
     });
     // At best, the shorter stages hide behind the longest.
     if (!matters(static_cast<Nanos>(evidence.total - std::ranges::max(stages)),
@@ -82,11 +84,13 @@ std::optional<Suspect> singleStream(const Subject& subject)
         byOversight ? Cause::DefaultStream : Cause::SingleStream,
         byOversight ? allOnDefault : oneStream,
         std::move(evidence),
-        {edit::Split{stream, chunks, longestHandOver}},
+        {splitOf(stream, chunks, chunks, subject.lifted)},
         {assumesIndependence, "It is for a pipeline of at least 4 chunks on 4 streams."}};
     if (holdsHost)
-        suspect.caveats.emplace_back("The copies must also be asynchronous and from pinned memory, "
-                                     "which speeds them up further.");
+        suspect.caveats.emplace_back("The copies become asynchronous and from pinned memory.");
+    if (const Index gpu = subject.schedule.gpuOf[stream]; isUnpinned)
+        suspect.caveats.push_back(
+            describeRates(subject.lifted.links[gpu], subject.lifted.gpus[gpu].link));
     return suspect;
 }
 

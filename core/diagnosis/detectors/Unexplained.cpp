@@ -1,6 +1,6 @@
 // The GPU idles, and no other cause fits. Mostly the host is in its own code.
 
-#include "core/diagnosis/detectors/Table.h"
+#include "core/diagnosis/DetectorTable.h"
 
 namespace core::detectors {
 namespace {

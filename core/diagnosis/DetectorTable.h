@@ -7,13 +7,16 @@ namespace core::detectors {
 std::optional<Suspect> allocation(const Subject& subject);
 std::optional<Suspect> blockingCopy(const Subject& subject);
 std::optional<Suspect> defaultStream(const Subject& subject);
+std::optional<Suspect> eventChain(const Subject& subject);
 std::optional<Suspect> gpuSaturated(const Subject& subject);
+std::optional<Suspect> headOfLine(const Subject& subject);
 std::optional<Suspect> hostSync(const Subject& subject);
 std::optional<Suspect> issueOrder(const Subject& subject);
 std::optional<Suspect> launchBound(const Subject& subject);
 std::optional<Suspect> lazyLoading(const Subject& subject);
 std::optional<Suspect> linkSaturated(const Subject& subject);
 std::optional<Suspect> pageableMemory(const Subject& subject);
+std::optional<Suspect> priority(const Subject& subject);
 std::optional<Suspect> queueSharing(const Subject& subject);
 std::optional<Suspect> singleStream(const Subject& subject);
 std::optional<Suspect> unexplained(const Subject& subject);
@@ -37,6 +40,9 @@ inline constexpr auto all = std::to_array<Entry>({
     {defaultStream, Hiding::Possible},
     {queueSharing, Hiding::Possible},
     {issueOrder, Hiding::Possible},
+    {eventChain, Hiding::Possible},
+    {priority, Hiding::Never},
+    {headOfLine, Hiding::Never},
     {singleStream, Hiding::Never},
     {launchBound, Hiding::Never},
     {unexplained, Hiding::Never},

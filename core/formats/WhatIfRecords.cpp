@@ -1,0 +1,134 @@
+#include "core/formats/WhatIfRecords.h"
+
+#include "core/formats/Fields.h"
+#include "core/formats/ProfileFile.h"
+#include "core/whatif/ChangeText.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <sstream>
+
+namespace core {
+namespace {
+
+constexpr std::size_t longestText = 2000;
+
+std::vector<std::string> printableTexts(const Fields& fields, std::string_view key)
+{
+    std::vector<std::string> texts = fields.texts(key);
+    texts.resize(std::min(texts.size(), mostChanges));
+    for (std::string& text : texts)
+        text = printable(text, longestText);
+    return texts;
+}
+
+std::vector<std::string> linesOf(const std::string& text)
+{
+    std::vector<std::string> lines;
+    std::istringstream stream(text);
+    for (std::string line; std::getline(stream, line);)
+        lines.push_back(line);
+    return lines;
+}
+
+} // namespace
+
+Json toJson(const Change& change)
+{
+    Json json{{"on", change.isOn}};
+    if (change.profile)
+        json["profile"] = toJson(*change.profile);
+    else
+        json["arguments"] = argumentsOf(change);
+    return json;
+}
+
+Change changeFrom(const Fields& fields)
+{
+    std::vector<Change> changes = parseChanges(printableTexts(fields, "arguments"));
+    if (fields.has("profile"))
+        changes.push_back(
+            {.kind = ChangeKind::Profile,
+             .profile = std::make_shared<const Profile>(profileFrom(fields.object("profile")))});
+    if (changes.size() != 1)
+        refuse("It is not one edit.");
+    changes.front().isOn = fields.flag("on").value_or(true);
+    return changes.front();
+}
+
+Json toJson(const WhatIfInfo& info)
+{
+    Json edits = Json::array();
+    for (const ChangeOutcome& outcome : info.outcomes)
+        edits.push_back({{"arguments", outcome.arguments},
+                         {"title", outcome.title},
+                         {"applied", outcome.isApplied},
+                         {"refusal", outcome.refusal},
+                         {"gain_ns", outcome.gain},
+                         {"span_ns", outcome.span},
+                         {"assumes", outcome.assumes},
+                         {"code", linesOf(outcome.code)}});
+    const bool hasRange = info.mostSpan > 0;
+    return {{"edits", edits},
+            {"notes", info.notes},
+            {"least_span_ns", hasRange ? Json(info.leastSpan) : Json()},
+            {"most_span_ns", hasRange ? Json(info.mostSpan) : Json()}};
+}
+
+WhatIfInfo whatIfFrom(const Fields& fields)
+{
+    WhatIfInfo info{.notes = printableTexts(fields, "notes"),
+                    .leastSpan = fields.integer("least_span_ns").value_or(0),
+                    .mostSpan = fields.integer("most_span_ns").value_or(0)};
+    for (const Fields& edit : fields.objects("edits"))
+        info.outcomes.push_back(
+            {.arguments = printableTexts(edit, "arguments"),
+             .title = printable(edit.text("title"), longestText),
+             .isApplied = edit.flag("applied").value_or(false),
+             .refusal = printable(edit.text("refusal"), longestText),
+             .gain = edit.integer("gain_ns", -Fields::largest).value_or(0),
+             .span = edit.integer("span_ns").value_or(0),
+             .assumes = printable(edit.text("assumes"), longestText),
+             .code = fmt::format("{}", fmt::join(printableTexts(edit, "code"), "\n"))});
+    return info;
+}
+
+std::string whatIfText(const WhatIfInfo& info)
+{
+    std::string text;
+    for (int number = 0; const ChangeOutcome& outcome : info.outcomes) {
+        text += fmt::format("\nEdit {}: {} [{}]\n  {}\n", ++number, outcome.title,
+                            printable(fmt::format("{}", fmt::join(outcome.arguments, " "))),
+                            describeOutcome(outcome));
+        if (!outcome.assumes.empty())
+            text += "  " + outcome.assumes + '\n';
+        for (const std::string& line : linesOf(outcome.code))
+            text += "      " + line + '\n';
+    }
+    return text;
+}
+
+Json toJson(const std::vector<Worth>& ranking)
+{
+    Json list = Json::array();
+    for (const Worth& part : ranking)
+        list.push_back({{"name", part.name},
+                        {"time_ns", part.time},
+                        {"gain_ns", part.gain},
+                        {"arguments", argumentsOf(part.change)}});
+    return list;
+}
+
+std::string worthText(const std::vector<Worth>& ranking)
+{
+    std::string text = fmt::format("\nWhat is worth speeding up? Predicted, for each in half its "
+                                   "time.\n{:>12}{:>12}\n",
+                                   "Run gains", "It takes");
+    for (const Worth& part : ranking)
+        text += fmt::format("{:>12}{:>12}  {}\n", describeWorth(part), formatDuration(part.time),
+                            part.name);
+    return text;
+}
+
+} // namespace core

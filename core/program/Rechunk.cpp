@@ -1,0 +1,164 @@
+#include "core/program/Edit.h"
+#include "core/program/Pipelines.h"
+#include "core/program/Rewriter.h"
+#include "core/program/StepEdits.h"
+
+namespace core::edit {
+namespace {
+
+/// More of the host's own work before a call than this is taken to go with the chunk's size.
+constexpr double mostWorkOfACall = 50'000;
+/// Past this many, more streams only share hardware queues.
+constexpr Index mostOwnStreams = 32;
+
+/// One pipeline, and how far its new calls have been issued.
+struct Recut {
+    Pipeline old;
+    std::size_t chunks = 0;
+    std::vector<Index> streams{};
+    std::size_t together = 1; ///< so many chunks are issued stage by stage; 1 for chunk by chunk
+    std::vector<double> meanTimes{}; ///< by place in a chunk
+    std::vector<double> meanBytes{};
+    std::size_t oldCallsPassed = 0;
+    std::size_t callsIssued = 0;
+
+    std::size_t length() const { return old.chunks.front().size(); }
+    bool keepsChunks() const { return chunks == old.chunks.size(); }
+};
+
+class Rechunker {
+public:
+    Rechunker(const Rechunk& edit, Program& program)
+        : m_edit(edit),
+          m_program(program),
+          m_rewriter(program, edit.multiprocessors),
+          m_recutOf(program.steps.size(), none)
+    {
+    }
+
+    void rechunk()
+    {
+        for (Pipeline& pipeline : findPipelines(m_program)) {
+            if (m_edit.stream == none || pipeline.uses(m_edit.stream))
+                plan(m_recuts.emplace_back(std::move(pipeline)));
+        }
+        for (Index index = 0; index < m_recutOf.size(); ++index) {
+            Step step = m_rewriter.enter(index);
+            if (m_recutOf[index] == none)
+                m_rewriter.add(step, index);
+            else
+                replace(step, m_recuts[m_recutOf[index]]);
+        }
+        m_rewriter.finish();
+    }
+
+private:
+    void plan(Recut& recut)
+    {
+        const Pipeline& old = recut.old;
+        const std::size_t chunks = old.chunks.size();
+        recut.chunks =
+            m_edit.chunks != 0 ? m_edit.chunks : std::max<std::size_t>(chunks, m_edit.streams);
+        std::size_t streams = old.streams.size();
+        if (m_edit.streams != 0)
+            streams = m_edit.streams;
+        else if (streams == chunks)
+            streams = std::max<std::size_t>(streams, mostOwnStreams);
+        chooseStreams(recut, std::min(streams, recut.chunks));
+
+        const auto begun = static_cast<std::size_t>(std::ranges::count_if(
+            old.chunks, [&](const auto& chunk) { return chunk.front() <= old.chunks[0].back(); }));
+        recut.together = begun == 1 ? 1 : begun == chunks ? recut.chunks : recut.streams.size();
+
+        recut.meanTimes = recut.meanBytes = std::vector<double>(recut.length());
+        for (const std::vector<Index>& chunk : old.chunks) {
+            for (std::size_t place = 0; place < chunk.size(); ++place) {
+                const Task& task = m_program.tasks[m_program.steps[chunk[place]].task];
+                recut.meanTimes[place] += task.time / static_cast<double>(chunks);
+                recut.meanBytes[place] +=
+                    static_cast<double>(task.bytes) / static_cast<double>(chunks);
+                m_recutOf[chunk[place]] = static_cast<Index>(m_recuts.size() - 1);
+            }
+        }
+        for (const Index sync : old.innerSyncs)
+            leaveOut(m_program.steps[sync]);
+        if (old.closingSync != none) {
+            Step& sync = m_program.steps[old.closingSync];
+            awaitDevice(sync, old.streams.front(),
+                        sync.name == none ? none : m_program.name("cudaDeviceSynchronize"));
+        }
+    }
+
+    /// A pipeline that runs again gets the same new streams again.
+    void chooseStreams(Recut& recut, std::size_t count)
+    {
+        recut.streams = recut.old.streams;
+        const Index like = recut.streams.back();
+        const StreamKind kind = m_program.streams[like].kind;
+        std::vector<Index>& added = m_added[std::ranges::min(recut.streams)];
+        while (recut.streams.size() + added.size() < count)
+            added.push_back(m_program.addStream(
+                like, kind == StreamKind::Default ? StreamKind::Blocking : kind));
+        recut.streams.insert(recut.streams.end(), added.begin(), added.end());
+        recut.streams.resize(count);
+    }
+
+    /// The new calls are spread evenly over the places of the old ones.
+    void replace(Step old, Recut& recut)
+    {
+        leaveOut(old);
+        old.work = recut.oldCallsPassed++ == 0 ? old.work : 0;
+        m_rewriter.add(old);
+        while (recut.callsIssued * recut.old.chunks.size() < recut.oldCallsPassed * recut.chunks)
+            issueNext(recut);
+    }
+
+    void issueNext(Recut& recut)
+    {
+        const std::size_t call = recut.callsIssued++;
+        const std::size_t first = call / (recut.together * recut.length()) * recut.together;
+        const std::size_t width = std::min(recut.together, recut.chunks - first);
+        const std::size_t chunk = first + (call - first * recut.length()) % width;
+        const std::size_t place = (call - first * recut.length()) / width;
+
+        // The first chunk's calls are slower than the rest, so only the first takes after them.
+        const std::size_t oldChunks = recut.old.chunks.size();
+        const std::size_t model =
+            chunk == 0 ? 0 : std::max<std::size_t>(1, chunk * oldChunks / recut.chunks);
+        const Index like = recut.old.chunks[model][place];
+        const double factor = static_cast<double>(oldChunks) / static_cast<double>(recut.chunks);
+
+        Step step = m_program.steps[like];
+        step.work *= call == 0 ? 0 : step.work > mostWorkOfACall ? factor : 1;
+        step.follows = step.waitsFor = none;
+        step.stream = recut.streams[chunk % recut.streams.size()];
+        step.task = m_rewriter.repeatTask(step.task);
+        if (step.awaits == Await::Task)
+            makeAsynchronous(step, m_program, step.name);
+        Task& task = m_program.tasks[step.task];
+        moveTo(task, step.stream);
+        if (!recut.keepsChunks()) {
+            task.time = recut.meanTimes[place];
+            task.bytes = static_cast<std::int64_t>(std::min(recut.meanBytes[place], 1e18));
+            const double largest = std::min(std::ranges::max(recut.meanBytes), 1e18);
+            m_rewriter.resize(task, factor, static_cast<std::int64_t>(largest));
+        }
+        m_rewriter.add(step, like);
+    }
+
+    const Rechunk& m_edit;
+    Program& m_program;
+    Rewriter m_rewriter;
+    std::vector<Recut> m_recuts;
+    std::vector<Index> m_recutOf;                ///< by old step, or `none`
+    std::map<Index, std::vector<Index>> m_added; ///< by the lowest of a pipeline's old streams
+};
+
+} // namespace
+
+void apply(const Rechunk& edit, Program& program)
+{
+    Rechunker(edit, program).rechunk();
+}
+
+} // namespace core::edit

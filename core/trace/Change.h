@@ -1,0 +1,87 @@
+#pragma once
+// What a user asks of a trace in a what-if, and what came of it, as plain data. core/whatif gives
+// these their meaning. They lie here because a trace is saved with them.
+
+#include "core/base/Units.h"
+
+#include <memory>
+#include <vector>
+
+namespace core {
+
+struct Profile;
+
+/// The part of a trace that a change is for.
+struct Target {
+    enum class Kind : std::uint8_t { All, Name, Stream, DefaultStream, Operation, HostCall };
+
+    Kind kind = Kind::All;
+    /// Of a kernel or a call, or a kind of operation: "upload". For hardware, the setting's key.
+    std::string name{};
+    /// A stream's as the chart shows it. An operation's or a call's index in the original.
+    std::uint32_t number = 0;
+    bool everyTurn = false; ///< also its like in each other turn of the loop that it is in
+
+    bool operator==(const Target&) const = default;
+};
+
+enum class ChangeKind : std::uint8_t {
+    Fix,
+    KernelTime,
+    CopyTime,
+    HostTime,
+    Pin,
+    Asynchronous,
+    DropSync,
+    DropWait,
+    Move,
+    Prioritise,
+    Pipeline,
+    Order,
+    Graph,
+    LeaveOut,
+    Hardware,
+    Profile,
+};
+
+/// One entry in a user's list of edits.
+struct Change {
+    ChangeKind kind = ChangeKind::Fix;
+    Target target{};
+    /// Causes joined by "+"; "depth"; a stream's number or "new"; a hardware setting's value.
+    std::string word{};
+    double factor = 1;
+    std::uint32_t chunks = 0; ///< 0 leaves it to follow from the streams
+    std::uint32_t streams = 0;
+    std::shared_ptr<const Profile> profile{};
+    bool isOn = true;
+
+    bool operator==(const Change&) const = default;
+};
+
+/// What came of one change, on top of those before it in the list.
+struct ChangeOutcome {
+    std::vector<std::string> arguments{}; ///< as `what-if --edit` takes them
+    std::string title{};
+    bool isApplied = false;
+    std::string refusal{}; ///< why not, unless it was switched off
+    Nanos gain = 0;
+    Nanos span = 0; ///< after it
+    std::string assumes{};
+    std::string code{};
+
+    bool operator==(const ChangeOutcome&) const = default;
+};
+
+/// What a simulation of an edited trace knows beyond its timeline.
+struct WhatIfInfo {
+    std::vector<ChangeOutcome> outcomes{}; ///< by change
+    std::vector<std::string> notes{};      ///< where the link's rates are from, and the like
+    /// The span at the two ends of what is plausible, where rates were guessed; else both are 0.
+    Nanos leastSpan = 0;
+    Nanos mostSpan = 0;
+
+    bool operator==(const WhatIfInfo&) const = default;
+};
+
+} // namespace core

@@ -1,0 +1,28 @@
+#pragma once
+// Gives each kind of change its meaning: the Edits that it makes, what it assumes, and its code.
+
+#include "core/whatif/Study.h"
+
+namespace core {
+
+/// Makes the change to the draft, and words the outcome; its gain and span stay 0. A change that
+/// matches nothing or would deadlock leaves the draft as it was.
+ChangeOutcome applyChange(const Change& change, const Study& study, Draft& draft,
+                          const Progress& progress);
+
+/// The original with those of the changes that are on. `guess` moves the link's guessed figures.
+Draft draftWith(const std::vector<Change>& changes, const Study& study, const Progress& progress,
+                std::optional<Guess> guess = {});
+
+/// What `applyChange` gets from each group of kinds. With no refusal, the change was made.
+struct Applied {
+    std::string refusal{};
+    std::string assumes{};
+    std::string code{};
+    std::string title{}; ///< if it has a better one than `titleOf`
+};
+Applied applyEdit(const Change& change, const Study& study, Draft& draft);
+Applied applyFix(const Change& change, const Study& study, Draft& draft, const Progress& progress);
+Applied applyHardware(const Change& change, Draft& draft);
+
+} // namespace core

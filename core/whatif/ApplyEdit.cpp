@@ -1,0 +1,363 @@
+// The changes of the program's own code: which Edits each makes of its target.
+
+#include "core/whatif/Apply.h"
+
+#include "core/program/Pipelines.h"
+#include "core/whatif/Chosen.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace core {
+namespace {
+
+/// Makes one change of the program's own code.
+class Changer {
+public:
+    Changer(const Change& change, const Study& study, Lifted& model)
+        : m_change(change),
+          m_study(study),
+          m_model(model),
+          m_program(model.program),
+          m_chosen(choose(change.target, study, m_program))
+    {
+    }
+
+    Applied apply()
+    {
+        if (m_chosen.steps.empty())
+            return lacking("such kernel, call or stream");
+        switch (m_change.kind) {
+        case ChangeKind::KernelTime: return scaleKernels();
+        case ChangeKind::CopyTime: return scaleCopies();
+        case ChangeKind::HostTime: return scaleHost();
+        case ChangeKind::Pin: return pin();
+        case ChangeKind::Asynchronous: return makeAsynchronous();
+        case ChangeKind::DropSync: return dropSyncs();
+        case ChangeKind::DropWait: return dropWaits();
+        case ChangeKind::Move: return move();
+        case ChangeKind::Prioritise: return prioritise();
+        case ChangeKind::Pipeline: return cut();
+        case ChangeKind::Order: return reorder();
+        case ChangeKind::Graph: return capture();
+        default: return leaveOut();
+        }
+    }
+
+private:
+    template <typename Fits>
+    std::vector<Index> tasksThat(const Fits& fits) const
+    {
+        std::vector<Index> tasks = m_chosen.tasks;
+        std::erase_if(tasks, [&](Index task) { return !std::invoke(fits, m_program.tasks[task]); });
+        return tasks;
+    }
+    template <typename Fits>
+    std::vector<Index> stepsThat(const Fits& fits) const
+    {
+        std::vector<Index> steps = m_chosen.steps;
+        std::erase_if(steps, [&](Index step) { return !fits(m_program.steps[step]); });
+        return steps;
+    }
+    std::vector<Index> tasksOf(TaskKind kind) const
+    {
+        return tasksThat([kind](const Task& task) { return task.kind == kind; });
+    }
+
+    Applied lacking(std::string_view what) const
+    {
+        const bool isForAll = m_change.target.kind == Target::Kind::All;
+        return {fmt::format("{} no {}, so this changes nothing.",
+                            isForAll || m_chosen.steps.empty() ? "The trace has" : "That matches",
+                            what)};
+    }
+
+    Applied scaleKernels()
+    {
+        const edit::ScaleTasks scale{tasksOf(TaskKind::Kernel), m_change.factor};
+        if (scale.tasks.empty())
+            return lacking("kernel");
+        edit::apply(scale, m_program);
+        return {.assumes = "The kernels keep their blocks and threads."};
+    }
+
+    Applied scaleCopies()
+    {
+        const auto isCopy = [](const Task& task) {
+            return task.kind != TaskKind::Kernel && task.kind != TaskKind::HostFunction;
+        };
+        const edit::ScaleTasks scale{tasksThat(isCopy), m_change.factor};
+        if (scale.tasks.empty())
+            return lacking("copy");
+        edit::apply(scale, m_program);
+        for (const Index index : scale.tasks) {
+            std::int64_t& bytes = m_program.tasks[index].bytes;
+            bytes = static_cast<std::int64_t>(
+                std::min(static_cast<double>(bytes) * m_change.factor, 1e18));
+        }
+        return {.assumes = "The amount of data changes, and the speed stays."};
+    }
+
+    Applied scaleHost()
+    {
+        edit::ScaleWork scale{m_chosen.steps, m_change.factor};
+        const bool skipsStartUp =
+            m_change.target.kind == Target::Kind::All && m_study.startUp() > 0;
+        if (skipsStartUp) {
+            const Index firstJudged = m_study.schedule().first;
+            const auto isJudged = [&](Index step) {
+                const Index task = m_program.steps[step].task;
+                return task != none && m_program.origins.operations[task] >= firstJudged;
+            };
+            const auto first = std::ranges::find_if(scale.steps, isJudged);
+            scale.steps.erase(scale.steps.begin(), first + (first == scale.steps.end() ? 0 : 1));
+        }
+        edit::apply(scale, m_program);
+        edit::apply(edit::ScaleTasks{tasksOf(TaskKind::HostFunction), m_change.factor}, m_program);
+        return {.assumes = fmt::format("It is the time between CUDA calls{}. The calls themselves "
+                                       "take as long as before.",
+                                       skipsStartUp ? ", after the start-up" : "")};
+    }
+
+    /// False if none of the chosen copies is of pageable memory.
+    bool pinPageable()
+    {
+        const std::vector<Index> gpuOf = numberGpus(m_program.streams);
+        std::map<Index, edit::Pin> byGpu;
+        for (const Index task : tasksThat(&Task::isPageable))
+            byGpu[gpuOf[m_program.tasks[task].stream]].tasks.push_back(task);
+        for (auto& [gpu, pin] : byGpu) {
+            pin.rates = pinnedRates(m_model.gpus[gpu].link);
+            edit::apply(pin, m_program);
+        }
+        return !byGpu.empty();
+    }
+
+    Applied pin()
+    {
+        if (!pinPageable())
+            return lacking("copy of memory that is known to be pageable");
+        return {.assumes = "The buffers are pinned once, before the work.",
+                .code = "cudaMallocHost(&host, bytes);  // not malloc or new"};
+    }
+
+    Applied makeAsynchronous()
+    {
+        const edit::Unblock unblock{stepsThat([](const Step& step) {
+            return step.task != none &&
+                   (step.action == Action::BlockingCopy ||
+                    (step.action == Action::AsyncCopy && step.awaits == Await::OwnTask));
+        })};
+        if (unblock.steps.empty())
+            return lacking("copy that holds the host");
+        const bool pinned = pinPageable();
+        edit::apply(unblock, m_program);
+        return {.assumes = fmt::format("The host leaves the buffer alone until a later sync.{}",
+                                       pinned ? " The memory is pinned too, as it must be." : ""),
+                .code = "cudaMemcpyAsync(target, source, bytes, kind, stream);"};
+    }
+
+    Applied drop(Action action, std::string_view what, const char* assumes)
+    {
+        const edit::Unblock unblock{
+            stepsThat([action](const Step& step) { return step.action == action; })};
+        if (unblock.steps.empty())
+            return lacking(what);
+        edit::apply(unblock, m_program);
+        return {.assumes = assumes};
+    }
+    Applied dropSyncs()
+    {
+        return drop(Action::Sync, "sync",
+                    "Neither the host nor the work after it needs the results that it waited for.");
+    }
+    Applied dropWaits()
+    {
+        return drop(Action::WaitEvent, "wait for an event",
+                    "The stream does not need the results that it waited for.");
+    }
+
+    /// The stream that the change names, in the context of `from`; `none` if there is no such.
+    Index destination(Index from)
+    {
+        if (m_change.word == "new")
+            return m_program.addStream(from, StreamKind::NonBlocking);
+        const std::vector<Index> contexts = numberContexts(m_program.streams);
+        for (Index stream = 0; stream < contexts.size(); ++stream) {
+            const Target named = targetOf(m_program.streams[stream]);
+            if (contexts[stream] == contexts[from] &&
+                (named.kind == Target::Kind::DefaultStream
+                     ? m_change.word == "default"
+                     : parseCount(m_change.word) == named.number))
+                return stream;
+        }
+        return none;
+    }
+
+    Applied move()
+    {
+        const std::vector<Index> contexts = numberContexts(m_program.streams);
+        std::map<Index, Index> destinations; // by context
+        edit::Move move;
+        for (const Index task : m_chosen.tasks) {
+            const Index from = m_program.tasks[task].stream;
+            const auto [to, isNew] = destinations.try_emplace(contexts[from]);
+            to->second = isNew ? destination(from) : to->second;
+            if (to->second != none && to->second != from)
+                move.tasks.push_back({task, to->second});
+        }
+        if (move.tasks.empty())
+            return {"Nothing that it matches can move there, so this changes nothing. The stream "
+                    "must be another one of the same GPU and context."};
+        edit::apply(move, m_program);
+        return {.assumes = "It needs no data from its old stream, and that stream none from it.",
+                .code = m_change.word == "new"
+                            ? "cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking);"
+                            : ""};
+    }
+
+    Applied prioritise()
+    {
+        std::set<Index> streams;
+        for (const Index task : m_chosen.tasks)
+            streams.insert(m_program.tasks[task].stream);
+        std::erase_if(streams, [&](Index stream) {
+            return m_program.streams[stream].kind == StreamKind::Default;
+        });
+        if (streams.empty())
+            return {"Only a stream that the program creates can have a priority, so this changes "
+                    "nothing. Move the work to a new stream first."};
+        edit::apply(edit::Prioritise{{streams.begin(), streams.end()}}, m_program);
+        return {.assumes = "Other kernels' blocks are short, since a running block is not stopped.",
+                .code = "cudaDeviceGetStreamPriorityRange(&low, &high);\n"
+                        "cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, high);"};
+    }
+
+    /// Work that is cut into chunks already is cut anew. Else the busiest stream's is split.
+    Applied cut()
+    {
+        constexpr Index mostOwnStreams = 32;
+        constexpr double mostTasks = 1e7;
+        std::vector<double> busy(m_program.streams.size());
+        for (const Index task : m_chosen.tasks)
+            busy[m_program.tasks[task].stream] += m_program.tasks[task].time;
+        const auto stream = static_cast<Index>(std::ranges::max_element(busy) - busy.begin());
+        const Index only = m_change.target.kind == Target::Kind::All ? none : stream;
+        const Index chunks = m_change.chunks != 0 ? m_change.chunks : m_change.streams;
+        const Index streams = m_change.streams != 0 ? m_change.streams : mostOwnStreams;
+        const edit::Split split = splitOf(stream, chunks, std::min(streams, chunks), m_model);
+        if (static_cast<double>(m_program.tasks.size()) * (chunks - 1) > mostTasks)
+            return {fmt::format("That could make over {} operations, so this changes nothing. Use "
+                                "fewer chunks.",
+                                formatCount(static_cast<std::int64_t>(mostTasks)))};
+
+        double pipelined = 0;
+        for (const Pipeline& pipeline : findPipelines(m_program))
+            pipelined += only == none || pipeline.uses(only) ? pipeline.time : 0;
+        constexpr const char* code = "for (c = 0; c < chunks; ++c) {\n"
+                                     "    s = stream[c % streams];\n"
+                                     "    upload(c, s);  launch(c, s);  download(c, s);\n}";
+        if (pipelined > busy[stream] / 4) {
+            edit::apply(
+                edit::Rechunk{only, m_change.chunks, m_change.streams, split.multiprocessors},
+                m_program);
+            return {.assumes = "The chunks are independent, and the same data is cut evenly anew.",
+                    .code = code};
+        }
+        const std::size_t before = m_program.streams.size();
+        edit::apply(split, m_program);
+        if (m_program.streams.size() == before)
+            return {"No stream here has long copies and kernels that could be cut into chunks, so "
+                    "this changes nothing."};
+        return {.assumes = "The data can be cut into independent chunks. The copies become "
+                           "asynchronous and from pinned memory.",
+                .code = code};
+    }
+
+    Applied reorder()
+    {
+        const bool byChunk = m_change.word == "depth";
+        const std::vector<Step> before = m_program.steps;
+        edit::apply(edit::Reorder{byChunk ? edit::IssueOrder::ChunkByChunk
+                                          : edit::IssueOrder::StageByStage},
+                    m_program);
+        if (before == m_program.steps)
+            return {"The work is in that order already, or syncs and events hold each call in its "
+                    "place, so this changes nothing."};
+        return {.assumes = "The streams' work is independent. No call passes a sync or a wait.",
+                .code =
+                    byChunk
+                        ? "for (c...) { upload(c); launch(c); download(c); }"
+                        : "for (c...) upload(c);  for (c...) launch(c);  for (c...) download(c);"};
+    }
+
+    Applied capture()
+    {
+        const auto graphs = [&] {
+            return std::ranges::count(m_program.steps, Action::GraphLaunch, &Step::action);
+        };
+        // Calls that submit nothing would break a run of the chosen ones.
+        for (Index index = 0; const Step& step : m_program.steps) {
+            if (step.action == Action::Other && step.task == none)
+                m_chosen.steps.push_back(index);
+            ++index;
+        }
+        const edit::Capture capture{stepsThat([](const Step& step) {
+            const bool fits = step.action == Action::Launch || step.action == Action::AsyncCopy ||
+                              step.action == Action::Memset || step.action == Action::Other;
+            const bool isThrottled = step.awaits == Await::Task && step.awaitsFirst;
+            return fits && (step.awaits == Await::Nothing || isThrottled) &&
+                   step.work < hostPause && step.cost.value_or(0) < hostPause;
+        })};
+        const auto before = graphs();
+        if (!m_study.original()->calls.empty())
+            edit::apply(capture, m_program);
+        if (graphs() == before)
+            return lacking("run of launches that a graph could hold");
+        return {.assumes = "The graphs are built before the work, and the host's work between the "
+                           "launches goes too.",
+                .code = "cudaStreamBeginCapture(stream, mode);  /* launches */  "
+                        "cudaStreamEndCapture(stream, &graph);\n"
+                        "cudaGraphInstantiate(&exec, graph);  cudaGraphLaunch(exec, stream);"};
+    }
+
+    Applied leaveOut()
+    {
+        // Each GPU's part of a collective spins until all the others' have started.
+        const auto isCollective = [&](Index task) {
+            const Index name = m_program.tasks[task].name;
+            return name != none && m_program.names[name].starts_with("nccl");
+        };
+        const std::vector<Index> all = choose({}, m_study, m_program).tasks;
+        const auto gone = std::ranges::count_if(m_chosen.tasks, isCollective);
+        if (gone > 0 && gone < std::ranges::count_if(all, isCollective) &&
+            m_change.target.kind != Target::Kind::Name)
+            return {"The other GPUs would wait for ever for this part of a collective, so this "
+                    "changes nothing. Leave out all kernels of its name instead."};
+        const auto isOnGpu = [&](Index task) {
+            return m_program.tasks[task].kind != TaskKind::HostFunction;
+        };
+        if (std::ranges::count_if(m_chosen.tasks, isOnGpu) == std::ranges::count_if(all, isOnGpu))
+            return {"That would leave the GPU no work at all, so this changes nothing."};
+        const bool isOfCalls = m_chosen.tasks.empty();
+        edit::apply(edit::Unblock{isOfCalls ? m_chosen.steps : std::vector<Index>()}, m_program);
+        edit::apply(edit::Remove{m_chosen.tasks}, m_program);
+        return {.assumes = "Nothing else needs it."};
+    }
+
+    const Change& m_change;
+    const Study& m_study;
+    Lifted& m_model;
+    Program& m_program;
+    Chosen m_chosen;
+};
+
+} // namespace
+
+Applied applyEdit(const Change& change, const Study& study, Draft& draft)
+{
+    return Changer(change, study, draft.model).apply();
+}
+
+} // namespace core

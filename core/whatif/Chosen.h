@@ -1,0 +1,21 @@
+#pragma once
+// Which steps and tasks of a draft a change's target means.
+
+#include "core/whatif/Study.h"
+
+namespace core {
+
+/// A call goes with its tasks, and a task with its call. Tasks that nothing submits are left out.
+struct Chosen {
+    std::vector<Index> steps;
+    std::vector<Index> tasks;
+};
+
+/// A name means the kernels or calls that have it, whole or shortened. If none has, it means those
+/// whose names contain it. Linear in the Program.
+Chosen choose(const Target& target, const Study& study, const Program& program);
+
+/// The target that means this stream.
+Target targetOf(const Stream& stream);
+
+} // namespace core

@@ -1,0 +1,143 @@
+#include "core/whatif/WhatIf.h"
+
+#include "core/trace/Activity.h"
+#include "core/whatif/Apply.h"
+#include "core/whatif/CarriedRanges.h"
+#include "core/whatif/ChangeText.h"
+#include "core/workload/Fix.h"
+
+#include <fmt/format.h>
+
+#include <future>
+
+namespace core {
+namespace {
+
+std::vector<Change> switchedOn(std::vector<Change> changes)
+{
+    std::erase_if(changes, [](const Change& change) { return !change.isOn; });
+    return changes;
+}
+
+/// The span with the link's guessed figures at each of their ends. Both are 0 if none is guessed,
+/// or if they do not matter.
+std::pair<Nanos, Nanos> findRange(const Study& study, const std::vector<Change>& changes,
+                                  const Progress& progress)
+{
+    const auto isInDoubt = [](const LinkKnowledge& one) {
+        return one.carriesMuch && one.isGuessed();
+    };
+    if (changes.empty() || std::ranges::none_of(study.lifted().links, isInDoubt))
+        return {};
+    const auto spanAt = [&](Guess guess) {
+        return simulatedSpan(draftWith(changes, study, progress, guess), progress);
+    };
+    const auto [least, most] = std::minmax({spanAt(Guess::Fastest), spanAt(Guess::Slowest)});
+    const bool matters = most - least > (most - study.startUp()) / 50;
+    return matters ? std::pair(least, most) : std::pair<Nanos, Nanos>();
+}
+
+std::vector<std::string> notesOn(const Draft& draft, const Trace& simulated)
+{
+    std::vector<std::string> notes;
+    const auto& [program, gpus, links] = draft.model;
+    const auto busiest = std::ranges::max_element(links, {}, &LinkKnowledge::fastest);
+    if (!busiest->carriesMuch || !draft.isEdited)
+        return notes;
+    const Link& link = gpus[static_cast<std::size_t>(busiest - links.begin())].link;
+    const auto hasPinned = [&](OperationKind kind) {
+        return std::ranges::any_of(simulated.operations, [kind](const Operation& op) {
+            return op.kind == kind && op.bytes >= 64 * KiB && !isPageable(op);
+        });
+    };
+    const bool goesUp = hasPinned(OperationKind::Upload);
+    const bool goesDown = hasPinned(OperationKind::Download);
+    if (goesUp || goesDown)
+        notes.push_back(describeRates(*busiest, link));
+    if (goesUp && goesDown)
+        notes.push_back(describeSharing(*busiest, link));
+    return notes;
+}
+
+void describe(Trace& trace, const std::shared_ptr<const Trace>& original)
+{
+    const std::optional<RunInfo>& run = original->run;
+    trace.title = run ? runTitle(*run) : original->title;
+    trace.baseline = original;
+    trace.baselineName = fmt::format("the {} original", originNames[original->origin]);
+    if (original->calls.empty())
+        trace.warnings.emplace_back("The original has no host calls. When its work was submitted "
+                                    "is inferred from the starts, so its what-ifs are rougher.");
+    if (original->loss != Loss())
+        trace.warnings.emplace_back(
+            "The original lacks some records, and so does this simulation of it.");
+}
+
+} // namespace
+
+WhatIf whatIf(const Study& study, const std::vector<Change>& changes, const Progress& progress)
+{
+    if (changes.size() > mostChanges)
+        refuse(fmt::format("A what-if takes at most {} edits. Remove some.", mostChanges));
+    // A second draft of a large trace beside this one would double the memory.
+    const bool isSmall = study.original()->operations.size() < 200'000;
+    auto range = std::async(isSmall ? std::launch::async : std::launch::deferred, findRange,
+                            std::cref(study), switchedOn(changes), Progress{{}, progress.stop});
+
+    WhatIfInfo info;
+    Draft draft{study.lifted()};
+    std::vector<Change> applied;
+    Nanos span = changes.empty() ? 0 : study.spanOf(draft, applied, progress);
+    for (const Change& change : changes) {
+        progress.report(static_cast<double>(info.outcomes.size()) /
+                            static_cast<double>(changes.size() + 1),
+                        "Simulating");
+        ChangeOutcome& outcome =
+            info.outcomes.emplace_back(applyChange(change, study, draft, progress));
+        if (outcome.isApplied) {
+            applied.push_back(change);
+            outcome.gain = span - study.spanOf(draft, applied, progress);
+        }
+        outcome.span = span -= outcome.gain;
+    }
+
+    Rendering rendering = render(draft, progress);
+    info.notes = notesOn(draft, rendering.trace);
+    draft = {};
+    carryRanges(*study.original(), rendering);
+    if (const auto [least, most] = range.get(); most > 0) {
+        info.leastSpan = std::min(least, span);
+        info.mostSpan = std::max(most, span);
+    }
+    describe(rendering.trace, study.original());
+    rendering.trace.whatIf = std::move(info);
+    return {std::make_shared<const Trace>(std::move(rendering.trace)), std::move(rendering.origins),
+            !applied.empty()};
+}
+
+std::shared_ptr<const Trace> whatIfRun(const Study& study, const std::vector<Change>& changes,
+                                       const Progress& progress)
+{
+    const WhatIf result = whatIf(study, changes, progress);
+    const Trace& original = *study.original();
+    if (!original.run || !result.differs || changes.size() > 1 ||
+        changes.front().kind != ChangeKind::Fix)
+        return result.trace;
+    Causes causes;
+    const Causes asked = causesIn(changes.front().word);
+    for (const Finding& finding : diagnoseRun(original, progress).findings)
+        causes = causes.with(asked.has(finding.cause) ? finding.fixes : Causes());
+    std::optional<Trace> trace = predictFix(original, causes.with(asked), progress);
+    if (!trace)
+        return result.trace;
+    ChangeOutcome outcome = result.trace->whatIf.value_or(WhatIfInfo()).outcomes.at(0);
+    outcome.span = gpuSpan(*trace).length();
+    outcome.gain = gpuSpan(original).length() - outcome.span;
+    outcome.assumes = "It is predicted for the workload's own setting that cures this.";
+    trace->whatIf = {{outcome}};
+    trace->baseline = study.original();
+    trace->baselineName = result.trace->baselineName;
+    return std::make_shared<const Trace>(std::move(*trace));
+}
+
+} // namespace core

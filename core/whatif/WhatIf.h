@@ -1,0 +1,24 @@
+#pragma once
+// Simulates a trace again with a list of changes. They apply in order, each to what the ones before
+// it left, so the gains add up.
+
+#include "core/whatif/Study.h"
+
+namespace core {
+
+struct WhatIf {
+    /// Predicted, with the original as its baseline, and with `whatIf` set.
+    std::shared_ptr<const Trace> trace;
+    Origins origins;      ///< by its calls and operations
+    bool differs = false; ///< whether any change was applied
+};
+
+WhatIf whatIf(const Study& study, const std::vector<Change>& changes,
+              const Progress& progress = {});
+
+/// The same, except that a built-in run whose one change is a fix gets the workload's own setting
+/// for it, as "Try the fix" does.
+std::shared_ptr<const Trace> whatIfRun(const Study& study, const std::vector<Change>& changes,
+                                       const Progress& progress = {});
+
+} // namespace core
