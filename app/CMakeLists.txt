@@ -1,7 +1,8 @@
 add_library(client STATIC Connection.cpp Recording.cpp Services.cpp WorkerClient.cpp)
-target_link_libraries(client PUBLIC core Qt6::Core)
+target_link_libraries(client PUBLIC workspace)
 
-add_executable(streamscope Main.cpp Commands.cpp LessonCommand.cpp ModelCommands.cpp PictureArguments.cpp)
+add_executable(streamscope Main.cpp Commands.cpp LessonCommand.cpp ModelCommands.cpp
+    PictureArguments.cpp WhatIfCommand.cpp)
 target_link_libraries(streamscope PRIVATE client ui CLI11::CLI11)
 add_custom_target(programs DEPENDS streamscope)
 

@@ -2,6 +2,7 @@
 // What several commands share.
 
 #include "app/Commands.h"
+#include "core/whatif/Worth.h"
 #include "core/workload/Workload.h"
 
 #include <QFile>
@@ -41,6 +42,9 @@ core::Settings settingsFrom(const core::Workload& workload, const Arguments& arg
 /// A log gets only the waits for another machine, which can be long.
 core::Progress stagesOnStandardError();
 /// Prints the report, and on standard error each check that failed.
-ExitCode judge(const core::Trace& trace, const Arguments& arguments);
+ExitCode judge(const core::Trace& trace, const Arguments& arguments,
+               const std::vector<core::Worth>& ranking = {});
+/// The bundled profile or the file that --profile names.
+core::Profile namedProfile(const Arguments& arguments);
 
 } // namespace app

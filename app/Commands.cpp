@@ -17,7 +17,6 @@
 #include <QScreen>
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <unistd.h>
 
 namespace app {
@@ -69,7 +68,8 @@ core::Progress stagesOnStandardError()
     }};
 }
 
-ExitCode judge(const core::Trace& trace, const Arguments& arguments)
+ExitCode judge(const core::Trace& trace, const Arguments& arguments,
+               const std::vector<core::Worth>& ranking)
 {
     const std::vector<core::Activity> activities = core::analyse(trace);
     const core::Comparison baseline = baselineFor(trace, arguments);
@@ -79,9 +79,10 @@ ExitCode judge(const core::Trace& trace, const Arguments& arguments)
                                      "trace has no baseline. Add --baseline FILE.");
     }
     const core::Diagnosis diagnosis = core::diagnoseRun(trace);
-    fmt::print("{}", arguments.json
-                         ? core::reportJson(trace, activities, summary, diagnosis, baseline)
-                         : core::reportText(trace, activities, summary, diagnosis));
+    fmt::print("{}",
+               arguments.json
+                   ? core::reportJson(trace, activities, summary, diagnosis, baseline, ranking)
+                   : core::reportText(trace, activities, summary, diagnosis, ranking));
     std::vector<std::string> failures;
     if (summary.wrongResult)
         failures.emplace_back("The result check failed.");
@@ -170,37 +171,6 @@ ExitCode report(const Arguments& arguments)
 {
     const auto qt = startQt<QCoreApplication>();
     return judge(openAnyTrace(arguments.file), arguments);
-}
-
-ExitCode whatIf(const Arguments& arguments)
-{
-    const auto qt = startQt<QCoreApplication>();
-    core::Causes fixes;
-    for (const std::string& name : arguments.fixes) {
-        const std::optional<core::Cause> cause = core::causeNames.find(name);
-        if (!cause) {
-            std::vector<std::string_view> names(core::causeNames.names.begin(),
-                                                core::causeNames.names.end());
-            std::erase_if(names, [](std::string_view one) {
-                return isLimit(core::causeNames.find(one).value_or(core::Cause()));
-            });
-            core::refuse(fmt::format("There is no cause '{}'. Choose from: {}.",
-                                     core::printable(name, 40), fmt::join(names, ", ")));
-        }
-        fixes = fixes.with(*cause);
-    }
-    if (!arguments.output.empty()) {
-        std::error_code missing;
-        if (std::filesystem::equivalent(arguments.file, arguments.output, missing))
-            core::refuse("-o names the trace itself, which would be lost. Choose another file.");
-        ui::checkWritable(qtPath(arguments.output));
-    }
-    const core::Trace trace =
-        core::whatIfRun(std::make_shared<const core::Trace>(openAnyTrace(arguments.file)), fixes);
-    const ExitCode verdict = judge(trace, arguments);
-    if (!arguments.output.empty())
-        ui::saveTrace(trace, qtPath(arguments.output));
-    return verdict;
 }
 
 ExitCode exportFile(const Arguments& arguments)

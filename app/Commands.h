@@ -26,6 +26,10 @@ struct Arguments {
     std::vector<std::string> hardware;
     std::vector<std::string> varied;
     std::vector<std::string> fixes;
+    std::vector<std::string> edits;
+    bool savedEdits = false;
+    bool bestPlan = false;
+    bool worth = false;
     bool calibrate = false;
     bool strict = false;
     std::vector<std::string> program;

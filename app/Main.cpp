@@ -85,9 +85,10 @@ private:
 
     void addProfile(CLI::App* command, const char* description)
     {
-        command->add_option("--profile", m_arguments.profile, description)
-            ->type_name("NAME|FILE")
-            ->excludes("--via");
+        CLI::Option* profile = command->add_option("--profile", m_arguments.profile, description)
+                                   ->type_name("NAME|FILE");
+        if (CLI::Option* via = command->get_option_no_throw("--via"))
+            profile->excludes(via);
         addRepeated(command, "--hardware", m_arguments.hardware,
                     "Change the modelled GPU: copy-engines, link, sms, concurrent-kernels, "
                     "queueing, queues");
@@ -189,8 +190,8 @@ private:
 
     void declareWhatIf()
     {
-        CLI::App* whatIf =
-            add("what-if", "Simulate a trace again, with its problems fixed", app::whatIf);
+        CLI::App* whatIf = add(
+            "what-if", "Simulate a trace again, with fixes, edits or other hardware", app::whatIf);
         whatIf
             ->add_option("FILE", m_arguments.file,
                          "A trace from Streamscope, nsys, nvprof or PyTorch")
@@ -198,6 +199,18 @@ private:
         addRepeated(whatIf, "--fix", m_arguments.fixes,
                     "A cause that 'report' names; may be repeated")
             ->type_name("CAUSE");
+        addRepeated(whatIf, "--edit", m_arguments.edits,
+                    "Change the program; may be repeated: kernel-time=0.5, kernel-time:NAME=0.5, "
+                    "copy-time=0.5, host-time=0.5, memory=pinned, copies=async, sync=drop, "
+                    "wait=drop, chunks=8, streams=4, order=depth|breadth, graph, stream:NAME=new, "
+                    "priority:stream-3=high, leave-out:NAME");
+        addProfile(whatIf, "Move the trace to this GPU");
+        whatIf->add_flag("--saved-edits", m_arguments.savedEdits,
+                         "Start from the edits that the window saved with the trace");
+        whatIf->add_flag("--best-plan", m_arguments.bestPlan,
+                         "Add the shortest list of edits within 5% of the best found");
+        whatIf->add_flag("--worth", m_arguments.worth,
+                         "Rank kernels, copies and the host's work by what halving each gains");
         addOutput(whatIf, "Save the simulated trace");
         addJson(whatIf);
     }

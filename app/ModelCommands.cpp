@@ -39,19 +39,6 @@ const Item& chosenOf(const std::vector<Item>& gpus, const Arguments& arguments, 
     return gpus[static_cast<std::size_t>(arguments.device)];
 }
 
-core::Profile namedProfile(const Arguments& arguments)
-{
-    if (const core::Profile* bundled = core::findBundledProfile(arguments.profile))
-        return *bundled;
-    if (QFile::exists(qtPath(arguments.profile)))
-        return chosenOf(ui::openProfiles(qtPath(arguments.profile)), arguments, "the file");
-    std::string names;
-    for (const auto& [id, profile] : core::bundledProfiles())
-        names += fmt::format("\n  {:<9}{}", id, profile.label());
-    core::refuse(fmt::format("There is no profile or file '{}'. The bundled profiles are:{}",
-                             core::printable(arguments.profile), names));
-}
-
 ui::SharedProfile calibrate(WorkerClient& worker, const Arguments& arguments)
 {
     ui::SharedProfile profile =
@@ -130,6 +117,19 @@ std::vector<core::DeviceReport> reportsOfMachine(const Arguments& arguments)
 }
 
 } // namespace
+
+core::Profile namedProfile(const Arguments& arguments)
+{
+    if (const core::Profile* bundled = core::findBundledProfile(arguments.profile))
+        return *bundled;
+    if (QFile::exists(qtPath(arguments.profile)))
+        return chosenOf(ui::openProfiles(qtPath(arguments.profile)), arguments, "the file");
+    std::string names;
+    for (const auto& [id, profile] : core::bundledProfiles())
+        names += fmt::format("\n  {:<9}{}", id, profile.label());
+    core::refuse(fmt::format("There is no profile or file '{}'. The bundled profiles are:{}",
+                             core::printable(arguments.profile), names));
+}
 
 ExitCode listDevices(const Arguments& arguments)
 {

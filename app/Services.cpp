@@ -1,6 +1,7 @@
 #include "app/Services.h"
 
 #include "app/Recording.h"
+#include "ui/ProfileFiles.h"
 
 #include <QFileInfo>
 #include <QProcess>
@@ -46,9 +47,14 @@ std::string convertReport(const std::string& report, const QString& output,
 core::Trace openAnyTrace(const std::string& path, const core::Progress& progress)
 {
     std::optional<QTemporaryDir> scratch;
-    return core::openTrace(path, progress, [&](const std::string& report) {
+    core::Trace trace = core::openTrace(path, progress, [&](const std::string& report) {
         return convertReport(report, scratch.emplace().filePath("report.sqlite"), progress);
     });
+    for (const core::Device& device : trace.devices) {
+        if (const ui::SharedProfile calibration = ui::cachedProfileOfName(device.name))
+            trace.references[device.index] = {calibration, true};
+    }
+    return trace;
 }
 
 ui::Services windowServices(ui::Backend ask, const QString& tracer)
@@ -62,7 +68,7 @@ ui::Services windowServices(ui::Backend ask, const QString& tracer)
             nullptr, fmt::format("{} {}", outcome.ending, fmt::join(outcome.problems, " "))};
         if (outcome.saved)
             traced.trace = std::make_shared<const core::Trace>(
-                core::openTrace(QFile::encodeName(path).toStdString(), progress));
+                openAnyTrace(QFile::encodeName(path).toStdString(), progress));
         return traced;
     };
     return {std::move(ask), openAnyTrace, trace};

@@ -57,11 +57,18 @@ try {
     return nullptr;
 }
 
+SharedProfile cachedProfileOfName(const std::string& name)
+{
+    return cachedProfile({.name = name}, {});
+}
+
 void cacheProfile(const core::Profile& profile, const core::Remote& remote)
 try {
     const QString path = cachePath(profile.device, remote);
     QDir().mkpath(QFileInfo(path).path());
     saveProfile(profile, path);
+    if (remote.command.empty())
+        saveProfile(profile, cachePath({.name = profile.device.name}, {}));
 } catch (const core::Error&) {
     return;
 }

@@ -16,6 +16,8 @@ void saveProfile(const core::Profile& profile, const QString& path);
 
 /// The last calibration of this GPU, with this driver and release, on that machine; else null.
 SharedProfile cachedProfile(const core::Device& device, const core::Remote& remote);
+/// The last calibration of any GPU of that name in this computer, for a trace that says no more.
+SharedProfile cachedProfileOfName(const std::string& name);
 /// A cache that cannot be written is no fault: the next start calibrates again.
 void cacheProfile(const core::Profile& profile, const core::Remote& remote);
 

@@ -56,14 +56,14 @@ void saveBytes(const QByteArray& bytes, const QString& path, const core::Progres
 
 void saveTrace(const core::Trace& trace, const QString& path, const core::Progress& progress)
 {
-    saveTrace(trace, trace.markers, path, progress);
+    saveTrace(trace, {trace.markers, trace.changes}, path, progress);
 }
 
-void saveTrace(const core::Trace& trace, const std::vector<core::Marker>& markers,
-               const QString& path, const core::Progress& progress)
+void saveTrace(const core::Trace& trace, const core::Annotations& annotations, const QString& path,
+               const core::Progress& progress)
 {
     saveText(path, trace.operations.size() + trace.calls.size(), progress,
-             [&](const core::Sink& sink) { writeTrace(trace, markers, sink); });
+             [&](const core::Sink& sink) { writeTrace(trace, annotations, sink); });
 }
 
 void packInPlace(const QString& path)

@@ -19,8 +19,8 @@ void saveBytes(const QByteArray& bytes, const QString& path, const core::Progres
 
 /// Gzipped if the name ends in .gz.
 void saveTrace(const core::Trace& trace, const QString& path, const core::Progress& progress = {});
-void saveTrace(const core::Trace& trace, const std::vector<core::Marker>& markers,
-               const QString& path, const core::Progress& progress = {});
+void saveTrace(const core::Trace& trace, const core::Annotations& annotations, const QString& path,
+               const core::Progress& progress = {});
 
 /// Gzips a file whose name ends in .gz already.
 void packInPlace(const QString& path);

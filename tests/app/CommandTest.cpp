@@ -72,8 +72,8 @@ TEST_F(Command, ReportsTheSameFindingsAsTextAndJson)
     const QJsonValue finding = streamscope({"report", serial, "--json"}).json()["findings"][0];
     EXPECT_EQ(finding["cause"], "single-stream");
     EXPECT_EQ(finding["kind"], "problem");
-    // Four chunks halve three equal stages, less the pieces' calls and hand-overs.
-    EXPECT_NEAR(finding["lost_ns"].toDouble(), 1'500'000, 20'000);
+    // Four chunks halve three equal stages, less the hand-overs and a typical link's sharing.
+    EXPECT_NEAR(finding["lost_ns"].toDouble(), 1'440'000, 20'000);
     const std::string after = core::formatDuration(finding["estimated_span_ns"].toInteger());
     EXPECT_THAT(finding["fix"].toString().toStdString(), HasSubstr("stream[c]"));
     EXPECT_THAT(streamscope({"report", serial}).out,

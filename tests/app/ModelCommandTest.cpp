@@ -65,6 +65,32 @@ TEST_F(ModelCommand, WhatIfWritesTheSimulatedTrace)
     EXPECT_EQ(written("fixed.sstrace"), before);
 }
 
+TEST_F(ModelCommand, WhatIfTakesEditsAndHardwareAndSearches)
+{
+    const QString serial = app::recordingsFolder() + "/pipeline-streams-1.sstrace.gz";
+    const QJsonDocument edited =
+        withoutGpu("what-if --json --edit chunks=8 --edit kernel-time:absent=2 --edit streams=4 "
+                   "--hardware link=25 --profile t4 --worth",
+                   {serial})
+            .json();
+    EXPECT_EQ(edited["devices"][0]["name"], "Tesla T4 (edited)");
+    EXPECT_EQ(edited["devices"][0]["kernels"], 8);
+    EXPECT_EQ(edited["devices"][0]["streams"], 4);
+    const QJsonValue edits = edited["what_if"]["edits"];
+    EXPECT_EQ(edits[2]["arguments"], QJsonArray({"chunks=8", "streams=4"}));
+    EXPECT_NEAR(edits[2]["span_ns"].toDouble(), edited["devices"][0]["span_ns"].toDouble(), 2);
+    EXPECT_EQ(edits[3]["applied"], false);
+    EXPECT_THAT(edited["warnings"][0].toString().toStdString(), HasSubstr("changes nothing"));
+    EXPECT_GT(edited["worth"][0]["gain_ns"].toDouble(), edited["worth"][1]["gain_ns"].toDouble());
+
+    EXPECT_THAT(withoutGpu("what-if --best-plan", {serial}).out,
+                testing::AllOf(HasSubstr("Edit 1: Split the work"),
+                               HasSubstr("stream[c % streams]"),
+                               testing::Not(HasSubstr("Edit 2"))));
+    for (const char* bad : {"--edit speed=2", "--edit chunks=0", "--hardware link", "--profile x"})
+        EXPECT_EQ(withoutGpu(QString("what-if ") + bad, {serial}).code, 2) << bad;
+}
+
 TEST_F(ModelCommand, APredictionSaysSoInEveryFile)
 {
     const QString trace = folder.filePath("p.sstrace");

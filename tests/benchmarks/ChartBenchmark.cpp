@@ -15,6 +15,7 @@
 #include <QKeyEvent>
 #include <QPainter>
 #include <QSlider>
+#include <QTabWidget>
 #include <QTemporaryDir>
 #include <fmt/format.h>
 #include <malloc.h>
@@ -118,9 +119,9 @@ void paintNextChart(ui::MainWindow& window, const core::Chart* old)
     QApplication::processEvents();
 }
 
-void timeTheSlider(ui::MainWindow& window)
+void timeTheSlider(ui::MainWindow& window, const char* name, const char* what)
 {
-    auto* slider = &test::part<QSlider>(window, "streams-slider");
+    auto* slider = &test::part<QSlider>(window, name);
     std::vector<double> times(100);
     for (int step = 0; double& time : times) {
         const core::Chart* old = window.chart();
@@ -131,7 +132,8 @@ void timeTheSlider(ui::MainWindow& window)
         });
     }
     std::ranges::sort(times);
-    fmt::print("From a slider's step to a painted prediction: median {:.1f} ms\n", times[50]);
+    fmt::print("From a slider's step to {}: median {:.1f} ms, 90th percentile {:.1f} ms\n", what,
+               times[50], times[90]);
 }
 
 void useTheWindow(bool onlyStart)
@@ -154,7 +156,20 @@ void useTheWindow(bool onlyStart)
     }
     while (window.isBusy())
         QApplication::processEvents();
-    timeTheSlider(window);
+    timeTheSlider(window, "streams-slider", "a painted prediction");
+
+    test::part<QTabWidget>(window, "right-side").setCurrentIndex(2);
+    for (const auto& [what, make] :
+         {std::pair("the what-if of a pipeline of 10,000 operations (target 50)",
+                    &test::largePipeline),
+          {"that of a training loop of as many, with three faults", &test::largeLoop}}) {
+        workspace.runs().add({ui::RunKind::File,
+                              core::makeChart(std::make_shared<const core::Trace>(make(10'000)))});
+        workspace.whatIfs().put({.kind = core::ChangeKind::KernelTime, .factor = 0.5});
+        while (window.isBusy())
+            QApplication::processEvents();
+        timeTheSlider(window, "kernel-time-slider", what);
+    }
 }
 
 } // namespace
@@ -174,6 +189,8 @@ try {
     timeTheStart();
     useTheWindow(false);
     std::fflush(stdout);
+    if (argc > 1 && std::string_view(argv[1]) == "--quick")
+        return 0;
     measure(1'000'000, 16);
     measure(10'000'000, 33);
 } catch (const std::exception& error) {

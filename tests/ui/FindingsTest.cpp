@@ -79,7 +79,7 @@ TEST_F(FindingsInTheWindow, TryTheFixRunsItAndShowsBeforeAndAfter)
     EXPECT_FALSE(ui.find<QWidget>("selection").isVisible()) << "the buttons stay in place";
 
     const core::Nanos estimate = ui.window.chart()->diagnosis.findings.at(0).spanAfter;
-    EXPECT_NEAR(static_cast<double>(estimate), 1'500'000, 20'000);
+    EXPECT_NEAR(static_cast<double>(estimate), 1'560'000, 20'000);
     clickLink(ui, "try-fix");
     EXPECT_EQ(asked.back().settings.number("streams"), 4);
     EXPECT_THAT(textsIn(ui.window),

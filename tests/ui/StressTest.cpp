@@ -39,8 +39,10 @@ public:
         const auto kind = m_random() % 100;
         if (kind < 60)
             useWidget();
-        else if (kind < 85)
+        else if (kind < 80)
             pressKey();
+        else if (kind < 85)
+            editABar();
         else if (kind < 96)
             useMenu();
         else if (kind < 98)
@@ -101,6 +103,18 @@ private:
         QTest::mousePress(handle, Qt::LeftButton, held, from);
         QTest::mouseMove(handle, to);
         QTest::mouseRelease(handle, Qt::LeftButton, held, to);
+    }
+
+    void editABar()
+    {
+        ui::TimelineView& view = m_ui.timeline();
+        if (!view.chart())
+            return;
+        QMenu menu;
+        emit view.menuOpening(&menu, QPointF(below(view.width()), below(view.height())));
+        const QList<QAction*> actions = menu.findChildren<QAction*>();
+        if (!actions.isEmpty())
+            actions[below(actions.size())]->trigger();
     }
 
     void pressKey()

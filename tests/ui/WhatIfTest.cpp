@@ -54,11 +54,13 @@ TEST(WhatIfWithNoGpu, ThePredictionFollowsASliderAndRunKeepsIt)
 TEST(WhatIfWithNoGpu, TheChartFollowsTheHardware)
 {
     test::WindowDriver ui(test::noDriver, app::recordingsFolder());
+    ui.run();
     ui.find<QTabWidget>("right-side").setCurrentIndex(2);
     ui.type("copy-engines", "1\r");
     ui.settle();
     EXPECT_EQ(ui.window.chart()->activities.at(0).bothDirections, 0);
     EXPECT_THAT(ui.find<QComboBox>("run-on").currentText().toStdString(), HasSubstr("(edited)"));
+    EXPECT_EQ(ui.window.chart()->baseline.name, "the unedited GPU");
     ui.click("hardware-reset");
     EXPECT_GT(ui.window.chart()->activities.at(0).bothDirections, 0);
 

@@ -1,5 +1,7 @@
 #include "ui/panels/FindingsPanel.h"
 
+#include "core/whatif/ChangeText.h"
+#include "ui/Paragraph.h"
 #include "ui/Widgets.h"
 #include "ui/panels/PathBar.h"
 #include "ui/timeline/Captions.h"
@@ -8,38 +10,6 @@
 #include <QToolButton>
 
 namespace ui {
-namespace {
-
-/// A paragraph that takes the width it is given. QLabel lays its text out anew for each of
-/// a layout's many questions, which slows a slider.
-class Paragraph : public QLabel {
-public:
-    Paragraph(const QString& text, const char* role)
-    {
-        setTextFormat(Qt::PlainText);
-        setText(text);
-        setWordWrap(true);
-        setProperty("role", role);
-        setTextInteractionFlags(Qt::TextSelectableByMouse);
-    }
-
-    QSize sizeHint() const override { return {1, fontMetrics().height()}; }
-    QSize minimumSizeHint() const override { return sizeHint(); }
-
-    int heightForWidth(int width) const override
-    {
-        ensurePolished();
-        const auto [known, isNew] = m_heights.try_emplace({width, fontMetrics().height()});
-        if (isNew)
-            known->second = QLabel::heightForWidth(width);
-        return known->second;
-    }
-
-private:
-    mutable std::map<std::pair<int, int>, int> m_heights; ///< by width and height of the type
-};
-
-} // namespace
 
 FindingsPanel::FindingsPanel(QWidget* parent) : QScrollArea(parent)
 {
@@ -50,6 +20,10 @@ FindingsPanel::FindingsPanel(QWidget* parent) : QScrollArea(parent)
 
 void FindingsPanel::setChart(const std::shared_ptr<const core::Chart>& chart)
 {
+    // Laying out the cards would slow a what-if's slider, while the list of edits covers them.
+    m_waiting = chart->trace->whatIf && !isVisible() ? chart : nullptr;
+    if (m_waiting)
+        return;
     m_chart = chart;
     m_switches.clear();
     m_fixes.clear();
@@ -86,6 +60,13 @@ void FindingsPanel::setChart(const std::shared_ptr<const core::Chart>& chart)
     setFixesEnabled(m_fixesEnabled);
 }
 
+void FindingsPanel::showEvent(QShowEvent* event)
+{
+    QScrollArea::showEvent(event);
+    if (const std::shared_ptr<const core::Chart> chart = std::move(m_waiting))
+        setChart(chart);
+}
+
 QWidget* FindingsPanel::makeCard(const core::Finding& finding)
 {
     const core::Diagnosis& diagnosis = m_chart->diagnosis;
@@ -94,12 +75,17 @@ QWidget* FindingsPanel::makeCard(const core::Finding& finding)
     top->addWidget(makeSwitch("Show the bars", finding.evidence, finding.example));
     m_switches.back()->setObjectName("show-evidence");
     const std::optional<core::RunInfo>& run = m_chart->trace->run;
-    if (const auto fix = run ? fixFor(*run, finding.fixes) : std::nullopt) {
+    const std::optional<core::Fix> fix = run ? fixFor(*run, finding.fixes) : std::nullopt;
+    if (!isLimit(finding.cause)) {
         QToolButton* button = makeLink("Try the fix", "try-fix");
-        button->setToolTip(plainTip("Sets " + qt(fix->change) + ". Shows before and after."));
+        button->setToolTip(plainTip(fix ? "Sets " + qt(fix->change) + ". Shows before and after."
+                                        : "Simulates this trace with the fix. Nothing runs."));
         connect(button, &QToolButton::clicked, this,
-                [this, chosen = *fix, estimate = finding.spanAfter] {
-                    emit fixChosen(chosen, estimate);
+                [this, fix, causes = finding.fixes, estimate = finding.spanAfter] {
+                    if (fix)
+                        emit fixChosen(*fix, estimate);
+                    else
+                        emit changeChosen(core::fixOf(causes));
                 });
         top->addWidget(button);
         m_fixes.push_back(button);

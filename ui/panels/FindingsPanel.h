@@ -24,12 +24,18 @@ signals:
     void spotlightChosen(const std::shared_ptr<const core::Spotlight>& bars, core::Record example);
     /// `estimate` is the GPU time that the finding expects of it.
     void fixChosen(const core::Fix& fix, core::Nanos estimate);
+    /// For a fix that no setting of a workload makes.
+    void changeChosen(const core::Change& change);
+
+protected:
+    void showEvent(QShowEvent* event) override;
 
 private:
     QWidget* makeCard(const core::Finding& finding);
     QToolButton* makeSwitch(const QString& text, const core::Spotlight& bars, core::Record example);
 
     std::shared_ptr<const core::Chart> m_chart;
+    std::shared_ptr<const core::Chart> m_waiting; ///< to be shown once the panel is
     bool m_fixesEnabled = true;
     std::vector<QToolButton*> m_switches;
     std::vector<QToolButton*> m_fixes;

@@ -69,6 +69,13 @@ void ParameterField::setValue(const core::Value& value)
         stop = std::ranges::find_if(m_stops, [&](const core::Value& other) {
             return other.index() == value.index() && other > value;
         });
+        // A measured value lies between two stops, and one step either way must move it clearly.
+        const auto* number = std::get_if<std::int64_t>(&value);
+        const auto* below =
+            stop == m_stops.begin() ? nullptr : std::get_if<std::int64_t>(&*std::prev(stop));
+        if (number != nullptr && below != nullptr &&
+            (stop == m_stops.end() || *number - *below < std::get<std::int64_t>(*stop) - *number))
+            --stop;
     }
     const auto position = static_cast<int>(stop - m_stops.begin());
     if (m_menu != nullptr) {

@@ -22,6 +22,12 @@ public:
     const core::Parameter& parameter() const { return m_parameter; }
     const core::Value& value() const { return m_value; }
     void setValue(const core::Value& value);
+    /// The same, except that what the user is typing stays unless the value is another.
+    void showValue(const core::Value& value)
+    {
+        if (value != m_value)
+            setValue(value);
+    }
     /// A word in brackets after the label; empty for none.
     void setRemark(const QString& remark);
     /// Takes what was typed. If that is not valid, says why under the box and returns false.

@@ -108,10 +108,13 @@ void RunList::refresh()
 void RunList::removeCurrent()
 {
     const RunId id = m_runs.current()->id;
-    if (!m_runs.current()->hasUnsavedMarkers() ||
-        QMessageBox::warning(this, "Streamscope", "This run has markers that are not saved.",
-                             QMessageBox::Discard | QMessageBox::Cancel,
-                             QMessageBox::Cancel) == QMessageBox::Discard)
+    const bool hasMarkers = m_runs.current()->hasUnsavedMarkers();
+    if ((!hasMarkers && !m_runs.current()->hasUnsavedEdits()) ||
+        QMessageBox::warning(
+            this, "Streamscope",
+            QString("This run has %1 that are not saved.").arg(hasMarkers ? "markers" : "edits"),
+            QMessageBox::Discard | QMessageBox::Cancel,
+            QMessageBox::Cancel) == QMessageBox::Discard)
         m_runs.remove(id);
 }
 

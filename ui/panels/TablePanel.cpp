@@ -2,7 +2,7 @@
 
 #include "ui/Widgets.h"
 
-#include <QEvent>
+#include <QContextMenuEvent>
 #include <QHeaderView>
 
 namespace ui {
@@ -163,6 +163,18 @@ void TablePanel::refill()
             follow(m_followed);
         };
     });
+}
+
+void TablePanel::contextMenuEvent(QContextMenuEvent* event)
+{
+    const QModelIndex index =
+        event->reason() == QContextMenuEvent::Mouse ? indexAt(event->pos()) : currentIndex();
+    if (!index.isValid())
+        return;
+    QMenu menu(this);
+    emit menuOpening(&menu, m_model->recordAt(index.row()));
+    if (!menu.isEmpty())
+        menu.exec(event->globalPos());
 }
 
 void TablePanel::showEvent(QShowEvent* event)

@@ -3,6 +3,7 @@
 #include "core/chart/Table.h"
 #include "ui/workspace/Job.h"
 
+#include <QMenu>
 #include <QTableView>
 
 namespace ui {
@@ -27,8 +28,11 @@ public:
 
 signals:
     void recordChosen(core::Record record);
+    /// The context menu of the record's row is about to open, and is still empty.
+    void menuOpening(QMenu* menu, core::Record record);
 
 protected:
+    void contextMenuEvent(QContextMenuEvent* event) override;
     void showEvent(QShowEvent* event) override;
     void changeEvent(QEvent* event) override;
 

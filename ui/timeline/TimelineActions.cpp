@@ -107,6 +107,7 @@ void showContextMenu(TimelineView& view, QPoint at, const QList<QAction*>& share
         return;
     const QPointF point = view.toChart(at);
     QMenu menu(&view);
+    emit view.menuOpening(&menu, point);
     if (const auto index = view.chartLayout().rowAt(point.y())) {
         const core::Row& row = view.chart()->rows[*index];
         menu.addAction("&Hide " + menuText(qt(row.label)), &view, [&view, key = row.key] {

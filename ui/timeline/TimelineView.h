@@ -6,6 +6,7 @@
 #include "ui/workspace/Selection.h"
 
 #include <QAbstractScrollArea>
+#include <QMenu>
 
 namespace ui {
 
@@ -63,6 +64,8 @@ public:
 
 signals:
     void markersChanged();
+    /// The context menu is about to open at this point, and is still empty.
+    void menuOpening(QMenu* menu, QPointF point);
 
 protected:
     void paintEvent(QPaintEvent* event) override;

@@ -46,7 +46,9 @@ QString listOf(const std::vector<Run>& runs)
     QStringList lines;
     for (std::size_t i = 0; i < std::min(runs.size(), mostRunsNamed); ++i) {
         const Run& run = runs[i];
-        lines << (run.hasUnsavedMarkers() ? "The markers of " + run.name : run.title());
+        lines << (run.hasUnsavedMarkers()                 ? "The markers of " + run.name
+                  : run.hasUnsavedEdits() && run.isInFile ? "The edits of " + run.name
+                                                          : run.title());
     }
     if (runs.size() > mostRunsNamed)
         lines << QString("and %1 more").arg(runs.size() - mostRunsNamed);

@@ -2,8 +2,8 @@
 
 #include "ui/Widgets.h"
 #include "ui/lessons/LessonPanel.h"
-#include "ui/panels/HardwareForm.h"
 #include "ui/timeline/TimelineActions.h"
+#include "ui/whatif/HardwareForm.h"
 #include "ui/window/ResultView.h"
 #include "ui/window/RunOnMenu.h"
 #include "ui/window/SideTabs.h"
@@ -25,6 +25,7 @@ constexpr const char* controls = R"(<table cellspacing="6" style="white-space: n
 <tr><td>Zoom to a range</td><td>Ctrl+drag</td></tr>
 <tr><td>Back and forward</td><td>Alt+Left and Alt+Right</td></tr>
 <tr><td>Select a bar</td><td>click, arrow keys; Esc clears</td></tr>
+<tr><td>Edit a bar, a call or a stream</td><td>right-click; Ctrl+Z undoes</td></tr>
 <tr><td>Add a marker</td><td><b>M</b></td></tr>
 <tr><td>Open or close a group of rows</td><td>click its name</td></tr>
 <tr><td>Scroll the rows</td><td>wheel over their names, Page Up and Down</td></tr>
@@ -50,6 +51,7 @@ Menus::Menus(Workspace& workspace, Sidebar& sidebar, ResultView& result, SideTab
     corner->addWidget(new RunOnMenu(workspace), 0, Qt::AlignRight);
 
     connect(&workspace, &Workspace::stateChanged, this, &Menus::updateActions);
+    connect(&workspace.whatIfs(), &WhatIfs::changed, this, &Menus::updateActions);
     updateActions();
 }
 
@@ -60,6 +62,8 @@ void Menus::updateActions()
     m_runAction->setEnabled(m_workspace.canRun());
     m_cancelAction->setEnabled(m_workspace.canCancel());
     m_calibrateAction->setEnabled(idle && m_workspace.lab().obstacle().isEmpty());
+    m_undoAction->setEnabled(m_workspace.whatIfs().canUndo() && !player.isLocked());
+    m_redoAction->setEnabled(m_workspace.whatIfs().canRedo() && !player.isLocked());
     m_sweepAction->setEnabled(!player.isLocked());
     m_handoutAction->setEnabled(player.lesson() && !m_workspace.isWaiting());
     for (QAction* action : std::as_const(m_idleActions))
@@ -99,6 +103,13 @@ void Menus::makeFileMenus()
     menu->addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, [this] { window()->close(); });
 
     QMenu* edit = addMenu("&Edit");
+    WhatIfs* whatIfs = &m_workspace.whatIfs();
+    m_undoAction = edit->addAction("&Undo the edit", QKeySequence::Undo, whatIfs, &WhatIfs::undo);
+    m_redoAction = edit->addAction("&Redo the edit", whatIfs, &WhatIfs::redo);
+    m_redoAction->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
+    m_chartActions << edit->addAction("Find the &best plan", whatIfs, &WhatIfs::findBestPlan)
+                   << edit->addAction("&What is worth speeding up?", whatIfs, &WhatIfs::rankWorth);
+    edit->addSeparator();
     m_chartActions << edit->addAction("&Copy picture", Qt::CTRL | Qt::SHIFT | Qt::Key_C, this,
                                       [this] { m_files.copyPicture(); });
     edit->addAction("&Find", QKeySequence::Find, &m_result, &ResultView::startSearch);

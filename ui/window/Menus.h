@@ -40,6 +40,8 @@ private:
     QAction* m_cancelAction = nullptr;
     QAction* m_calibrateAction = nullptr;
     QAction* m_sideAction = nullptr;
+    QAction* m_undoAction = nullptr;
+    QAction* m_redoAction = nullptr;
     QAction* m_sweepAction = nullptr;
     QAction* m_handoutAction = nullptr;
     QList<QAction*> m_idleActions;  ///< usable while a task may start

@@ -7,16 +7,18 @@
 #include "ui/panels/CodeView.h"
 #include "ui/panels/DetailsPanel.h"
 #include "ui/panels/FindingsPanel.h"
+#include "ui/panels/Headline.h"
 #include "ui/panels/PlaybackPanel.h"
 #include "ui/panels/TablePanel.h"
 #include "ui/sweep/SweepPanel.h"
 #include "ui/timeline/Captions.h"
 #include "ui/timeline/TimelineView.h"
+#include "ui/whatif/EditsPanel.h"
+#include "ui/whatif/WhatIfMenu.h"
 #include "ui/workspace/Workspace.h"
 
 #include <QEvent>
 #include <QLineEdit>
-#include <QPainter>
 #include <QScrollArea>
 #include <QStackedWidget>
 #include <QTabBar>
@@ -25,40 +27,6 @@
 #include <QVBoxLayout>
 
 namespace ui {
-
-class Headline : public QWidget {
-public:
-    Headline()
-    {
-        setObjectName("headline");
-        setAccessibleName("Headline figures");
-        setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
-    }
-
-    QSize sizeHint() const override { return {0, qRound(headlineHeight * theme().scale)}; }
-
-    void setChart(const std::shared_ptr<const core::Chart>& chart)
-    {
-        m_chart = chart;
-        QStringList spoken{qt(chart->summary.origin)};
-        for (const core::Figure& figure : chart->summary.headline)
-            spoken << qt(figure.value + ' ' + figure.caption);
-        setAccessibleDescription(spoken.join(", "));
-        update();
-    }
-
-protected:
-    void paintEvent(QPaintEvent*) override
-    {
-        QPainter painter(this);
-        painter.scale(theme().scale, theme().scale);
-        if (m_chart)
-            paintHeadline(painter, QRectF({}, QSizeF(size()) / theme().scale), *m_chart, theme());
-    }
-
-private:
-    std::shared_ptr<const core::Chart> m_chart;
-};
 
 ResultView::ResultView(Workspace& workspace)
     : QSplitter(Qt::Vertical),
@@ -71,6 +39,7 @@ ResultView::ResultView(Workspace& workspace)
       m_stage(new QStackedWidget),
       m_tabs(new QTabWidget),
       m_findings(new FindingsPanel),
+      m_edits(new EditsPanel(workspace)),
       m_code(new CodeView),
       m_tables{new TablePanel("Operations", core::operationsTable),
                new TablePanel("Summary", core::summaryTable)},
@@ -88,6 +57,7 @@ ResultView::ResultView(Workspace& workspace)
     setMinimumWidth(660);
 
     connectWorkspace();
+    connectWhatIfs();
     for (const TablePanel* table : m_tables)
         connect(table, &TablePanel::recordChosen, m_timeline,
                 qOverload<core::Record>(&TimelineView::reveal));
@@ -105,13 +75,46 @@ void ResultView::connectWorkspace()
             [this](const auto& bars) { spotlight(bars); });
     connect(&m_workspace, &Workspace::stateChanged, this, [this] {
         setCover(m_workspace.player().cover(), m_workspace.player().hidesResult());
-        m_findings->setFixesEnabled(m_workspace.canRun());
+        m_findings->setFixesEnabled(m_workspace.isIdle());
     });
     connect(m_findings, &FindingsPanel::fixChosen, &m_workspace, &Workspace::tryFix);
     connect(m_timeline, &TimelineView::markersChanged, this, [this] {
         m_workspace.runs().setMarkers(m_workspace.comparer().shown()->run.id,
                                       m_timeline->markers());
     });
+}
+
+void ResultView::connectWhatIfs()
+{
+    WhatIfs& whatIfs = m_workspace.whatIfs();
+    connect(m_findings, &FindingsPanel::changeChosen, &whatIfs,
+            [&whatIfs](const core::Change& change) { whatIfs.put(change); });
+    connect(&whatIfs, &WhatIfs::changed, this, &ResultView::showEditsTab);
+    connect(&whatIfs, &WhatIfs::asked, this, [this] {
+        if (m_cover != Cover::Nothing)
+            return;
+        // Else the keys would go from the hidden button to whichever link comes next.
+        const bool hadFocus = m_findings->isAncestorOf(focusWidget());
+        m_tabs->setCurrentWidget(m_edits);
+        if (hadFocus)
+            m_edits->setFocus();
+    });
+    offerWhatIfs(m_workspace, *m_timeline, *m_tables[0], *m_tables[1]);
+}
+
+/// Room is short, so the tab is there only while it has something to show.
+void ResultView::showEditsTab()
+{
+    const int tab = m_tabs->indexOf(m_edits);
+    const bool isShown = m_cover == Cover::Nothing && !m_edits->isEmpty();
+    if (!isShown && m_tabs->currentIndex() == tab)
+        m_tabs->setCurrentWidget(m_findings);
+    const std::size_t count = m_workspace.whatIfs().changes().size();
+    if (const QString text = count > 0 ? QString("Edits (%1)").arg(count) : "Edits";
+        text != m_tabs->tabText(tab))
+        m_tabs->setTabText(tab, text);
+    m_tabs->setTabVisible(tab, isShown);
+    placeSearch(m_search->hasFocus() || !m_search->text().isEmpty());
 }
 
 QWidget* ResultView::makeTop()
@@ -182,6 +185,7 @@ void ResultView::setCover(Cover cover, bool curtained)
     m_tabs->setCurrentWidget(cover == Cover::Result  ? m_code
                              : cover == Cover::Cause ? static_cast<QWidget*>(m_tables[0])
                                                      : m_findings);
+    showEditsTab();
 }
 
 void ResultView::showSweep()
@@ -229,6 +233,7 @@ QWidget* ResultView::makeBottom()
     m_tabs->addTab(makeScrollArea(m_notes), "About");
     // Room is short, so this tab is there only while it is in use.
     m_tabs->setTabVisible(m_tabs->addTab(m_playback, "Playback"), false);
+    m_tabs->setTabVisible(m_tabs->addTab(m_edits, "Edits"), false);
     connect(m_tabs, &QTabWidget::currentChanged, this, [this] {
         if (m_tabs->currentWidget() != m_playback)
             m_tabs->setTabVisible(m_tabs->indexOf(m_playback), false);
@@ -250,9 +255,10 @@ QWidget* ResultView::makeBottom()
 
 void ResultView::showChart()
 {
-    const auto& [run, chart, estimate] = *m_workspace.comparer().shown();
+    const auto& [run, chart, estimate, origins] = *m_workspace.comparer().shown();
     const core::Summary& summary = chart->summary;
-    m_title->setText(run.title() + " · " + qt(summary.title) + " · " + qt(summary.gpu) +
+    m_title->setText(run.title() + (origins ? " with edits · " : " · ") + qt(summary.title) +
+                     " · " + qt(summary.gpu) +
                      (summary.spread.empty() ? "" : " · " + qt(summary.spread)));
     m_title->setToolTip(plainTip(m_title->text()));
     m_headline->setChart(chart);
@@ -264,7 +270,14 @@ void ResultView::showChart()
     m_notes->setText((qt(summary.settings) + '\n' + joinedLines(summary.notes)).trimmed());
     for (TablePanel* table : m_tables)
         table->setChart(chart);
+    // An edit leaves the view where the user has put it.
+    const core::Span range = m_timeline->range();
+    const bool staysPut = std::exchange(m_run, run.id) == run.id &&
+                          (origins || m_timeline->chart()->trace->whatIf) &&
+                          range != m_timeline->chart()->work;
     m_timeline->setChart(chart, run.markers);
+    if (staysPut && range.start < chart->extent.end)
+        m_timeline->setRange(range);
     m_findings->setChart(chart);
     m_playback->rewind();
     const std::int64_t problems = chart->diagnosis.problemCount();

@@ -14,6 +14,7 @@ namespace ui {
 class Banner;
 class CodeView;
 class DetailsPanel;
+class EditsPanel;
 class FindingsPanel;
 class Headline;
 class PlaybackPanel;
@@ -45,6 +46,8 @@ private:
     QWidget* makeTop();
     QWidget* makeBottom();
     void connectWorkspace();
+    void connectWhatIfs();
+    void showEditsTab();
     void showChart();
     /// Marks what differs from the code shown before, if that was the same workload's.
     void showCode(const std::vector<std::string>& lines, const std::string& workload);
@@ -65,6 +68,7 @@ private:
     QStackedWidget* m_stage; ///< the chart with its captions, or the curtain
     QTabWidget* m_tabs;
     FindingsPanel* m_findings;
+    EditsPanel* m_edits;
     CodeView* m_code;
     std::array<TablePanel*, 2> m_tables;
     PlaybackPanel* m_playback;
@@ -72,6 +76,7 @@ private:
     QLineEdit* m_search;
     DetailsPanel* m_details;
     QWidget* m_sweepTab = nullptr; ///< made when it is first shown
+    std::optional<RunId> m_run;    ///< whose chart is in view
     std::string m_codeWorkload;
     QList<int> m_sizesBeforeCurtain;
     Cover m_cover = Cover::Nothing;

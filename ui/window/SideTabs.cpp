@@ -3,7 +3,7 @@
 #include "ui/Widgets.h"
 #include "ui/lessons/LessonPanel.h"
 #include "ui/panels/DevicePanel.h"
-#include "ui/panels/HardwareForm.h"
+#include "ui/whatif/WhatIfForm.h"
 #include "ui/workspace/Workspace.h"
 
 namespace ui {
@@ -12,14 +12,14 @@ SideTabs::SideTabs(Workspace& workspace)
     : m_workspace(workspace),
       m_lessons(new LessonPanel(workspace)),
       m_devices(new DevicePanel),
-      m_hardware(new HardwareForm(workspace))
+      m_whatIf(new WhatIfForm(workspace))
 {
     setObjectName("right-side");
     setUsesScrollButtons(false);
     addTab(m_lessons, "Lessons");
     m_deviceTab = addTab(makeScrollArea(m_devices), "Device");
-    setTabToolTip(addTab(makeScrollArea(m_hardware), "What if"),
-                  "Change the hardware, and watch the predicted chart");
+    setTabToolTip(addTab(makeScrollArea(m_whatIf), "What if"),
+                  "Change the run in view or its hardware, and watch the predicted chart");
     const Preferences& preferences = workspace.preferences();
     const bool isLearning = !preferences.welcomed || !preferences.lessonSteps.isEmpty();
     if (!isLearning || workspace.recordings().isEmpty())
@@ -32,6 +32,11 @@ SideTabs::SideTabs(Workspace& workspace)
     connect(&workspace.predictor(), &Predictor::profileChanged, this, followTarget);
     connect(&workspace.runs(), &Runs::currentChanged, this,
             [this] { listDevices(Prefer::RunsGpu); });
+}
+
+HardwareForm& SideTabs::hardware() const
+{
+    return m_whatIf->hardware();
 }
 
 void SideTabs::showLessons()

@@ -7,15 +7,16 @@ namespace ui {
 class DevicePanel;
 class HardwareForm;
 class LessonPanel;
+class WhatIfForm;
 class Workspace;
 
-/// The right column: the lessons, the device, and the hardware to predict for.
+/// The right column: the lessons, the device, and the knobs for what-ifs.
 class SideTabs : public QTabWidget {
 public:
     explicit SideTabs(Workspace& workspace);
 
     LessonPanel& lessons() const { return *m_lessons; }
-    HardwareForm& hardware() const { return *m_hardware; }
+    HardwareForm& hardware() const;
     void showLessons();
     void showDevice();
 
@@ -27,7 +28,7 @@ private:
     Workspace& m_workspace;
     LessonPanel* m_lessons;
     DevicePanel* m_devices;
-    HardwareForm* m_hardware;
+    WhatIfForm* m_whatIf;
     int m_deviceTab = 0;
 };
 

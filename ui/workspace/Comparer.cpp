@@ -2,11 +2,12 @@
 
 namespace ui {
 
-Comparer::Comparer(Runs& runs, Selection& selection, Messages& messages)
-    : m_runs(runs), m_selection(selection)
+Comparer::Comparer(Runs& runs, const WhatIfs& whatIfs, Selection& selection, Messages& messages)
+    : m_runs(runs), m_whatIfs(whatIfs), m_selection(selection)
 {
     connect(&runs, &Runs::currentChanged, this, &Comparer::compare);
     connect(&runs, &Runs::baselineChanged, this, &Comparer::compare);
+    connect(&whatIfs, &WhatIfs::simulatedChanged, this, &Comparer::followEdits);
     connect(&m_job, &Job::failed, this, [&messages](core::Fault, const QString& message) {
         messages.set(Channel::Error, message);
     });
@@ -28,6 +29,13 @@ std::optional<Comparer::Trial> Comparer::takeTrialOf(const Run& run)
     return std::nullopt;
 }
 
+void Comparer::followEdits()
+{
+    const Simulated* simulated = m_whatIfs.simulated();
+    if ((simulated != nullptr && simulated->chart) || (m_shown && m_shown->origins))
+        compare();
+}
+
 void Comparer::compare()
 {
     m_job.cancel();
@@ -35,6 +43,10 @@ void Comparer::compare()
     if (run == nullptr)
         return;
     const std::optional<Trial> trial = takeTrialOf(*run);
+    if (const Simulated* edited = m_whatIfs.simulated(); edited != nullptr && edited->chart) {
+        show(run->id, edited->chart, std::nullopt, edited->origins);
+        return;
+    }
     const Run* baseline = trial ? &trial->unfixed : m_runs.baseline();
     const auto estimate = trial ? std::optional(trial->estimate) : std::nullopt;
     if (baseline == nullptr || baseline->id == run->id) {
@@ -53,11 +65,12 @@ void Comparer::compare()
 }
 
 void Comparer::show(RunId id, std::shared_ptr<const core::Chart> chart,
-                    std::optional<core::Nanos> estimate)
+                    std::optional<core::Nanos> estimate,
+                    std::shared_ptr<const core::Origins> origins)
 {
     m_selection.clear();
     // The run is still there: removing the current one starts another comparison.
-    m_shown = {*m_runs.find(id), std::move(chart), estimate};
+    m_shown = {*m_runs.find(id), std::move(chart), estimate, std::move(origins)};
     emit shownChanged();
 }
 

@@ -5,26 +5,29 @@
 #include "ui/workspace/Messages.h"
 #include "ui/workspace/Runs.h"
 #include "ui/workspace/Selection.h"
+#include "ui/workspace/WhatIfs.h"
 
 namespace ui {
 
 /// The chart in view.
 struct Shown {
     Run run; ///< as it was when the chart was ready
-    /// The run's own chart, or one that has the chosen baseline under it.
+    /// The run's own chart, one that has the chosen baseline under it, or that of its edits.
     std::shared_ptr<const core::Chart> chart;
     /// The GPU time that a finding expected, if the run is a trial of its fix.
     std::optional<core::Nanos> estimate;
+    /// For the chart of its edits, which of the run's records each stands for; else null.
+    std::shared_ptr<const core::Origins> origins{};
 };
 
-/// Keeps the chart in view in step with the current run and the baseline. A chart with a chosen
-/// baseline is made off the UI thread, and the old one stays in view until then.
+/// Keeps the chart in view in step with the current run, its edits and the baseline. A chart with a
+/// chosen baseline is made off the UI thread, and the old one stays in view until then.
 class Comparer : public QObject {
     Q_OBJECT
 
 public:
     /// It clears `selection` before each new chart, in which the old indices would mean nothing.
-    Comparer(Runs& runs, Selection& selection, Messages& messages);
+    Comparer(Runs& runs, const WhatIfs& whatIfs, Selection& selection, Messages& messages);
 
     /// Null until there is a run.
     const Shown* shown() const { return m_shown ? &*m_shown : nullptr; }
@@ -43,11 +46,14 @@ private:
     };
 
     void compare();
+    void followEdits();
     std::optional<Trial> takeTrialOf(const Run& run);
     void show(RunId id, std::shared_ptr<const core::Chart> chart,
-              std::optional<core::Nanos> estimate);
+              std::optional<core::Nanos> estimate,
+              std::shared_ptr<const core::Origins> origins = {});
 
     Runs& m_runs;
+    const WhatIfs& m_whatIfs;
     Selection& m_selection;
     std::optional<Shown> m_shown;
     std::optional<Trial> m_trial;

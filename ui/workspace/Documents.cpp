@@ -71,9 +71,9 @@ void Documents::save(const Run& run, const QString& path)
     m_writes.add(
         "Saving " + nameOf(path),
         [this, run, path](const core::Progress& progress) -> Job::Finish {
-            saveTrace(*run.chart->trace, run.markers, path, progress);
+            saveTrace(*run.chart->trace, run.annotations(), path, progress);
             return [this, run, path] {
-                m_runs.finishSave(run.id, run.markers);
+                m_runs.finishSave(run.id, run.annotations());
                 m_preferences.noteRecent(path);
                 reportSaved(path);
             };

@@ -31,7 +31,7 @@ public:
     /// Goes to its run, if it is open already.
     void openRecording(const core::Workload& workload, const core::Example& example);
 
-    /// Saves the trace with the markers that `run` has now.
+    /// Saves the trace with the markers and edits that `run` has now.
     void save(const Run& run, const QString& path);
     /// For an export or any other file. `writer` is to make the file at `path`.
     void write(const QString& path, Write writer);

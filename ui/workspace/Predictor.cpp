@@ -85,11 +85,17 @@ void Predictor::start(Job& job, RunKind kind)
     const SharedProfile used = profile();
     if (!used)
         return;
-    job.start([this, used, kind, &workload = m_experiment.workload(),
+    job.start([this, used, kind, before = m_edited ? unedited() : nullptr,
+               &workload = m_experiment.workload(),
                settings = m_experiment.settings()](const core::Progress& progress) -> Job::Finish {
-        auto trace = std::make_shared<const core::Trace>(
-            predict(workload, workload.validated(settings), *used, progress));
-        return [=, this, chart = core::makeChart(std::move(trace), progress)] {
+        const auto predictOn = [&](const core::Profile& gpu) {
+            return std::make_shared<const core::Trace>(
+                predict(workload, workload.validated(settings), gpu, progress));
+        };
+        const auto comparison =
+            before ? std::optional<core::Comparison>({predictOn(*before), "the unedited GPU", true})
+                   : std::nullopt;
+        return [=, this, chart = core::makeChart(predictOn(*used), progress, comparison)] {
             emit predicted({kind, chart, used});
             followAgain();
         };

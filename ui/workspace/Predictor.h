@@ -14,6 +14,8 @@ public:
 
     /// Whether Run predicts: a profile was chosen, or there is no GPU to run on.
     bool isTarget() const;
+    /// Whether the user chose a profile, as against having no GPU.
+    bool isChosen() const { return m_chosen != nullptr; }
     /// With the edits. Null while a GPU that is not calibrated is the target.
     SharedProfile profile() const { return m_edited ? m_edited : unedited(); }
     SharedProfile unedited() const;

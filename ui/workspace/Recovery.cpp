@@ -6,6 +6,8 @@
 
 #include <QScopeGuard>
 
+#include <thread>
+
 namespace ui {
 namespace {
 
@@ -107,14 +109,15 @@ void Recovery::follow(RunId id)
 {
     const Run& run = *m_runs.find(id);
     if (const std::optional<int> number = std::exchange(m_adopting, std::nullopt)) {
-        m_copies[id] = {.number = *number, .markers = run.markers, .isWritten = true};
+        m_copies[id] = {.number = *number, .annotations = run.annotations(), .isWritten = true};
         return;
     }
     const auto copy = m_copies.find(id);
     if (!run.isUnsaved())
         forget(id);
     else if (copy == m_copies.end() ? isSmallEnough(*run.chart->trace)
-                                    : copy->second.markers != run.markers)
+                                    : copy->second.annotations != run.annotations() &&
+                                          copy->second.writesUnderWay == 0)
         write(run);
 }
 
@@ -125,12 +128,16 @@ void Recovery::write(const Run& run)
         m_copies[run.id].number = m_folder.newNumber();
     }
     Copy& copy = m_copies[run.id];
-    copy.markers = run.markers;
+    const bool isEdited = copy.isWritten && copy.annotations.changes != run.changes;
+    copy.annotations = run.annotations();
     ++copy.writesUnderWay;
     m_copying.add(
         "Keeping a copy of " + run.name,
-        [this, run, number = copy.number](const core::Progress& progress) -> Job::Finish {
-            saveTrace(*run.chart->trace, run.markers, m_folder.pathOf(number), progress);
+        [this, run, isEdited, number = copy.number](const core::Progress& progress) -> Job::Finish {
+            // Writing at every step of a slider would take a core from its simulation.
+            if (isEdited)
+                std::this_thread::sleep_for(std::chrono::milliseconds(300));
+            saveTrace(*run.chart->trace, run.annotations(), m_folder.pathOf(number), progress);
             return [this, id = run.id, number] { endWrite(id, number, true); };
         },
         [this, id = run.id, number = copy.number](core::Fault, const QString&) {
@@ -145,6 +152,8 @@ void Recovery::endWrite(RunId id, int number, bool succeeded)
         return;
     --copy->second.writesUnderWay;
     copy->second.isWritten = succeeded;
+    // A slider changes the edits faster than they can be written, so only the latest follow.
+    follow(id);
 }
 
 bool Recovery::hasCopy(RunId id) const

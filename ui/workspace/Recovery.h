@@ -32,8 +32,8 @@ public:
     bool recover();
     const Job& reading() const { return m_reading; }
     const JobQueue& copying() const { return m_copying; }
-    /// Whether the run, with its latest markers, is on disk. A copy that cannot be written is not
-    /// reported: it is no fault of the run.
+    /// Whether the run, with its latest markers and edits, is on disk. A copy that cannot be
+    /// written is not reported: it is no fault of the run.
     bool hasCopy(RunId id) const;
     /// Copies that are still being read stay either way, since the user has not seen their runs.
     void close(Unsaved unsaved);
@@ -45,7 +45,7 @@ signals:
 private:
     struct Copy {
         int number = 0;
-        std::vector<core::Marker> markers{}; ///< of the last write that was asked for
+        core::Annotations annotations{}; ///< of the last write that was asked for
         int writesUnderWay = 0;
         bool isWritten = false;
     };

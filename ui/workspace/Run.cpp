@@ -26,17 +26,19 @@ QString Run::label() const
 
 bool Run::isFleeting() const
 {
-    return kind == RunKind::Live && markers.empty() && savesUnderWay == 0 && !saveFailed;
+    return kind == RunKind::Live && markers.empty() && changes.empty() && savesUnderWay == 0 &&
+           !saveFailed;
 }
 
 bool Run::isUnsaved() const
 {
-    return hasUnsavedMarkers() || (!isInFile && !isFleeting());
+    return hasUnsavedMarkers() || hasUnsavedEdits() || (!isInFile && !isFleeting());
 }
 
 bool Run::isPrecious() const
 {
-    return hasUnsavedMarkers() || (!isInFile && (saveFailed || !isOfExperiment()));
+    return hasUnsavedMarkers() || hasUnsavedEdits() ||
+           (!isInFile && (saveFailed || !isOfExperiment()));
 }
 
 } // namespace ui

@@ -34,7 +34,8 @@ struct Run {
     RunId id{};
     std::optional<int> number{}; ///< from 1, for runs that came from no file of the user's
     std::vector<core::Marker> markers{};
-    std::vector<core::Marker> savedMarkers{};
+    std::vector<core::Change> changes{};
+    core::Annotations saved{};
     bool isInFile = false;
     int savesUnderWay = 0;
     bool saveFailed = false; ///< the last one
@@ -46,10 +47,13 @@ struct Run {
 
     /// It is of the form's settings, as they were when it started.
     bool isOfExperiment() const { return kind == RunKind::Experiment || kind == RunKind::Live; }
-    bool hasUnsavedMarkers() const { return markers != savedMarkers; }
+    core::Annotations annotations() const { return {markers, changes}; }
+    bool hasUnsavedMarkers() const { return markers != saved.markers; }
+    /// Edits of a built-in workload are play, like its settings, and do not count.
+    bool hasUnsavedEdits() const { return changes != saved.changes && !chart->trace->run; }
     /// A live prediction that the user has done nothing with.
     bool isFleeting() const;
-    /// A crash would lose it or its markers.
+    /// A crash would lose it, its markers or its edits.
     bool isUnsaved() const;
     /// It is unsaved, and either Run cannot make it again or the user has tried to save it. Closing
     /// the window asks before it discards such a run.

@@ -44,7 +44,9 @@ const Run* Runs::find(const core::Chart& chart) const
 RunId Runs::append(Run run)
 {
     const RunId id = run.id = RunId{++m_lastId};
-    run.markers = run.savedMarkers = run.chart->trace->markers;
+    run.markers = run.chart->trace->markers;
+    run.changes = run.chart->trace->changes;
+    run.saved = run.annotations();
     run.isInFile = run.kind == RunKind::File || run.kind == RunKind::Recording;
     if (run.kind == RunKind::Recording) {
         run.name = qt(run.recording->title);
@@ -130,16 +132,21 @@ void Runs::setMarkers(RunId id, std::vector<core::Marker> markers)
     edit(id, [&](Run& run) { run.markers = std::move(markers); });
 }
 
+void Runs::setChanges(RunId id, std::vector<core::Change> changes)
+{
+    edit(id, [&](Run& run) { run.changes = std::move(changes); });
+}
+
 void Runs::beginSave(RunId id)
 {
     edit(id, [](Run& run) { ++run.savesUnderWay; });
 }
 
-void Runs::finishSave(RunId id, std::vector<core::Marker> markers)
+void Runs::finishSave(RunId id, core::Annotations saved)
 {
     edit(id, [&](Run& run) {
         --run.savesUnderWay;
-        run.savedMarkers = std::move(markers);
+        run.saved = std::move(saved);
         run.isInFile = true;
         run.saveFailed = false;
     });

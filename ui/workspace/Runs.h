@@ -42,16 +42,17 @@ public:
     void remove(RunId id);
 
     void setMarkers(RunId id, std::vector<core::Marker> markers);
+    void setChanges(RunId id, std::vector<core::Change> changes);
     /// Each save that begins must end in one of the three calls below.
     void beginSave(RunId id);
-    /// `markers` are those that went into the file.
-    void finishSave(RunId id, std::vector<core::Marker> markers);
+    /// `saved` are those that went into the file.
+    void finishSave(RunId id, core::Annotations saved);
     void failSave(RunId id);
     void cancelSave(RunId id);
 
 signals:
     void added(ui::RunId id);
-    /// Its markers changed, or how far it is saved.
+    /// Its markers or its edits changed, or how far it is saved.
     void edited(ui::RunId id);
     void removed(ui::RunId id);
     void currentChanged(ui::Arrival arrival);

@@ -10,7 +10,8 @@ namespace ui {
 Workspace::Workspace(Services services, QString recordings)
     : m_services(std::move(services)),
       m_recordings(std::move(recordings)),
-      m_comparer(m_runs, m_selection, m_messages),
+      m_whatIfs(m_runs),
+      m_comparer(m_runs, m_whatIfs, m_selection, m_messages),
       m_lab(m_services.ask, m_experiment, m_task),
       m_predictor(m_lab, m_experiment),
       m_sweeper(m_experiment, m_lab, m_predictor),
@@ -40,11 +41,36 @@ void Workspace::connectTask()
     });
     connect(&m_sweeper.job(), &Job::busyChanged, this, &Workspace::stateChanged);
     connect(&m_lab, &Lab::devicesChanged, this, &Workspace::followDevices);
-    connect(&m_lab, &Lab::calibrated, &m_predictor, &Predictor::follow);
-    connect(&m_predictor, &Predictor::profileChanged, this, [this] {
-        followDevices();
-        m_predictor.follow();
+    connect(&m_lab, &Lab::calibrated, this, [this] {
+        if (!showsOwnWork())
+            m_predictor.follow();
     });
+    connect(&m_predictor, &Predictor::profileChanged, this, &Workspace::followProfile);
+    for (const Job* job : {&m_whatIfs.simulation(), &m_whatIfs.search()})
+        connect(job, &Job::busyChanged, this, &Workspace::stateChanged);
+}
+
+/// A trace of the user's own must not give way to a prediction of whatever the form holds.
+bool Workspace::showsOwnWork() const
+{
+    const Run* run = m_runs.current();
+    return run != nullptr && !run->chart->trace->run && !m_player.lesson();
+}
+
+bool Workspace::showsPrediction() const
+{
+    const Run* run = m_runs.current();
+    return run == nullptr || run->kind == RunKind::Live ||
+           (run->profile && run->profile == m_predictor.profile());
+}
+
+void Workspace::followProfile()
+{
+    followDevices();
+    if (!showsOwnWork())
+        m_predictor.follow();
+    else if (m_predictor.isChosen())
+        m_whatIfs.put({.kind = core::ChangeKind::Profile, .profile = m_predictor.profile()});
 }
 
 void Workspace::connectRuns()
@@ -108,10 +134,10 @@ void Workspace::showRecovered()
 
 bool Workspace::isBusy() const
 {
-    return m_task.isBusy() || m_comparer.isBusy() || m_lab.isSearching() || m_lab.hasRunWaiting() ||
-           m_predictor.isBusy() || m_sweeper.job().isBusy() || m_tracer.job().isBusy() ||
-           m_course.isBusy() || m_documents.writes().isBusy() || m_recovery.reading().isBusy() ||
-           m_recovery.copying().isBusy();
+    return m_task.isBusy() || m_comparer.isBusy() || m_whatIfs.isBusy() || m_lab.isSearching() ||
+           m_lab.hasRunWaiting() || m_predictor.isBusy() || m_sweeper.job().isBusy() ||
+           m_tracer.job().isBusy() || m_course.isBusy() || m_documents.writes().isBusy() ||
+           m_recovery.reading().isBusy() || m_recovery.copying().isBusy();
 }
 
 Offer Workspace::offer() const
@@ -213,6 +239,7 @@ void Workspace::cancel()
 {
     m_lab.cancel();
     m_sweeper.cancel();
+    m_whatIfs.cancel();
     m_messages.set(Channel::Outcome, "Cancelled.");
 }
 
@@ -317,6 +344,8 @@ void Workspace::showLessonRun(const ShownRun& run)
     else
         m_runs.add({isRecording ? RunKind::Recording : RunKind::Experiment, run.chart, run.profile,
                     run.recording});
+    // The lesson speaks of the run as it was.
+    m_whatIfs.switchAllOff();
 }
 
 std::vector<Run> Workspace::preciousRuns() const

@@ -30,6 +30,7 @@ public:
     Experiment& experiment() { return m_experiment; }
     Runs& runs() { return m_runs; }
     Selection& selection() { return m_selection; }
+    WhatIfs& whatIfs() { return m_whatIfs; }
     const Comparer& comparer() const { return m_comparer; }
     Lab& lab() { return m_lab; }
     Predictor& predictor() { return m_predictor; }
@@ -52,14 +53,21 @@ public:
     /// There is a GPU to run on, or a profile to predict for.
     bool hasTarget() const { return m_predictor.isTarget() || m_lab.obstacle().isEmpty(); }
     bool canRun() const { return isIdle() && hasTarget(); }
-    bool canCancel() const { return isWaiting() || m_sweeper.job().isBusy(); }
+    bool canCancel() const
+    {
+        return isWaiting() || m_sweeper.job().isBusy() || m_whatIfs.search().isBusy() ||
+               (m_whatIfs.isBusy() && m_whatIfs.isLarge());
+    }
+    /// The run in view was predicted here, so its hardware is the predictor's profile. Any other
+    /// run's hardware is changed by edits in its list.
+    bool showsPrediction() const;
     Offer offer() const;
     /// One line on the task, or else on how the last thing ended.
     QString status() const;
 
     /// On the GPU, or on the profile that is the target.
     void run();
-    /// Stops the task and the sweep. Writes and recovery go on.
+    /// Stops the task, the sweep and a long what-if. Writes and recovery go on.
     void cancel();
     void takeOffer();
     void openExample(const core::Workload& workload, const core::Example& example);
@@ -98,6 +106,8 @@ private:
     bool measuresOnChange() const;
     void previewCode();
     void followDevices();
+    void followProfile();
+    bool showsOwnWork() const;
     void presentStep();
     void showLessonRun(const ShownRun& run);
 
@@ -109,6 +119,7 @@ private:
     Experiment m_experiment;
     Runs m_runs;
     Selection m_selection;
+    WhatIfs m_whatIfs; ///< before the comparer, so that it hears of another run first
     Comparer m_comparer;
     Lab m_lab;
     Predictor m_predictor;

@@ -4,6 +4,7 @@
 
 #include <QWidget>
 
+class QComboBox;
 class QLabel;
 class QPushButton;
 
@@ -12,7 +13,7 @@ namespace ui {
 class ParameterField;
 class Workspace;
 
-/// The knobs of the modelled GPU, with the ways to get and to share a profile.
+/// The knobs of the GPU of the run in view, with the ways to get and to share a profile.
 class HardwareForm : public QWidget {
 public:
     explicit HardwareForm(Workspace& workspace);
@@ -20,13 +21,20 @@ public:
     void askToOpen();
     void askToPaste();
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     void askForName();
+    void chooseGpu(int entry);
+    void turn(const ParameterField& field);
+    void reset();
+    void listGpus();
     void showProfile();
 
     Workspace& m_workspace;
-    SharedProfile m_profile; ///< that the fields show; null while the GPU is not calibrated
-    QLabel* m_name;
+    SharedProfile m_profile; ///< that the fields show; null until it is known
+    QComboBox* m_gpus;
     QLabel* m_note;
     QPushButton* m_reset;
     QPushButton* m_save;
