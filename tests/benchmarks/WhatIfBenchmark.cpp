@@ -1,5 +1,6 @@
-// How well the engine gives a trace back when nothing is edited, and how fast it does so.
-// Usage: what-if-benchmark [FILE|FOLDER]...
+// How well the engine gives a trace back when nothing is edited, how fast it does so, and how near
+// its what-ifs come to the recordings in each FOLDER/programs. Usage: what-if-benchmark
+// [FILE|FOLDER]...
 
 #include "core/diagnosis/Diagnosis.h"
 #include "core/engine/Simulator.h"
@@ -7,6 +8,7 @@
 #include "core/lift/Lift.h"
 #include "tests/support/Fidelity.h"
 #include "tests/support/LargeTraces.h"
+#include "tests/support/RecordedPairs.h"
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -50,6 +52,20 @@ void printFidelity(std::span<char*> paths)
     print("  span", spans);
     print("  each trace's median start", typicalStarts);
     print("  each trace's 90th-percentile start", badStarts);
+}
+
+void printPairs(const std::filesystem::path& folder)
+{
+    std::vector<double> errors;
+    for (const test::RecordedPair& pair : test::recordedPairs(folder)) {
+        errors.push_back(100 * std::abs(pair.ratio() - 1));
+        fmt::print("  {:<38}{:<20}predicted {}, measured {}: {:+.1f}%\n", pair.name, pair.edit,
+                   formatDuration(pair.predicted), formatDuration(pair.measured),
+                   100 * (pair.ratio() - 1));
+    }
+    if (!errors.empty())
+        fmt::print("Over {} recorded pairs: median {:.1f}% (target 5), 90th percentile {:.1f}%\n",
+                   errors.size(), test::percentile(errors, 0.5), test::percentile(errors, 0.9));
 }
 
 template <typename Work>
@@ -101,7 +117,10 @@ try {
             wait(nullptr);
         }
     }
-    printFidelity(std::span(argv, static_cast<std::size_t>(argc)).subspan(1));
+    const auto paths = std::span(argv, static_cast<std::size_t>(argc)).subspan(1);
+    printFidelity(paths);
+    for (const std::filesystem::path path : paths)
+        printPairs(path / "programs");
     return 0;
 } catch (const std::exception& error) {
     std::ignore = std::fputs(error.what(), stderr);

@@ -36,7 +36,10 @@ TEST_F(Findings, NameEachBuiltInMistakeAndEstimateItsFix)
     test::EstimateErrors errors;
     for (const test::KnownFault& known : test::knownFaults()) {
         const auto& [listed, example, name, fault] = known;
-        const test::Finished before = run(listed.id, example.settings.values);
+        // One example is a race on purpose, so its result is wrong.
+        const test::Finished before = listed.races(listed.validated(example.settings))
+                                          ? runUnchecked(listed.id, example.settings)
+                                          : run(listed.id, example.settings.values);
         const core::Diagnosis diagnosis = core::diagnoseRun(*before.trace);
         EXPECT_EQ(test::mainProblem(diagnosis), fault) << name;
         if (diagnosis.problemCount() == 0)

@@ -1,6 +1,6 @@
 // A plain CUDA program for `record` to trace. Its first argument chooses what it does.
 
-#include "Mistakes.cuh"
+#include "Editable.cuh"
 
 #include <cuda.h>
 #include <cupti.h>
@@ -180,6 +180,10 @@ int main(int argc, char** argv)
         tinyKernels(argv[2]);
     if (mode == "queues")
         chainsOn(argv[2]);
+    if (mode == "editable-pipeline")
+        editablePipeline(Options(argc, argv));
+    if (mode == "editable-kernels")
+        editableKernels(Options(argc, argv));
     if (mode == "launches")
         launches(std::atol(argv[2]));
     return 0;
