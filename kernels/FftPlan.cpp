@@ -1,6 +1,7 @@
 #include "kernels/FftPlan.h"
 
 #include "core/base/Error.h"
+#include "kernels/Cuda.h"
 #include "kernels/SharedLibrary.h"
 
 #include <fmt/format.h>
@@ -14,23 +15,27 @@ namespace {
 constexpr int complexToComplex = 0x29;
 constexpr int forward = -1;
 constexpr int allocationFailed = 2;
+constexpr int oldestCufft = 10;
 
 SharedLibrary load()
 {
-    // cuFFT's major version is one behind the toolkit's.
-    const std::string name = fmt::format("libcufft.so.{}", CUDART_VERSION / 1000 - 1);
     const char* chosen = std::getenv("STREAMSCOPE_CUFFT");
-    for (const char* folder : {"", "/usr/local/cuda/lib64/"}) {
-        if (const SharedLibrary library(chosen != nullptr ? chosen : folder + name);
-            library.find<void()>("cufftPlan1d"))
-            return library;
+    int driver = 0;
+    CUDA_CHECK(cudaDriverGetVersion(&driver));
+    // cuFFT has a runtime of its own, so that of any toolkit will do which the driver supports.
+    // Its major version is one behind the toolkit's.
+    for (int major = driver / 1000 - 1; major >= oldestCufft; --major) {
+        for (const char* folder : {"", "/usr/local/cuda/lib64/"}) {
+            const SharedLibrary library(
+                chosen != nullptr ? chosen : fmt::format("{}libcufft.so.{}", folder, major));
+            if (library.find<void()>("cufftPlan1d"))
+                return library;
+        }
     }
-    throw core::Error(
-        core::Fault::MissingLibrary,
-        fmt::format(
-            "This workload needs cuFFT, and {} was not found. Install it with the CUDA toolkit, or "
-            "set STREAMSCOPE_CUFFT to its path. The other workloads run without it.",
-            name));
+    throw core::Error(core::Fault::MissingLibrary,
+                      "This workload needs cuFFT, and no libcufft.so was found that this driver "
+                      "supports. Install it with the CUDA toolkit, or set STREAMSCOPE_CUFFT to its "
+                      "path. The other workloads run without it.");
 }
 
 struct Cufft {
