@@ -54,6 +54,19 @@ double rateBothWays(BufferPool& pool)
     return static_cast<double>(2 * elements * core::wordType.bytes) / static_cast<double>(time);
 }
 
+/// The buffer is larger than any GPU's cache.
+double memsetRate(BufferPool& pool)
+{
+    constexpr std::int64_t words = 32 * core::MiB;
+    constexpr int turns = 4;
+    const core::Nanos time = bestTime(pool, [](PlanBuilder& plan, const Pointer&, const Pointer&) {
+        const Pointer wide = plan.buffer({"wide", core::wordType, Location::Device, words});
+        for (int turn = 0; turn < turns; ++turn)
+            plan.call({.api = core::Api::Memset, .pointers = {wide}, .count = words});
+    });
+    return static_cast<double>(turns * words * core::wordType.bytes) / static_cast<double>(time);
+}
+
 /// Steps per nanosecond in each thread. The work starts small, to be safe on a slow GPU.
 double stepRate(BufferPool& pool, std::int64_t blocks, std::int64_t threads)
 {
@@ -82,6 +95,7 @@ core::Rates measureRates()
     constexpr std::int64_t threads = 256;
     core::Rates rates = measureLink();
     BufferPool pool;
+    rates.memory = memsetRate(pool);
     rates.gpuSteps = stepRate(pool, elements / threads, threads) * elements;
     rates.threadSteps = stepRate(pool, 1, 1);
     return rates;

@@ -8,7 +8,7 @@ void drainFirst(Step& step)
     step.awaitsFirst = true;
 }
 
-void timeCopy(Task& task, Step& step, const Profile& profile, double pageableBytes)
+void timeCopy(Task& task, Step& step, const Profile& profile, double hostBytes)
 {
     const Link& link = profile.link;
     const bool isIdeal = profile.hardware.isIdeal;
@@ -25,7 +25,7 @@ void timeCopy(Task& task, Step& step, const Profile& profile, double pageableByt
         return;
 
     const Curve& staging = up ? link.stagingIn : link.stagingOut;
-    const double inUse = std::max(pageableBytes, staging.points.front().bytes);
+    const double inUse = std::max(hostBytes, staging.points.front().bytes);
     const double perByte = staging.timeFor(inUse) / inUse;
     const double piece = std::min(bytes, stagingPiece);
     (up ? step.staging : step.epilogue) = static_cast<float>(piece * perByte);

@@ -10,8 +10,8 @@ namespace core {
 inline constexpr double stagingPiece = MiB;
 
 /// Sets the task's time, and what its step stages and awaits, from the task's kind, size and memory
-/// and the step's action. `pageableBytes` is all the pageable memory that the program uses.
-void timeCopy(Task& task, Step& step, const Profile& profile, double pageableBytes);
+/// and the step's action. `hostBytes` is all of the host's memory that the program copies.
+void timeCopy(Task& task, Step& step, const Profile& profile, double hostBytes);
 
 /// Makes the call wait for all of the GPU's work before it does its own.
 void drainFirst(Step& step);

@@ -150,14 +150,16 @@ void Gpu::release(Index task, Index by)
 double Gpu::readyTime(Index index) const
 {
     const TaskState& state = m_simulation.states[index];
-    if (state.freedBy == none)
-        return state.arrives;
     const Task& task = m_program.tasks[index];
+    const double delay =
+        task.kind == TaskKind::HostFunction && task.time > 0 ? m_program.functionDelay : 0;
+    if (state.freedBy == none)
+        return state.arrives + delay;
     const Task& earlier = m_program.tasks[state.freedBy];
     const TaskState& earlierState = m_simulation.states[state.freedBy];
     const Interval& ran = m_simulation.timeline.tasks[state.freedBy];
     if (!usesHardware(task) || !usesHardware(earlier))
-        return std::max(state.arrives, ran.end);
+        return std::max(state.arrives, ran.end) + delay;
     const HandOver handOver{.from = earlierState.route,
                             .to = state.route,
                             .earlierTime = ran.end - ran.start,
@@ -184,15 +186,17 @@ void Gpu::collectReady()
     for (; !m_soon.empty() && m_soon.top().first <= m_simulation.now; m_soon.pop()) {
         const auto [since, index] = m_soon.top();
         const Task& task = m_program.tasks[index];
-        // The heap gives them first come, first served, which is all that the ideal GPU goes by.
-        const Index queue = m_hardware.isIdeal ? ++m_tickets : m_simulation.states[index].queue;
-        const Unit unit = unitOf(task.kind, m_hardware);
+
+        const Unit unit = unitOf(task, m_hardware);
         if (!usesHardware(task)) {
             m_simulation.timeline.tasks[index].start = m_simulation.now;
             m_delays.emplace(m_simulation.now + task.time, index);
         } else if (unit == Unit::Sms) {
-            m_readyKernels.push({m_program.streams[task.stream].priority, since, queue, index});
+            m_readyKernels.push({m_program.streams[task.stream].priority, since, index});
         } else {
+            // The heap gives them first come, first served, which is all that the ideal GPU goes
+            // by.
+            const Index queue = m_hardware.isIdeal ? ++m_tickets : m_simulation.states[index].queue;
             auto& ready = m_engines[static_cast<std::size_t>(unit)].ready;
             ready.emplace(std::ranges::lower_bound(ready, std::pair(queue, index)), queue, index);
             ++m_readyCopies;
@@ -209,14 +213,19 @@ bool Gpu::startCopy(CopyEngine& engine)
     // With no copy engine, the SMs do the copying.
     if (m_hardware.copyEngines == 0 && !m_load.kernels().empty())
         return false;
-    auto chosen = std::ranges::lower_bound(engine.ready, std::pair(engine.lastQueue, Index{0}));
+    const auto yields = [&](Index task) { return givesWay(m_program.tasks[task], m_hardware); };
+    const auto mayStart = [&](const auto& one) { return !engine.isStaging || !yields(one.second); };
+    const auto next = std::ranges::lower_bound(engine.ready, std::pair(engine.lastQueue, Index{0}));
+    auto chosen = std::find_if(next, engine.ready.end(), mayStart);
     if (chosen == engine.ready.end())
-        chosen = engine.ready.begin();
+        chosen = std::ranges::find_if(engine.ready, mayStart);
+    if (chosen == engine.ready.end())
+        return false;
     const auto [queue, task] = *chosen;
     engine.ready.erase(chosen);
     --m_readyCopies;
     engine.lastQueue = queue;
-    engine.busy = true;
+    (yields(task) ? engine.isStaging : engine.busy) = true;
     start(task);
     return true;
 }
@@ -243,13 +252,23 @@ Gpu::BlockSlots Gpu::slotsAgainst(int priority) const
     return blocks;
 }
 
+/// How full the slots for blocks may be for this task to start. A kernel that only holds SMs leaves
+/// room for the driver's own small kernels, once all of its blocks have a place.
+double Gpu::limitFor(Index task) const
+{
+    const bool fitsBeside = m_program.tasks[task].kind != TaskKind::Kernel && !m_hardware.isIdeal &&
+                            !m_load.kernels().empty() && m_load.kernels().front().demand->holdsSms;
+    return fitsBeside ? 1 / fullAt : fullAt;
+}
+
 bool Gpu::startKernel()
 {
+    const Index task = m_readyKernels.top().task;
     if (std::ssize(m_load.kernels()) >= m_hardware.concurrentKernels ||
         (m_hardware.copyEngines == 0 && !m_load.copies().empty()) ||
-        slotsAgainst(m_readyKernels.top().priority).taken > fullAt)
+        slotsAgainst(m_readyKernels.top().priority).taken > limitFor(task))
         return false;
-    const Index task = m_readyKernels.top().task;
+
     m_readyKernels.pop();
     start(task);
     return true;
@@ -271,7 +290,8 @@ void Gpu::start(Index index)
     }
     m_load.add({.task = index,
                 .kind = task.kind,
-                .unit = unitOf(task.kind, m_hardware),
+                .unit = unitOf(task, m_hardware),
+                .givesWay = givesWay(task, m_hardware),
                 .priority = m_program.streams[task.stream].priority,
                 .demand = &m_occupancy.demandOf(task),
                 .left = time});
@@ -324,8 +344,9 @@ double Gpu::findNextEvent() const
     if (!m_readyKernels.empty()) {
         // The aim lies a little past the limit, so that rounding cannot leave it just short.
         const BlockSlots blocks = slotsAgainst(m_readyKernels.top().priority);
-        if (blocks.taken > fullAt && blocks.freeing > 0)
-            soonest = std::min(soonest, (blocks.taken - fullAt * fullAt) / blocks.freeing);
+        const double limit = limitFor(m_readyKernels.top().task);
+        if (blocks.taken > limit && blocks.freeing > 0)
+            soonest = std::min(soonest, (blocks.taken - limit * fullAt) / blocks.freeing);
     }
     // Late in a long run, a tiny step could be lost in rounding and time would stand still.
     const double then = now + soonest;
@@ -353,7 +374,7 @@ void Gpu::advance()
         if (task.unit != Unit::Sms) {
             CopyEngine& engine = m_engines[static_cast<std::size_t>(task.unit)];
             const bool inlined = m_simulation.states[task.task].route == Route::Kernels;
-            engine.busy = false;
+            (task.givesWay ? engine.isStaging : engine.busy) = false;
             engine.freeAt = now + (inlined ? 0 : m_costs.copyGap);
         }
         return true;

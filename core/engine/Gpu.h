@@ -43,14 +43,15 @@ private:
     struct CopyEngine {
         std::vector<std::pair<Index, Index>> ready; ///< queue and task, by queue
         bool busy = false;
+        bool isStaging = false; ///< it has a copy that gives way
         double freeAt = 0;
         Index lastQueue = 0;
     };
-    /// The most urgent goes first, and among equals the one that has been ready for longest.
+    /// The most urgent goes first, and among equals the one that has been ready for longest, or was
+    /// issued first.
     struct ReadyKernel {
         int priority;
         double since;
-        Index queue;
         Index task;
         auto operator<=>(const ReadyKernel&) const = default;
     };
@@ -66,6 +67,7 @@ private:
     void admit(Index task);
     void collectReady();
     bool startCopy(CopyEngine& engine);
+    double limitFor(Index task) const;
     bool startKernel();
     void start(Index index);
     void end(Index task);
@@ -89,7 +91,7 @@ private:
     MinHeap<ReadyKernel> m_readyKernels;
     std::array<CopyEngine, unitsPerGpu> m_engines; ///< by unit; that of the SMs stays unused
     std::size_t m_readyCopies = 0;
-    Index m_tickets = 0; ///< on the ideal GPU, these stand in for the queues of ready tasks
+    Index m_tickets = 0; ///< on the ideal GPU, these stand in for the queues of ready copies
     Load m_load;
     bool m_loadChanged = false; ///< since its speeds were set
     MinHeap<Due> m_delays;      ///< running tasks that use no hardware, by their ends

@@ -36,10 +36,10 @@ struct HandOver {
                    : to == Route::Kernels  ? &Costs::toKernelGap
                                            : &Costs::toCopyGap;
         }
-        return !sameStream            ? &Costs::crossingGap
-               : to != Route::Kernels ? &Costs::copyGap
-               : inGraph              ? &Costs::graphGap
-                                      : &Costs::kernelGap;
+        return inGraph && to == Route::Kernels ? &Costs::graphGap
+               : !sameStream                   ? &Costs::crossingGap
+               : to != Route::Kernels          ? &Costs::copyGap
+                                               : &Costs::kernelGap;
     }
 
     /// Whether the other queues in use delay it too.

@@ -1,9 +1,13 @@
 #include "core/engine/Sharing.h"
+#include "core/engine/CopyTime.h"
 
 #include <cmath>
 
 namespace core {
 namespace {
+
+/// A task that has started does this share of its work, however much goes before it.
+constexpr double trickle = 0.02;
 
 /// From the table of compute capabilities in the CUDA Programming Guide.
 double sharedKiBPerSm(int capability)
@@ -52,8 +56,7 @@ double handOutSms(std::span<Running> kernels)
 /// at half speed, and of two that each fill the GPU, the second barely moves until the first ends.
 double shareSms(std::span<Running> kernels, double capacity, bool kernelsToCome)
 {
-    // A kernel that has started does some work, however full the SMs are.
-    constexpr double trickle = 0.02;
+
     if (std::ranges::any_of(kernels, [](const Running& one) { return one.demand->holdsSms; }))
         return handOutSms(kernels);
     if (kernels.size() == 1) {
@@ -106,6 +109,12 @@ double statedOr(std::optional<std::int64_t> stated, double usual)
 
 } // namespace
 
+bool givesWay(const Task& task, const Hardware& hardware)
+{
+    return task.isPageable() && static_cast<double>(task.bytes) > stagingPiece &&
+           hardware.queueing == Queueing::HyperQ && hardware.copyEngines > 0 && !hardware.isIdeal;
+}
+
 std::uint32_t sharedBytesOfWholeSm(const Device& device)
 {
     return static_cast<std::uint32_t>((sharedKiBPerSm(capabilityOf(device)) / 2 + 1) * KiB);
@@ -137,7 +146,7 @@ Demand Occupancy::estimate(const LaunchShape& shape) const
     const double waves = blocks / (m_sms * std::max(1.0, std::floor(perSm)));
     // One thread with half of an SM's shared memory does nothing but hold that SM.
     if (threads == 1 && perSm <= 2)
-        return holding(std::min(1.0, waves));
+        return holding(waves);
     return {.share = std::min(1.0, std::max(waves, busySms(shape) / m_sms)), .waves = waves};
 }
 
@@ -158,17 +167,22 @@ void Load::shareAmongSeveral(const Profile& profile, bool kernelsToCome)
 {
     const std::span<Running> kernels = std::span(m_tasks).first(m_kernels);
     const std::span<Running> copies = std::span(m_tasks).subspan(m_kernels);
-    // The simulator runs one copy on each engine. A measured trace can show more, which share it.
-    std::array<int, unitsPerGpu> sharers{};
-    const auto sharersOf = [&](Unit unit) -> int& {
+    // A measured trace can show several copies on one engine, which then share it.
+    struct Sharers {
+        int holding = 0;
+        int givingWay = 0;
+    };
+    std::array<Sharers, unitsPerGpu> sharers{};
+    const auto sharersOf = [&](Unit unit) -> Sharers& {
         return sharers[static_cast<std::size_t>(unit)];
     };
     bool uploading = false;
+    bool downloading = false;
     for (const Running& copy : copies) {
-        ++sharersOf(copy.unit);
+        ++(copy.givesWay ? sharersOf(copy.unit).givingWay : sharersOf(copy.unit).holding);
         uploading |= copy.kind == TaskKind::Upload;
+        downloading |= copy.unit == Unit::DownloadEngine;
     }
-    const bool downloading = sharersOf(Unit::DownloadEngine) > 0;
 
     // To the link, a kernel that writes to the host is a download.
     const Link& link = profile.link;
@@ -177,7 +191,8 @@ void Load::shareAmongSeveral(const Profile& profile, bool kernelsToCome)
     const double used = kernels.empty() ? 0 : shareSms(kernels, capacity, kernelsToCome);
     const double downward = downloading ? 1 : writesOut ? std::min(1.0, used / capacity) : 0;
     for (Running& copy : copies) {
-        copy.speed = sharersOf(copy.unit) == 1 ? 1 : 1.0 / sharersOf(copy.unit);
+        const auto [holding, givingWay] = sharersOf(copy.unit);
+        copy.speed = !copy.givesWay ? 1.0 / holding : holding > 0 ? trickle : 1.0 / givingWay;
         if (copy.kind == TaskKind::Upload)
             copy.speed *= 1 + (link.uploadBeside - 1) * downward;
         else if (copy.kind == TaskKind::Download && uploading && downloading)

@@ -9,7 +9,7 @@
 
 namespace core {
 
-/// The part of a GPU that a task runs on. Each but the SMs runs one task at a time.
+/// The part of a GPU that a task runs on. Each but the SMs works on one task at a time.
 enum class Unit : std::uint8_t { Sms, UploadEngine, DownloadEngine, InnerEngine };
 inline constexpr Index unitsPerGpu = 4;
 
@@ -24,6 +24,15 @@ constexpr Unit unitOf(TaskKind kind, const Hardware& hardware)
     default: return Unit::Sms;
     }
 }
+
+constexpr Unit unitOf(const Task& task, const Hardware& hardware)
+{
+    return task.needsSms && !hardware.isIdeal ? Unit::Sms : unitOf(task.kind, hardware);
+}
+
+/// A long pageable copy reaches its engine piece by piece, as fast as the CPU can stage them. So a
+/// copy from another queue gets in between, and then keeps the engine until it ends.
+bool givesWay(const Task& task, const Hardware& hardware);
 
 /// With this much shared memory, a block has an SM to itself.
 std::uint32_t sharedBytesOfWholeSm(const Device& device);
@@ -54,6 +63,7 @@ struct Running {
     Index task = none;
     TaskKind kind = TaskKind::Kernel;
     Unit unit = Unit::Sms;
+    bool givesWay = false;
     int priority = 0; ///< lower is more urgent
     const Demand* demand = nullptr;
     double left = 0;  ///< the time that it would still take alone

@@ -126,12 +126,14 @@ Profile estimateProfile(const Card& card)
         rate.memoryItem *= usesLink(key) ? 1 : known.memorySpeed / card.memorySpeed;
     }
 
+    constexpr double memoryEfficiency = 0.9;
     Rates rates = profile.device.rates;
     const Hardware hardware = hardwareOf(card.device);
     rates.upload = rates.download = link.upload.topSpeed();
     rates.threadSteps /= thread;
     rates.gpuSteps *= static_cast<double>(hardware.multiprocessors) /
                       static_cast<double>(profile.hardware.multiprocessors) / sm;
+    rates.memory = memoryEfficiency * card.memorySpeed;
     rates.bothWays = hardware.copyEngines == 2 ? link.bothWays.topSpeed() : 0;
     profile.hardware = hardware;
     profile.device = card.device;

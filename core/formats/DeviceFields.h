@@ -29,11 +29,12 @@ inline constexpr std::array<DeviceField<std::optional<bool>>, 4> deviceFlags{
      {"integrated", &Device::integrated},
      {"maps_host_memory", &Device::mapsHostMemory},
      {"kernel_time_limit", &Device::kernelTimeLimit}}};
-inline constexpr std::array<std::pair<const char*, double Rates::*>, 5> rateFields{
+inline constexpr std::array<std::pair<const char*, double Rates::*>, 6> rateFields{
     {{"upload_bytes_per_ns", &Rates::upload},
      {"download_bytes_per_ns", &Rates::download},
      {"both_ways_bytes_per_ns", &Rates::bothWays},
      {"gpu_steps_per_ns", &Rates::gpuSteps},
-     {"thread_steps_per_ns", &Rates::threadSteps}}};
+     {"thread_steps_per_ns", &Rates::threadSteps},
+     {"memset_bytes_per_ns", &Rates::memory}}};
 
 } // namespace core

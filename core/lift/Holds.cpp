@@ -77,7 +77,8 @@ private:
         if (findCopyingSms(op, ready, wait) || findHeldSignal(op, wait) ||
             (op.channel != none && findSharedQueue(op, ready, wait)) ||
             findEvent(op, ready, mayAwaitEvent, wait) ||
-            (op.channel == none && findSharedQueue(op, ready, wait)))
+            (op.channel == none && findSharedQueue(op, ready, wait)) ||
+            findCopyingKernel(op, ready, wait))
             return;
         wait.hold = Hold::Unknown;
         wait.rival = op.call == none ? m_endsLast : none;
@@ -93,7 +94,7 @@ private:
         const auto distance = [&](Index other) { return std::abs(m_ops[other].end - op.start); };
         for (const Index other : engine.recent) {
             const Operation& kernel = m_ops[other];
-            if (kernel.end <= ready || kernel.stream == op.stream ||
+            if (kernel.end <= ready || !isRecent(other, op) || kernel.stream == op.stream ||
                 (!late && kernel.end > op.start))
                 continue;
             room += roomOf(kernel);
@@ -164,6 +165,17 @@ private:
             return m_ops[other].end > ready && m_ops[other].end <= op.start;
         });
         wait.hold = Hold::FullGpu;
+        return wait.rival != none;
+    }
+
+    /// The driver makes a copy within the GPU with a kernel of its own, which needs room too.
+    bool findCopyingKernel(const Operation& op, Nanos ready, Wait& wait)
+    {
+        if (op.kind != OperationKind::OtherCopy || op.peer || op.target != MemoryKind::Device ||
+            m_schedule.hardwareOf(op).queueing != Queueing::HyperQ)
+            return false;
+        const Index sms = m_schedule.unitOf(op) / unitsPerGpu * unitsPerGpu;
+        findFullGpu(op, m_engines[sms], ready, true, wait);
         return wait.rival != none;
     }
 

@@ -125,7 +125,8 @@ public:
         task.time = 0;
         m_load.add({.task = index,
                     .kind = task.kind,
-                    .unit = unitOf(task.kind, m_profile.hardware),
+                    .unit = unitOf(task, m_profile.hardware),
+                    .givesWay = givesWay(task, m_profile.hardware),
                     .priority = m_trace.streams[op.stream].priority,
                     .demand = &m_occupancy.demandOf(task)});
     }
@@ -170,7 +171,10 @@ void liftTasks(const Schedule& schedule, Program& program)
         task.stream = op.stream;
         task.name = op.name;
         task.grid = op.shape;
-        task.after = schedule.waits[index++].event;
+        const Wait& wait = schedule.waits[index++];
+        task.after = wait.event;
+        task.needsSms = op.kind == OperationKind::OtherCopy && wait.hold == Hold::FullGpu &&
+                        schedule.hardwareOf(op).copyEngines > 0;
         task.kind = taskKindOf(op.kind);
         task.source = op.source;
         task.target = op.target;

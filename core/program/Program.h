@@ -49,10 +49,10 @@ struct Demand {
     bool operator==(const Demand&) const = default;
 };
 
-/// Of a kernel that holds this share of the SMs.
+/// Of a kernel that holds this share of the SMs. Past 1 it holds them all, in so many waves.
 constexpr Demand holding(double share)
 {
-    return {.share = share, .waves = share, .holdsSms = true};
+    return {.share = share < 1 ? share : 1, .waves = share, .holdsSms = true};
 }
 
 /// A kernel's blocks and threads.
@@ -91,7 +91,8 @@ struct Task {
     TaskKind kind = TaskKind::Kernel;
     MemoryKind source = MemoryKind::Unknown;
     MemoryKind target = MemoryKind::Unknown;
-    bool inlined = false; ///< with `queue`: an upload whose data travels in the kernels' queue
+    bool inlined : 1 = false;  ///< with `queue`: an upload whose data travels in the kernels' queue
+    bool needsSms : 1 = false; ///< a copy within the GPU that the driver makes with a kernel
 
     bool isPageable() const
     {
@@ -170,6 +171,7 @@ struct Program {
     /// the others' indices.
     std::vector<Task> tasks{};
     std::optional<std::int64_t> queues{}; ///< CUDA_DEVICE_MAX_CONNECTIONS, if it sets that
+    double functionDelay = 0; ///< from a host function's being ready until its thread starts it
     Origins origins{};
 
     /// Adds the name if it is new. Linear in the names.

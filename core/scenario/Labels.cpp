@@ -75,6 +75,29 @@ public:
             m_trace.scenario.threads[m_of.threads[thread]] = m_script.threads[thread];
     }
 
+    /// CUPTI does not say which stream a host function is in.
+    void placeFunctions()
+    {
+        if (m_trace.origin != Origin::Measured)
+            return;
+        std::vector<Sync>& syncs = m_trace.syncs;
+        for (const Index index : indicesOf(m_trace.calls).all()) {
+            const Order* order = orderOfCall(index);
+            if (order == nullptr || order->verb != Verb::Function)
+                continue;
+            const auto stream = std::ranges::find_if(m_trace.streams, [&](const Stream& one) {
+                return order->stream == 0 ? one.kind == StreamKind::Default
+                                          : one.number == order->stream;
+            });
+            const HostCall& call = m_trace.calls[index];
+            if (stream != m_trace.streams.end())
+                syncs.push_back({SyncKind::Unknown, m_trace.threads[call.thread].process,
+                                 call.correlation,
+                                 static_cast<Index>(stream - m_trace.streams.begin()), index});
+        }
+        std::ranges::sort(syncs, {}, &Sync::call);
+    }
+
     void addSpells()
     {
         if (!m_of.spells.empty())
@@ -294,6 +317,7 @@ void label(Trace& trace, const Scenario& scenario, const Script& script, const L
     Labeller labeller(trace, script, lowered, of);
     labeller.nameOperations();
     labeller.nameCalls(file);
+    labeller.placeFunctions();
     labeller.addSpells();
     labeller.addRaces();
     for (const Remark& warning : warningsOf(scenario, script, lowered))

@@ -11,6 +11,8 @@ namespace core::scenario {
 namespace {
 
 constexpr std::uint32_t process = 1;
+/// In nanoseconds: the median of 87 host functions on the host of an H200.
+constexpr double driverThreadWakes = 100'000;
 
 TaskKind kindOfTask(Verb verb)
 {
@@ -51,6 +53,8 @@ public:
         : m_script(script),
           m_profile(profile),
           m_program(m_lowered.program),
+          m_yields(!profile.hardware.isIdeal &&
+                   std::ranges::any_of(script.streams, &NamedStream::isUrgent)),
           m_records(script.events.size(), none),
           m_lastSteps(script.threads.size(), none),
           m_allocations(script.threads.size()),
@@ -63,8 +67,9 @@ public:
             m_program.threads.push_back({process, thread + 1});
         for (const NamedStream& named : script.streams)
             addStream(named);
-        const auto largest = bufferSizes(script, profile.device.rates).pageable;
-        m_pageableBytes = largest[0] + largest[1];
+        // Pinned copies push pageable memory out of the CPU's cache too.
+        m_hostBytes = bufferSizes(script, profile.device.rates).onHost();
+        m_program.functionDelay = profile.hardware.isIdeal ? 0 : driverThreadWakes;
     }
 
     Lowered finish() &&
@@ -76,7 +81,9 @@ public:
 
 private:
     struct GraphState {
-        Index firstStream = none; ///< of its second branch; the first runs in the launch's stream
+        /// Of its second branch, by priority. The first runs in the launch's stream, and the others
+        /// take that stream's priority.
+        std::map<bool, Index> firstStreams;
         Index lastStream = none;
         Index lastEnd = none; ///< a step that records the end of its last launch
     };
@@ -171,6 +178,15 @@ private:
         }
     }
 
+    /// As in kernels/device/Hold.cuh: where a stream is urgent, a kernel of all the SMs comes in
+    /// short blocks.
+    double wavesOf(const Order& kernel) const
+    {
+        return m_yields && kernel.share >= 1
+                   ? std::floor(std::clamp(kernel.time / 50'000, 1.0, 64.0))
+                   : 1;
+    }
+
     Index gridFor(double share)
     {
         const auto [found, isNew] =
@@ -194,7 +210,7 @@ private:
         if (order.verb == Verb::Kernel) {
             task.time += start;
             task.name = order.name;
-            task.grid = gridFor(order.share);
+            task.grid = gridFor(order.share * wavesOf(order));
         }
         if (order.verb == Verb::Kernel || order.verb == Verb::Function)
             return task;
@@ -204,10 +220,11 @@ private:
         task.bytes = std::llround(bytes);
         task.source = order.verb == Verb::Upload ? onHost : MemoryKind::Device;
         task.target = order.verb == Verb::Download ? onHost : MemoryKind::Device;
+        task.needsSms = order.verb == Verb::Copy && m_profile.hardware.queueing == Queueing::HyperQ;
         if (task.source == task.target)
             task.time = start + bytes / speedOf(order.verb, m_profile.device.rates);
         else
-            timeCopy(task, step, m_profile, m_pageableBytes);
+            timeCopy(task, step, m_profile, m_hostBytes);
         if (order.time > 0 && m_profile.hardware.isIdeal)
             task.time = order.time;
         return task;
@@ -229,11 +246,14 @@ private:
     {
         const Graph& graph = m_script.graphs[order.name];
         GraphState& state = m_graphs[order.name];
-        if (state.firstStream == none) {
-            state.firstStream = static_cast<Index>(m_program.streams.size());
-            for (const std::string& branch : std::span(graph.branches).subspan(1))
-                addStream({graph.name + '.' + branch, StreamKind::NonBlocking});
-        } else if (state.lastStream != order.stream) {
+        const bool isUrgent = m_script.streams[order.stream].isUrgent;
+        const auto [first, isNew] =
+            state.firstStreams.try_emplace(isUrgent, static_cast<Index>(m_program.streams.size()));
+        for (std::size_t branch = 1; isNew && branch < graph.branches.size(); ++branch)
+            addStream({.name = graph.name + '.' + graph.branches[branch],
+                       .kind = StreamKind::NonBlocking,
+                       .isUrgent = isUrgent});
+        if (state.lastStream != none && state.lastStream != order.stream) {
             // CUDA runs one graph's launches one after another, whatever their streams.
             appendHidden({.thread = order.thread,
                           .stream = order.stream,
@@ -242,7 +262,7 @@ private:
                          order);
         }
         Step step = callFor(order);
-        addNodes(graph, state.firstStream, step);
+        addNodes(graph, first->second, step);
         append(step, order);
         state.lastStream = order.stream;
         state.lastEnd = appendHidden(
@@ -278,13 +298,14 @@ private:
     const Profile& m_profile;
     Lowered m_lowered;
     Program& m_program;
+    bool m_yields;
     std::vector<Index> m_records;                 ///< by event: the step that last recorded it
     std::vector<Index> m_lastSteps;               ///< by thread
     std::vector<std::vector<bool>> m_allocations; ///< by thread: whether each needed new pages
     std::vector<GraphState> m_graphs;
     std::map<std::string_view, Index> m_callNames;
     std::map<double, Index> m_grids; ///< by share
-    double m_pageableBytes = 0;
+    double m_hostBytes = 0;
 };
 
 /// False if no wait changed.
@@ -314,8 +335,8 @@ bool tieWaits(Lowered& lowered, const Timeline& timeline)
 
 double speedOf(Verb verb, const Rates& rates)
 {
-    // Reading and writing a 4-byte value takes about as long as 30 steps of arithmetic.
-    const double memory = rates.gpuSteps * 8 / 30;
+    // If unknown: reading and writing a 4-byte value takes as long as some 30 steps of arithmetic.
+    const double memory = rates.memory > 0 ? rates.memory : rates.gpuSteps * 8 / 30;
     return verb == Verb::Upload     ? rates.upload
            : verb == Verb::Download ? rates.download
            : verb == Verb::Copy     ? memory / 2

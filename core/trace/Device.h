@@ -20,6 +20,7 @@ struct Rates {
     double gpuSteps = 0;    ///< steps of `mix` per nanosecond with every SM full
     double threadSteps = 0; ///< steps of `mix` per nanosecond in one thread
     double bothWays = 0;    ///< bytes per nanosecond in all, up and down at once; 0 if unknown
+    double memory = 0;      ///< bytes per nanosecond that a long memset writes; 0 if unknown
     bool measured() const { return upload > 0 && download > 0 && gpuSteps > 0 && threadSteps > 0; }
     bool operator==(const Rates&) const = default;
 };

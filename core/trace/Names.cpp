@@ -117,7 +117,7 @@ Collectives::Collectives(const Trace& trace)
 
 std::string operationName(const Trace& trace, const Operation& op)
 {
-    if (op.name != none)
+    if (op.name != none && trace.names[op.name] != operationNames[op.kind])
         return "kernel " + shortKernelName(trace.names[op.name]);
     return (op.kind == OperationKind::Upload ? "an " : "a ") + std::string(operationNames[op.kind]);
 }

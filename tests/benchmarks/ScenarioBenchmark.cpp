@@ -67,6 +67,8 @@ void compareWithRuns(unsigned seed, unsigned count, const std::string& folder)
     app::WorkerClient worker;
     const ui::SharedProfile profile = worker.ask({.calibrate = true}).profile;
     fmt::print("{}, seed {}\n", profile->device.name, seed);
+    if (!folder.empty())
+        ui::saveProfile(*profile, QString::fromStdString(folder + "/profile.json"));
     std::vector<double> errors;
     for (unsigned number = seed; number - seed < count; ++number) {
         const std::string text = test::RandomScenario(number).text();
@@ -84,8 +86,7 @@ void compareWithRuns(unsigned seed, unsigned count, const std::string& folder)
             ui::saveTrace(*run,
                           QString::fromStdString(fmt::format("{}/{}.sstrace.gz", folder, number)));
     }
-    if (!folder.empty())
-        ui::saveProfile(*profile, QString::fromStdString(folder + "/profile.json"));
+
     fmt::print("{} scenarios: median {:.1f}%, 90th percentile {:.1f}% (target 3 and 10)\n",
                errors.size(), test::percentile(errors, 0.5), test::percentile(errors, 0.9));
 }

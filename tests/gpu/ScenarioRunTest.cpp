@@ -1,7 +1,13 @@
+#include "core/import/Open.h"
 #include "core/scenario/Assist.h"
 #include "tests/gpu/OnGpu.h"
+#include "tests/support/Command.h"
 #include "tests/support/Scenarios.h"
 
+#include <QProcess>
+#include <QStandardPaths>
+#include <QTemporaryDir>
+#include <fstream>
 #include <gmock/gmock.h>
 #include <set>
 
@@ -53,6 +59,36 @@ TEST_F(ScenarioOnGpu, EveryTemplateRunsAndEachBarHasItsLine)
             << listed.title;
         EXPECT_EQ(linesOf(trace->scenario.ranges), linesOf(expected.scenario.ranges))
             << listed.title;
+    }
+}
+
+TEST_F(ScenarioOnGpu, EachTemplatesExportedProgramGivesTheSameTimeline)
+{
+    const QString nvcc = QStandardPaths::findExecutable("nvcc");
+    if (nvcc.isEmpty())
+        GTEST_SKIP() << "nvcc is not on the PATH";
+    const QTemporaryDir folder;
+    const QString text = folder.filePath("a.streams");
+    const QString source = folder.filePath("a.cu");
+    const QString program = folder.filePath("a");
+    const QString file = folder.filePath("a.sstrace");
+    for (const core::scenario::Template& listed : core::scenario::templates()) {
+        SCOPED_TRACE(listed.title);
+        std::ofstream(text.toStdString()) << listed.text;
+        ASSERT_EQ(test::streamscope({"export", text, "-o", source}).code, 0);
+        ASSERT_EQ(QProcess::execute(nvcc, {"-arch=native", "-o", program, source}), 0);
+        ASSERT_EQ(test::streamscope({"record", "--no-rates", "-o", file, "--", program}).code, 0);
+        core::Trace exported = core::openTrace(file.toStdString());
+        const auto run = runText(listed.text);
+        // What comes before is its set-up.
+        ASSERT_GE(exported.operations.size(), run->operations.size());
+        exported.operations.erase(exported.operations.begin(),
+                                  exported.operations.end() - std::ssize(run->operations));
+        EXPECT_EQ(analyse(exported).at(0).counts, analyse(*run).at(0).counts);
+        const double ratio = static_cast<double>(gpuSpan(exported).length()) /
+                             static_cast<double>(gpuSpan(*run).length());
+        fmt::print("{:<32}{:.3f} of the run's span\n", listed.title, ratio);
+        EXPECT_NEAR(ratio, 1, 0.1);
     }
 }
 
