@@ -2,6 +2,7 @@
 
 // The commands, once their arguments are parsed. Each returns its exit code or throws an Error.
 
+#include "core/formats/Grading.h"
 #include "core/formats/ProgramSpec.h"
 
 #include <vector>
@@ -39,8 +40,7 @@ struct Arguments {
     std::string from;
     std::string to;
 
-    std::optional<double> leastOverlap; ///< percent
-    std::optional<double> leastSpeedUp;
+    core::Standard standard;
 
     std::string size;
     std::string style;
@@ -50,7 +50,6 @@ struct Arguments {
     bool withoutBaseline = false;
     bool withIdeal = false;
     bool oneStep = false;
-    bool mustBeMeasured = false;
 
     std::string preset;
     std::optional<int> typeSize; ///< percent

@@ -1,9 +1,11 @@
 // streamscope: the window and the commands. It links no CUDA library, so it starts anywhere.
 
 #include "app/Commands.h"
+#include "core/lesson/Questions.h"
 
 #include <CLI/CLI.hpp>
 
+#include <fmt/format.h>
 #include <span>
 
 namespace {
@@ -219,15 +221,15 @@ private:
         addParts(report);
         addJson(report);
         addOutput(report, "Also write a table with a row for each file", "TABLE.csv");
-        report->add_flag("--require-measured", m_arguments.mustBeMeasured,
+        report->add_flag("--require-measured", m_arguments.standard.mustBeMeasured,
                          "Exit with 1 if the trace or its baseline is a prediction");
         report
-            ->add_option("--min-overlap", m_arguments.leastOverlap,
+            ->add_option("--min-overlap", m_arguments.standard.leastOverlap,
                          "Exit with 1 if less of the kernel time overlaps copies")
             ->type_name("PERCENT")
             ->check(between(0, 100, "from 0 to 100"));
         report
-            ->add_option("--min-speedup", m_arguments.leastSpeedUp,
+            ->add_option("--min-speedup", m_arguments.standard.leastSpeedUp,
                          "Exit with 1 if the speed-up over the baseline is less")
             ->type_name("X")
             ->check(between(0, 1e9, "from 0"));
@@ -358,7 +360,8 @@ private:
             ->type_name("KEY.pdf");
         exam->add_option("--count", m_arguments.count, "How many questions")
             ->type_name("N")
-            ->check(between(1, 40, "from 1 to 40"));
+            ->check(
+                between(1, core::mostQuestions, fmt::format("from 1 to {}", core::mostQuestions)));
         exam->add_option("--seed", m_arguments.seed, "The same seed gives the same questions")
             ->type_name("N");
     }

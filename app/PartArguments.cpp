@@ -1,6 +1,6 @@
 #include "app/PartArguments.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 namespace app {
 namespace {
@@ -21,18 +21,7 @@ core::Nanos instant(const std::string& text, core::Nanos unset, core::Nanos end)
 
 core::Index chosenPhase(const core::Phases& phases, const Arguments& arguments)
 {
-    if (!arguments.phase)
-        return core::none;
-    if (*arguments.phase >= 1 && *arguments.phase <= std::ssize(phases.all))
-        return static_cast<core::Index>(*arguments.phase - 1);
-    std::vector<std::string> known;
-    known.reserve(phases.all.size());
-    for (const core::Phase& phase : phases.all)
-        known.push_back(fmt::format("{} ({})", known.size() + 1, phase.name));
-    core::refuse(known.empty()
-                     ? "The trace holds no GPU work, so it has no phases. Leave out --phase."
-                     : fmt::format("The trace has no phase {}. It has: {}.", *arguments.phase,
-                                   fmt::join(known, ", ")));
+    return arguments.phase ? phaseNumbered(phases, *arguments.phase) : core::none;
 }
 
 core::Span chosenTime(const Arguments& arguments, core::Span unset, core::Nanos end)

@@ -25,12 +25,8 @@ core::Comparison comparisonOf(const core::Trace& trace,
                               const std::shared_ptr<const core::Trace>& named,
                               const Arguments& arguments)
 {
-    if (!named)
-        return ownBaseline(trace);
-    core::Comparison chosen = chosenBaseline(
-        trace, named, QFileInfo(qtPath(arguments.baseline)).baseName().toStdString());
-    chosen.doubts = doubtsAbout(trace, *named);
-    return chosen;
+    return core::comparisonOf(trace, named,
+                              QFileInfo(qtPath(arguments.baseline)).baseName().toStdString());
 }
 
 core::Report reportOn(const core::Trace& trace, core::Comparison baseline,
@@ -38,46 +34,11 @@ core::Report reportOn(const core::Trace& trace, core::Comparison baseline,
 {
     core::Phases phases = findPhases(trace);
     const std::optional<core::Focus> focus = chosenFocus(trace, phases, arguments);
-    if (focus && focus->phase != core::none)
-        baseline = forPhase(baseline, phases, focus->phase);
-    else if (focus && baseline.trace && arguments.range)
-        baseline.operations = rangeFocus(*baseline.trace, *arguments.range).part.operations;
-    core::Report report(trace, std::move(phases), focus, baseline);
+    core::Report report =
+        reportOnPart(trace, std::move(phases), focus, std::move(baseline), arguments.range);
     if (arguments.withIdeal && !report.ideal && hasIdealAccount(trace))
         report.ideal = idealAccount(trace);
     return report;
-}
-
-/// A sentence for each check that fails. Throws an Error for one that cannot be made.
-std::vector<std::string> failuresOf(const core::Report& report, const Arguments& arguments)
-{
-    const core::Summary& summary = report.summary;
-    const core::Comparison& with = report.baseline;
-    if (arguments.leastSpeedUp &&
-        (!with.trace || (!report.figuresOf.name.empty() && !with.operations))) {
-        core::refuse(with.trace
-                         ? "--min-speedup needs something to compare with, and no part of the "
-                           "baseline stands for this one. Choose by --range, or the main phase."
-                         : "--min-speedup needs something to compare with, and this trace has no "
-                           "baseline. Add --baseline FILE.");
-    }
-    std::vector<std::string> failures;
-    if (arguments.mustBeMeasured && report.trace.origin == core::Origin::Predicted)
-        failures.emplace_back("It is a prediction, and a measured trace is required.");
-    else if (arguments.mustBeMeasured && with.trace &&
-             with.trace->origin == core::Origin::Predicted)
-        failures.emplace_back("Its baseline is a prediction, and a measured trace is required.");
-    if (summary.wrongResult)
-        failures.emplace_back("The result check failed.");
-    if (arguments.leastOverlap && summary.overlapShare * 100 < *arguments.leastOverlap)
-        failures.push_back(fmt::format("The overlap, {:.2f}%, is under {}%.",
-                                       summary.overlapShare * 100, *arguments.leastOverlap));
-    if (arguments.leastSpeedUp && !summary.speedUp)
-        failures.emplace_back("A wrong, empty or incomplete run has no speed-up.");
-    else if (arguments.leastSpeedUp && *summary.speedUp < *arguments.leastSpeedUp)
-        failures.push_back(fmt::format("The speed-up, {:.3f}×, is under {}×.", *summary.speedUp,
-                                       *arguments.leastSpeedUp));
-    return failures;
 }
 
 /// A file that cannot be read or judged is a row that says why.
@@ -88,7 +49,7 @@ try {
     const core::Trace trace = inputTrace(file, arguments);
     const core::Report report =
         reportOn(trace, comparisonOf(trace, baseline, arguments), arguments);
-    return classRow(file, report, failuresOf(report, arguments), arguments.json);
+    return classRow(file, report, failuresOf(report, arguments.standard), arguments.json);
 } catch (const core::Error& error) {
     return {.file = file, .failures = {error.what()}};
 }
@@ -107,7 +68,7 @@ ExitCode judge(const core::Trace& trace, const Arguments& arguments)
 
 ExitCode judge(const core::Report& report, const Arguments& arguments)
 {
-    const std::vector<std::string> failures = failuresOf(report, arguments);
+    const std::vector<std::string> failures = failuresOf(report, arguments.standard);
     print(arguments.json ? reportJson(report) : reportText(report));
     for (const std::string& failure : failures)
         fmt::print(stderr, "streamscope: {}\n", failure);

@@ -1,10 +1,12 @@
 #include "ui/Widgets.h"
 
 #include <QHeaderView>
+#include <QMimeData>
 #include <QScrollArea>
 #include <QTimer>
 #include <QToolButton>
 #include <QTreeWidget>
+#include <QUrl>
 
 namespace ui {
 
@@ -78,6 +80,16 @@ QTreeWidgetItem* addPair(QTreeWidget& list, const QString& name, const QString& 
     for (const int column : {0, 1})
         item->setToolTip(column, plainTip(tip));
     return item;
+}
+
+QStringList filesIn(const QMimeData& data)
+{
+    QStringList files;
+    for (const QUrl& url : data.urls()) {
+        if (url.isLocalFile())
+            files << url.toLocalFile();
+    }
+    return files;
 }
 
 void afterThisEvent(QObject& owner, const std::function<void()>& action)

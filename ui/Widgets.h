@@ -6,6 +6,7 @@
 
 #include <QLabel>
 
+class QMimeData;
 class QScrollArea;
 class QToolButton;
 class QTreeWidget;
@@ -30,6 +31,9 @@ QScrollArea* makeScrollArea(QWidget* content);
 QTreeWidget* makePairList(const QString& accessibleName);
 QTreeWidgetItem* addPair(QTreeWidget& list, const QString& name, const QString& value,
                          const QString& tip);
+
+/// The local files and folders that are dragged.
+QStringList filesIn(const QMimeData& data);
 
 /// Does it from the event loop, unless `owner` is gone by then.
 void afterThisEvent(QObject& owner, const std::function<void()>& action);

@@ -16,14 +16,14 @@ std::string fileText(const ClassRow& row)
     return printable(decoded(row.file), 4096);
 }
 
+} // namespace
+
 std::string remarksOf(const ClassRow& row)
 {
     std::vector<std::string> all = row.failures;
     all.insert(all.end(), row.warnings.begin(), row.warnings.end());
     return printable(decoded(fmt::format("{}", fmt::join(all, " "))), 2000);
 }
-
-} // namespace
 
 ClassRow classRow(std::string file, const Report& report, std::vector<std::string> failures,
                   bool withJson)
@@ -41,40 +41,56 @@ ClassRow classRow(std::string file, const Report& report, std::vector<std::strin
     return row;
 }
 
+ClassCells classHeadings()
+{
+    return {"File", "Origin", "GPU", "Time", "Overlap", "Speed-up", "First problem", "Pass"};
+}
+
+ClassCells classCells(const ClassRow& row)
+{
+    const char* outcome = row.passes() ? "yes" : "no";
+    if (!row.origin)
+        return {fileText(row), "error", "–", "–", "–", "–", "–", outcome};
+    return {fileText(row),
+            std::string(originNames[*row.origin]),
+            row.gpu,
+            formatDuration(row.time),
+            formatPercent(row.overlap),
+            row.speedUp ? formatRatio(*row.speedUp) : "–",
+            row.problem.empty() ? "–" : row.problemTitle,
+            outcome};
+}
+
+std::string classTally(std::span<const ClassRow> rows)
+{
+    return fmt::format("{} of {} passed.", std::ranges::count_if(rows, &ClassRow::passes),
+                       rows.size());
+}
+
 std::string classText(std::span<const ClassRow> rows)
 {
-    using Cells = std::array<std::string, 8>;
-    std::vector<Cells> table{
-        {"File", "Origin", "GPU", "Time", "Overlap", "Speed-up", "First problem", "Pass"}};
+    std::vector<ClassCells> table{classHeadings()};
     std::string remarks;
     for (const ClassRow& row : rows) {
-        const char* outcome = row.passes() ? "yes" : "no";
-        if (row.origin)
-            table.push_back({fileText(row), std::string(originNames[*row.origin]), row.gpu,
-                             formatDuration(row.time), formatPercent(row.overlap),
-                             row.speedUp ? formatRatio(*row.speedUp) : "–",
-                             row.problem.empty() ? "–" : row.problemTitle, outcome});
-        else
-            table.push_back({fileText(row), "error", "–", "–", "–", "–", "–", outcome});
+        table.push_back(classCells(row));
         if (const std::string said = remarksOf(row); !said.empty())
             remarks += fmt::format("{}: {}\n", fileText(row), said);
     }
-    std::array<std::size_t, std::tuple_size_v<Cells>> widths{};
-    for (const Cells& cells : table) {
+    std::array<std::size_t, std::tuple_size_v<ClassCells>> widths{};
+    for (const ClassCells& cells : table) {
         for (std::size_t i = 0; i < cells.size(); ++i)
             widths[i] =
                 std::max(widths[i], static_cast<std::size_t>(std::ranges::count_if(
                                         cells[i], [](char c) { return (c & 0xC0) != 0x80; })));
     }
     std::string text;
-    for (const Cells& cells : table) {
+    for (const ClassCells& cells : table) {
         for (std::size_t i = 0; i + 1 < cells.size(); ++i)
             text += i >= 3 && i <= 5 ? fmt::format("{:>{}}  ", cells[i], widths[i])
                                      : fmt::format("{:<{}}  ", cells[i], widths[i]);
         text += cells.back() + '\n';
     }
-    return fmt::format("{}\n{}{} of {} passed.\n", text, remarks,
-                       std::ranges::count_if(rows, &ClassRow::passes), rows.size());
+    return fmt::format("{}\n{}{}\n", text, remarks, classTally(rows));
 }
 
 std::string classCsv(std::span<const ClassRow> rows)

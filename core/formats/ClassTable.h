@@ -24,6 +24,14 @@ struct ClassRow {
 ClassRow classRow(std::string file, const Report& report, std::vector<std::string> failures,
                   bool withJson);
 
+using ClassCells = std::array<std::string, 8>;
+ClassCells classHeadings();
+ClassCells classCells(const ClassRow& row);
+/// Why it failed, and its warnings.
+std::string remarksOf(const ClassRow& row);
+/// "3 of 5 passed."
+std::string classTally(std::span<const ClassRow> rows);
+
 std::string classText(std::span<const ClassRow> rows);
 std::string classCsv(std::span<const ClassRow> rows);
 /// A list of the single reports, each with its file and its outcome.

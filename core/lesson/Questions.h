@@ -6,6 +6,8 @@
 
 namespace core {
 
+inline constexpr int mostQuestions = 40;
+
 struct Question {
     enum class Kind { Draw, FindMistake };
 

@@ -38,6 +38,20 @@ Focus phaseFocus(const Phases& phases, Index index)
     return {phases.areSeveral() || index != phases.main ? phase.name : "", phase.part, index};
 }
 
+Index phaseNumbered(const Phases& phases, int number)
+{
+    if (number >= 1 && number <= std::ssize(phases.all))
+        return static_cast<Index>(number - 1);
+    std::vector<std::string> known;
+    known.reserve(phases.all.size());
+    for (const Phase& phase : phases.all)
+        known.push_back(fmt::format("{} ({})", known.size() + 1, phase.name));
+    refuse(known.empty()
+               ? "The trace holds no GPU work, so it has no phases. Choose none: leave out --phase."
+               : fmt::format("The trace has no phase {}. It has: {}.", number,
+                             fmt::join(known, ", ")));
+}
+
 Focus mainFocus(const Trace& trace, const Phases& phases)
 {
     return phases.main == none ? wholeFocus(trace) : phaseFocus(phases, phases.main);

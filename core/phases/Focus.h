@@ -20,6 +20,8 @@ struct Focus {
 Focus wholeFocus(const Trace& trace);
 /// `index` counts from 0. The only phase with GPU work is the whole trace, and has no name.
 Focus phaseFocus(const Phases& phases, Index index);
+/// From 0, for a number from 1. Throws an Error that lists the phases if there is no such.
+Index phaseNumbered(const Phases& phases, int number);
 /// The main phase, or the whole of a trace with no GPU work.
 Focus mainFocus(const Trace& trace, const Phases& phases);
 Focus windowFocus(const Trace& trace, Span window, std::string name);

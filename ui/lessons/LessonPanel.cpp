@@ -11,9 +11,11 @@
 
 #include <QApplication>
 #include <QBoxLayout>
+#include <QDialogButtonBox>
 #include <QFileDialog>
-#include <QInputDialog>
+#include <QFormLayout>
 #include <QPushButton>
+#include <QSpinBox>
 #include <QTimer>
 #include <QToolButton>
 
@@ -79,12 +81,29 @@ void LessonPanel::askForExam()
     const Draft& draft = m_workspace.draft();
     const std::string text = draft.isOpen() ? draft.text() : "";
     const std::string title = draft.title().toStdString();
-    bool accepted = false;
-    const int seed = QInputDialog::getInt(
-        this, "Make an exam",
-        QString("Four questions, %1.\nThe same seed gives the same ones.\n\nSeed")
-            .arg(text.empty() ? "on scenarios that are made up" : "on the scenario in the editor"),
-        1, 0, INT_MAX, 1, &accepted);
+    QDialog dialog(this);
+    dialog.setWindowTitle("Make an exam");
+    auto* form = new QFormLayout(&dialog);
+    form->addRow(makeLabel(
+        QString("The questions are on %1. The same seed gives the same ones.")
+            .arg(text.empty() ? "scenarios that are made up" : "the scenario in the editor")));
+    const auto addNumber = [&](const char* label, int least, int value, int most) {
+        auto* box = new QSpinBox;
+        box->setRange(least, most);
+        box->setValue(value);
+        box->setButtonSymbols(QSpinBox::NoButtons);
+        form->addRow(label, box);
+        return box;
+    };
+    const QSpinBox* countBox = addNumber("&Questions", 1, 4, core::mostQuestions);
+    const QSpinBox* seedBox = addNumber("&Seed", 0, 1, INT_MAX);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    form->addRow(buttons);
+    connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    const bool accepted = dialog.exec() == QDialog::Accepted;
+    const int count = countBox->value();
+    const int seed = seedBox->value();
     const QString path = accepted ? askToSave(*this, m_workspace.messages(),
                                               "Save the questions; the key goes beside them",
                                               {"PDF (*.pdf)"}, QString("exam-%1").arg(seed))
@@ -95,7 +114,8 @@ void LessonPanel::askForExam()
         const std::vector<core::Workload> sources =
             text.empty() ? std::vector<core::Workload>()
                          : std::vector{core::scenarioWorkload(text, title)};
-        exportExam(sources, 4, static_cast<std::uint32_t>(seed), path, keyPathOf(path), progress);
+        exportExam(sources, count, static_cast<std::uint32_t>(seed), path, keyPathOf(path),
+                   progress);
     });
 }
 

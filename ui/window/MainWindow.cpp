@@ -1,5 +1,7 @@
 #include "ui/window/MainWindow.h"
 
+#include "ui/Widgets.h"
+#include "ui/lessons/ClassDialog.h"
 #include "ui/lessons/LessonPanel.h"
 #include "ui/panels/ExperimentForm.h"
 #include "ui/scenario/BarEditing.h"
@@ -13,7 +15,7 @@
 #include "ui/window/Sidebar.h"
 
 #include <QDropEvent>
-#include <QMimeData>
+
 #include <QScreen>
 
 namespace ui {
@@ -22,16 +24,6 @@ namespace {
 constexpr double projectorScale = 1.5;
 constexpr int sideWidth = 264;
 constexpr int editorWidth = 372;
-
-QStringList filesIn(const QMimeData& data)
-{
-    QStringList files;
-    for (const QUrl& url : data.urls()) {
-        if (url.isLocalFile())
-            files << url.toLocalFile();
-    }
-    return files;
-}
 
 } // namespace
 
@@ -66,6 +58,12 @@ MainWindow::MainWindow(Workspace& workspace)
     connectEditor();
     connect(&m_desktop, &DesktopTheme::changed, this, &MainWindow::applyLook);
     connect(menus, &Menus::lookChanged, this, &MainWindow::applyLook);
+    connect(menus, &Menus::classAsked, this, [this] {
+        if (m_classDialog == nullptr)
+            m_classDialog = new ClassDialog(m_workspace, this);
+        m_classDialog->show();
+        m_classDialog->activateWindow();
+    });
     connect(menus, &Menus::programAsked, this, &MainWindow::showProgramDialog);
     connect(&m_side->lessons(), &LessonPanel::programAsked, this, &MainWindow::showProgramDialog);
     connect(&m_side->lessons(), &LessonPanel::experimentAsked, this, [this] {
@@ -90,7 +88,8 @@ void MainWindow::connectEditor()
 
 bool MainWindow::isBusy() const
 {
-    return m_workspace.isBusy() || m_result->isBusy();
+    return m_workspace.isBusy() || m_result->isBusy() ||
+           (m_classDialog != nullptr && m_classDialog->isBusy());
 }
 
 const core::Chart* MainWindow::chart() const

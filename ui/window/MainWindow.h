@@ -9,6 +9,7 @@ class QSplitter;
 
 namespace ui {
 
+class ClassDialog;
 class ProgramDialog;
 class ResultView;
 class SideTabs;
@@ -44,6 +45,7 @@ private:
     SideTabs* m_side;
     QSplitter* m_columns;
     ProgramDialog* m_programDialog = nullptr;
+    ClassDialog* m_classDialog = nullptr;
 };
 
 } // namespace ui

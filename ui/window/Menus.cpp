@@ -234,6 +234,7 @@ void Menus::makeLessonMenu()
                                         [this] { m_side.lessons().askForHandout(false); });
     m_idleActions << menu->addAction("Make an &exam with its key…", this,
                                      [this] { m_side.lessons().askForExam(); });
+    menu->addAction("Grade a &class…", this, &Menus::classAsked);
     menu->addAction("Open a &folder of lessons…", this, [this] {
         showLessons();
         m_side.lessons().askForFolder();
