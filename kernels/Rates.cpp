@@ -3,7 +3,8 @@
 #include "core/workload/PlanBuilder.h"
 #include "kernels/Executor.h"
 
-#include <limits>
+#include <algorithm>
+#include <array>
 
 namespace kernels {
 namespace {
@@ -17,8 +18,9 @@ constexpr core::Nanos longEnough = 1'000'000; ///< to drown the cost of the call
 
 using Body = std::function<void(PlanBuilder&, const Pointer& host, const Pointer& gpu)>;
 
-/// The best of a few tries; the first also loads the kernel and wakes the link.
-core::Nanos bestTime(BufferPool& pool, const Body& body)
+/// The median of a few tries. One before them loads the kernel and wakes the link. The best would
+/// mislead: a host can carry both directions well for a moment, and not for a whole pipeline.
+core::Nanos usualTime(BufferPool& pool, const Body& body)
 {
     PlanBuilder builder;
     const Pointer host = builder.buffer({"host", core::wordType, Location::Pinned, elements});
@@ -26,32 +28,40 @@ core::Nanos bestTime(BufferPool& pool, const Body& body)
     const core::Plan plan = std::move(builder).finish();
     Executor executor(plan, pool);
     Stopwatch stopwatch;
-    core::Nanos best = std::numeric_limits<core::Nanos>::max();
-    for (int attempt = 0; attempt < 4; ++attempt)
-        best = std::min(best, stopwatch.time([&] { executor.run(); }));
-    return std::max<core::Nanos>(best, 1);
+    stopwatch.time([&] { executor.run(); });
+    std::array<core::Nanos, 3> times{};
+    for (core::Nanos& time : times)
+        time = stopwatch.time([&] { executor.run(); });
+    std::ranges::sort(times);
+    return std::max<core::Nanos>(times[1], 1);
 }
 
 double copyRate(BufferPool& pool, bool upload)
 {
     const core::Nanos time =
-        bestTime(pool, [&](PlanBuilder& plan, const Pointer& host, const Pointer& gpu) {
+        usualTime(pool, [&](PlanBuilder& plan, const Pointer& host, const Pointer& gpu) {
             plan.copyAsync(upload ? gpu : host, upload ? host : gpu, elements, {});
         });
     return static_cast<double>(elements * core::wordType.bytes) / static_cast<double>(time);
 }
 
+/// It moves more than the CPU's cache would hold, as a real pipeline does.
 double rateBothWays(BufferPool& pool)
 {
-    const core::Nanos time =
-        bestTime(pool, [&](PlanBuilder& plan, const Pointer& host, const Pointer& gpu) {
-            const Pointer back = plan.buffer({"back", core::wordType, Location::Pinned, elements});
-            const Pointer done = plan.buffer({"done", core::wordType, Location::Device, elements});
-            plan.streams(2);
-            plan.copyAsync(gpu, host, elements, core::Expr(0));
-            plan.copyAsync(back, done, elements, core::Expr(1));
-        });
-    return static_cast<double>(2 * elements * core::wordType.bytes) / static_cast<double>(time);
+    constexpr std::int64_t words = 4 * elements;
+    const core::Nanos time = usualTime(pool, [](PlanBuilder& plan, const Pointer&, const Pointer&) {
+        const auto buffer = [&](const char* name, Location location) {
+            return plan.buffer({name, core::wordType, location, words});
+        };
+        const Pointer sent = buffer("sent", Location::Pinned);
+        const Pointer back = buffer("back", Location::Pinned);
+        const Pointer fresh = buffer("fresh", Location::Device);
+        const Pointer done = buffer("done", Location::Device);
+        plan.streams(2);
+        plan.copyAsync(fresh, sent, words, core::Expr(0));
+        plan.copyAsync(back, done, words, core::Expr(1));
+    });
+    return static_cast<double>(2 * words * core::wordType.bytes) / static_cast<double>(time);
 }
 
 /// The buffer is larger than any GPU's cache.
@@ -59,7 +69,7 @@ double memsetRate(BufferPool& pool)
 {
     constexpr std::int64_t words = 32 * core::MiB;
     constexpr int turns = 4;
-    const core::Nanos time = bestTime(pool, [](PlanBuilder& plan, const Pointer&, const Pointer&) {
+    const core::Nanos time = usualTime(pool, [](PlanBuilder& plan, const Pointer&, const Pointer&) {
         const Pointer wide = plan.buffer({"wide", core::wordType, Location::Device, words});
         for (int turn = 0; turn < turns; ++turn)
             plan.call({.api = core::Api::Memset, .pointers = {wide}, .count = words});
@@ -71,8 +81,8 @@ double memsetRate(BufferPool& pool)
 double stepRate(BufferPool& pool, std::int64_t blocks, std::int64_t threads)
 {
     for (std::int64_t steps = 256;; steps *= 4) {
-        const core::Nanos time = bestTime(pool, [&](PlanBuilder& plan, const Pointer&,
-                                                    const Pointer& gpu) {
+        const core::Nanos time = usualTime(pool, [&](PlanBuilder& plan, const Pointer&,
+                                                     const Pointer& gpu) {
             plan.launch({"transform", blocks, threads, {}, {gpu}, {blocks * threads, steps}, {}});
         });
         if (time >= longEnough)

@@ -29,19 +29,28 @@ Subject::Subject(const Schedule& judged, const Lifted& model, const Part& within
     m_occupancies.reserve(lifted.gpus.size());
     for (const Profile& gpu : lifted.gpus)
         m_occupancies.emplace_back(gpu, lifted.program.grids);
-    // One that spans the whole part is a record of the profiler's run, and no pause.
+    SpanSet butFlushes;
     for (const Overhead& overhead : trace.overheads) {
-        if (isProfilersOwn(trace.names[overhead.name]) &&
-            (overhead.start > part.span.start || overhead.end < part.span.end))
-            m_profiling.merge({overhead.start, overhead.end});
+        const std::string& name = trace.names[overhead.name];
+        // One that spans the whole part is a record of the profiler's run, and no pause.
+        if (!isProfilersOwn(name) ||
+            (overhead.start <= part.span.start && overhead.end >= part.span.end))
+            continue;
+        m_profiling.merge({overhead.start, overhead.end});
+        if (name.find("lush") == std::string::npos)
+            butFlushes.merge({overhead.start, overhead.end});
     }
     for (const Index call : calls.all()) {
         const HostCall& made = trace.calls[call];
         const CallFacts& facts = schedule.calls[call];
         const bool hasOwnReason = facts.awaits != Await::Nothing && !facts.awaitsFirst;
+        // A flush waits for the driver's lock, so an allocation makes it long, and not the reverse.
+        const bool holdsLock = facts.type == CallType::Allocation || facts.type == CallType::Free;
         m_isUnclaimed[call] =
             !facts.isNested && made.end >= part.span.start &&
-            (hasOwnReason || lengthOf(call) <= slowCall || !isProfilers({made.start, made.end}));
+            (hasOwnReason || lengthOf(call) <= slowCall ||
+             (holdsLock ? butFlushes : m_profiling).busyWithin({made.start, made.end}) <=
+                 lengthOf(call) / 2);
     }
     for (const Index call : contextCreations(trace))
         m_isUnclaimed[call] = false;

@@ -37,6 +37,27 @@ TEST_F(WholeProgramCause, HostWorkIsNamedByItsRangeAndCountedOnce)
     EXPECT_THAT(first.code, HasSubstr("DataLoader")) << "the kernels are PyTorch's";
 }
 
+TEST_F(WholeProgramCause, AnAllocationStaysTheProgramsThoughTheTracersFlushWaitsForIt)
+{
+    for (int turn = 0; turn < 6; ++turn) {
+        launch(1, ms);
+        script.spend("cudaMallocHost", 6 * ms);
+    }
+    launch(1, ms);
+    Trace trace = std::move(script).finish();
+    const Finding plain = diagnose(trace).findings.at(0);
+    ASSERT_EQ(plain.cause, Cause::Allocation);
+
+    const HostCall pinning = trace.calls.at(5);
+    ASSERT_EQ(trace.names[pinning.name], "cudaMallocHost");
+    trace.overheads.push_back(
+        {pinning.start + 9000, pinning.end, static_cast<Index>(trace.names.size())});
+    trace.names.emplace_back("Tracer flushes records");
+    EXPECT_EQ(diagnose(trace).findings.at(0).lost, plain.lost);
+    trace.names.back() = "Tracer allocates";
+    EXPECT_LT(diagnose(trace).findings.at(0).lost, plain.lost);
+}
+
 TEST_F(WholeProgramCause, HostWorkBehindQueuedKernelsIsNoProblem)
 {
     for (int turn = 0; turn < 10; ++turn) {
