@@ -68,6 +68,8 @@ bool Host::goOn(Index index)
             thread.clock = std::max(thread.clock, returned);
         }
         thread.clock += step.work;
+        thread.entered = thread.clock;
+        thread.clock += step.isLockedOut ? step.staging : 0;
         if (thread.clock > m_simulation.now && !mayRunAhead(step)) {
             thread.phase = Phase::Entering;
             m_due.emplace(thread.clock, index);
@@ -75,7 +77,6 @@ bool Host::goOn(Index index)
         }
         [[fallthrough]];
     case Phase::Entering:
-        thread.entered = thread.clock;
         thread.awaited = step.awaitsFirst ? awaitedBy(step) : Milestones::Point();
         thread.phase = Phase::Issuing;
         [[fallthrough]];
@@ -181,8 +182,8 @@ void Host::issue(ThreadState& thread, const Step& step, const Costs& costs)
                           step.action == Action::GraphLaunch;
     given.firstLaunch = launches && !std::exchange(thread.hasLaunched, true);
     const double entered = thread.clock;
-    thread.clock +=
-        (step.cost ? *step.cost : callCost(step, m_program, given, costs)) + step.staging;
+    thread.clock += (step.cost ? *step.cost : callCost(step, m_program, given, costs)) +
+                    (step.isLockedOut ? 0 : step.staging);
 
     Milestones& milestones = m_simulation.milestones;
     for (const auto& [index, dependency] : m_submitted) {

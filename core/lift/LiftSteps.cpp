@@ -1,6 +1,7 @@
 #include "core/lift/LiftSteps.h"
 
 #include <ranges>
+#include <utility>
 
 namespace core {
 namespace {
@@ -61,7 +62,7 @@ public:
             step.awaits = facts.awaits;
             step.awaitsFirst = facts.awaitsFirst;
             addHostFunction(index, step);
-            timeCall(index, step, enter(index, step));
+            timeCall(index, step, letOthersPass(index, step, enter(index, step)));
         }
         addTasks(index, thread);
     }
@@ -96,6 +97,34 @@ private:
         if (previous() != none && m_trace.calls[previous()].thread != step.thread)
             step.follows = previous();
         return real(start);
+    }
+
+    /// Threads wait for the driver's lock inside their calls, so a later call can get its work into
+    /// a stream first. Returns when this call got the lock.
+    double letOthersPass(Index index, Step& step, double entered) const
+    {
+        constexpr Index searched = 64;
+        const HostCall& call = m_trace.calls[index];
+        const Index own = m_schedule.calls[index].submitted;
+        if (own == none || m_threads.size() == 1 || step.action == Action::GraphLaunch)
+            return entered;
+        for (Index other = own; other-- > own - std::min(own, searched);) {
+            const Operation& before = m_trace.operations[other];
+            if (before.stream != m_trace.operations[own].stream)
+                continue;
+            if (before.call == none || before.call <= index ||
+                m_trace.calls[before.call].thread == call.thread ||
+                m_trace.calls[before.call].start >= call.end)
+                break;
+            const Nanos late = std::max(m_trace.calls[before.call].start + 1,
+                                        step.awaits == Await::OwnTask ? 0 : call.end - usualCall);
+            if (std::exchange(step.awaitsFirst, false))
+                step.awaits = Await::Nothing;
+            step.isLockedOut = true;
+            step.staging = static_cast<float>(real(late) - entered);
+            return real(late);
+        }
+        return entered;
     }
 
     /// When the call could go on, as far as what it awaited is concerned.

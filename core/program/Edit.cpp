@@ -72,6 +72,7 @@ void apply(const Hasten& edit, Program& program)
         if (step.name != none)
             step.cost.reset();
         step.epilogue = 0;
+        step.staging = step.isLockedOut ? 0 : step.staging;
         for (Index task = step.task; task != none; task = program.tasks[task].next)
             program.tasks[task].lead = 0;
     }

@@ -147,6 +147,7 @@ struct Step {
     Await awaits = Await::Nothing;
     bool awaitsFirst = false;        ///< before `cost` and not after, as cudaFree does
     bool mapsPages = false;          ///< an allocation that the driver's pool cannot serve
+    bool isLockedOut = false;        ///< `staging` is a wait for the driver's lock, and comes first
     std::uint16_t argumentBytes = 0; ///< of a launch, where they are many enough to cost time
 
     bool operator==(const Step&) const = default;

@@ -1,5 +1,6 @@
 #include "core/engine/SimulatedTrace.h"
 #include "core/formats/BundledProfiles.h"
+#include "core/import/Open.h"
 #include "core/whatif/WhatIf.h"
 #include "tests/support/Fidelity.h"
 #include "tests/support/RandomProgram.h"
@@ -47,6 +48,23 @@ TEST(Lift, GivesAProgramThatSimulatesToTheSameTimeline)
         expectSame(trace.calls, again.steps, "call ");
         ASSERT_FALSE(HasFailure());
     }
+}
+
+/// In this recording, two threads wait 10 and 20 ms in a launch while a third fills their stream.
+TEST(Lift, KeepsTheOrderOfThreadsThatPassEachOtherInACall)
+{
+    const auto trace =
+        std::make_shared<const Trace>(openTrace(TEST_DATA "/programs/workers.sstrace.gz"));
+    const auto again = whatIfRun(Study(trace), {}).trace;
+    const auto span = static_cast<double>(gpuSpan(*trace).length());
+    EXPECT_NEAR(static_cast<double>(gpuSpan(*again).length()), span, span / 100);
+    const auto longestLaunch = [](const Trace& of) {
+        Nanos longest = 0;
+        for (const Operation& op : of.operations)
+            longest = std::max(longest, of.calls.at(op.call).end - of.calls.at(op.call).start);
+        return static_cast<double>(longest);
+    };
+    EXPECT_NEAR(longestLaunch(*again), longestLaunch(*trace), span / 100);
 }
 
 TEST(Lift, GivesEachTaskItsTimeAlone)
