@@ -53,17 +53,16 @@ std::vector<core::Panel> panelsOf(const Arguments& arguments)
         core::refuse(fmt::format("One picture can hold {} runs. Make several.", core::mostPanels));
     std::vector<core::Panel> panels(arguments.files.size());
     std::vector<const core::Trace*> traces(panels.size());
+    std::vector<std::string> names(panels.size());
     for (std::size_t i = 0; i < panels.size(); ++i) {
         const std::shared_ptr<const core::Chart> chart = chartOf(arguments.files[i], arguments);
         panels[i] = {chart, {}, panelLook(*chart), chart->trace->markers};
         traces[i] = chart->trace.get();
+        names[i] = core::printable(QFileInfo(qtPath(arguments.files[i])).fileName().toStdString());
     }
-    const std::vector<std::string> names = distinctNames(traces);
+    names = distinctNames(traces, std::move(names));
     for (std::size_t i = 0; i < panels.size(); ++i)
-        panels[i].name =
-            names[i].empty()
-                ? core::printable(QFileInfo(qtPath(arguments.files[i])).fileName().toStdString())
-                : names[i];
+        panels[i].name = names[i];
     return panels;
 }
 

@@ -158,7 +158,8 @@ std::vector<std::string> doubtsAbout(const Trace& trace, const Trace& baseline)
     return doubts;
 }
 
-std::vector<std::string> distinctNames(std::span<const Trace* const> traces)
+std::vector<std::string> distinctNames(std::span<const Trace* const> traces,
+                                       std::vector<std::string> ownNames)
 {
     std::vector<std::vector<Attribute>> phrases(traces.size());
     std::ranges::transform(traces, phrases.begin(),
@@ -175,10 +176,12 @@ std::vector<std::string> distinctNames(std::span<const Trace* const> traces)
                 names[i].append(names[i].empty() ? "" : " · ").append(phrase);
         }
     }
-    std::vector<std::string> unique = names;
-    std::ranges::replace_if(
-        unique, [&](const std::string& name) { return std::ranges::count(names, name) > 1; }, "");
-    return unique;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        if (!names[i].empty())
+            ownNames[i] =
+                std::ranges::count(names, names[i]) > 1 ? names[i] + " · " + ownNames[i] : names[i];
+    }
+    return ownNames;
 }
 
 std::vector<std::string> changedSettings(const Trace& before, const Trace& after)

@@ -30,9 +30,10 @@ Comparison chosenBaseline(const Trace& trace, std::shared_ptr<const Trace> basel
 /// Sentences on a baseline that ran on another GPU, or did other work.
 std::vector<std::string> doubtsAbout(const Trace& trace, const Trace& baseline);
 
-/// For each trace, the settings in which it differs from any other: "4 streams · Tesla T4". Empty
-/// where that does not tell it from all of them.
-std::vector<std::string> distinctNames(std::span<const Trace* const> traces);
+/// For each trace, the settings in which it differs from any other: "4 streams · Tesla T4". Its
+/// own name follows where that does not tell it from all of them.
+std::vector<std::string> distinctNames(std::span<const Trace* const> traces,
+                                       std::vector<std::string> ownNames);
 
 /// The GPU, workload and parameters that differ: "Streams: 4 → 8".
 std::vector<std::string> changedSettings(const Trace& before, const Trace& after);

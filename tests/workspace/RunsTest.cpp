@@ -19,6 +19,13 @@ TEST_F(Workspace, RunsTheExperimentAndGoesBackToARunsSettings)
     EXPECT_EQ(workspace->experiment().settings().number("streams"), 2);
 }
 
+TEST_F(Workspace, RunsOfEqualSettingsStillSayHowTheyDifferFromTheRest)
+{
+    const std::array ids{run(4), run(2), run(4)};
+    EXPECT_THAT(ui::Runs::namesAmong({&get(ids[0]), &get(ids[1]), &get(ids[2])}),
+                ElementsAre("4 streams · Run 1", "2 streams", "4 streams · Run 3"));
+}
+
 TEST_F(Workspace, ShowsTheFirstRepetitionUntilTheRunHasEnded)
 {
     previews = true;

@@ -199,12 +199,13 @@ std::vector<QString> Runs::namesAmong(const std::vector<const Run*>& runs)
     std::vector<const core::Trace*> traces(runs.size());
     std::ranges::transform(runs, traces.begin(),
                            [](const Run* run) { return run->chart->trace.get(); });
-    const std::vector<std::string> distinct = distinctNames(traces);
+    std::vector<std::string> own(runs.size());
+    std::ranges::transform(runs, own.begin(),
+                           [](const Run* run) { return run->name.toStdString(); });
+    const std::vector<std::string> distinct = distinctNames(traces, std::move(own));
     std::vector<QString> names(runs.size());
     for (std::size_t i = 0; i < runs.size(); ++i)
-        names[i] = !runs[i]->givenName.isEmpty() ? runs[i]->givenName
-                   : distinct[i].empty()         ? runs[i]->name
-                                                 : qt(distinct[i]);
+        names[i] = runs[i]->givenName.isEmpty() ? qt(distinct[i]) : runs[i]->givenName;
     return names;
 }
 
