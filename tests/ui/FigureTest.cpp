@@ -192,6 +192,14 @@ TEST_F(Figures, OneThatWasKeptOpensInItsDialogAsItWas)
                 testing::AllOf(HasSubstr("kept-1.sstrace.gz"), HasSubstr("--title=Mine")));
 }
 
+TEST_F(Figures, TheirKeyWorksWhileAFieldHasTheFocus)
+{
+    ui.run();
+    ui.type("streams", "4");
+    inDialog([&] { press(Qt::Key_E, Qt::ControlModifier); },
+             [](QWidget& dialog) { QTest::keyClick(&dialog, Qt::Key_Escape); });
+}
+
 TEST_F(Figures, OfFormatVersion1OpenWhole)
 {
     EXPECT_THAT(words({TEST_DATA "/figure-1.ssfigure"}),

@@ -87,6 +87,9 @@ TEST_F(Teacher, OpensARowAndIsToldOfABaselineOrPartThatIsNotThere)
     ASSERT_NE(ui.workspace.runs().current(), nullptr);
     EXPECT_EQ(ui.workspace.runs().current()->path, files[1]);
 
+    reactivate();
+    press(Qt::Key_G, Qt::ControlModifier);
+    EXPECT_TRUE(table.isVisible());
     enter(ui.find<QLineEdit>("part"), "7");
     EXPECT_THAT(column(7)[0], HasSubstr("has no phase 7"));
     enter(ui.find<QLineEdit>("baseline"), folder.filePath("absent"));

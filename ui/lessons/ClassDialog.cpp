@@ -176,7 +176,7 @@ void ClassDialog::makeTable()
     m_table->setShowGrid(false);
     m_table->setWordWrap(false);
     m_table->setTabKeyNavigation(false);
-    m_table->setTextElideMode(Qt::ElideMiddle);
+
     m_table->setEditTriggers(QTableWidget::NoEditTriggers);
     m_table->setSelectionBehavior(QTableWidget::SelectRows);
     m_table
@@ -185,8 +185,11 @@ void ClassDialog::makeTable()
         ->setShortcutContext(Qt::WidgetShortcut);
     m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
     connect(m_table, &QTableWidget::itemSelectionChanged, this, &ClassDialog::showState);
-    connect(m_table, &QTableWidget::cellActivated, this,
-            [this](int row) { m_workspace.documents().open({m_files.at(row)}); });
+    connect(m_table, &QTableWidget::cellActivated, this, [this](int row) {
+        // It would cover the chart.
+        hide();
+        m_workspace.documents().open({m_files.at(row)});
+    });
 }
 
 void ClassDialog::dragEnterEvent(QDragEnterEvent* event)
@@ -287,8 +290,9 @@ void ClassDialog::showState()
     const bool isOne = chosen.size() == 1 && chosen[0].row() < std::ssize(rows);
     const QString remarks =
         isOne ? qt(remarksOf(rows[static_cast<std::size_t>(chosen[0].row())])) : "";
-    m_remarks->setText(
-        !remarks.isEmpty() || rows.empty() ? remarks : "Double-click a row to see its timeline.");
+    m_remarks->setText(!remarks.isEmpty() || rows.empty()
+                           ? remarks
+                           : "Double-click a row to see its timeline. Ctrl+G comes back here.");
     m_cancel->setText(isBusy() ? "Cancel" : "&Grade again");
     m_cancel->setEnabled(!m_files.isEmpty());
     m_save->setEnabled(isWhole && !rows.empty());

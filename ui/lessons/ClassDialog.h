@@ -15,8 +15,7 @@ namespace ui {
 
 class Workspace;
 
-/// The files of a whole class as one table. It stays open beside the window, which shows the row
-/// that is activated.
+/// The files of a whole class as one table. It keeps them while it is closed.
 class ClassDialog : public QDialog {
     Q_OBJECT
 

@@ -95,12 +95,13 @@ void LessonPanel::askForExam()
         form->addRow(label, box);
         return box;
     };
-    const QSpinBox* countBox = addNumber("&Questions", 1, 4, core::mostQuestions);
+    QSpinBox* countBox = addNumber("&Questions", 1, 4, core::mostQuestions);
     const QSpinBox* seedBox = addNumber("&Seed", 0, 1, INT_MAX);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     form->addRow(buttons);
     connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    countBox->selectAll();
     const bool accepted = dialog.exec() == QDialog::Accepted;
     const int count = countBox->value();
     const int seed = seedBox->value();

@@ -15,13 +15,16 @@
 #include "ui/workspace/Workspace.h"
 
 #include <QActionGroup>
+#include <QApplication>
 #include <QClipboard>
-#include <QGuiApplication>
 #include <QHBoxLayout>
+#include <QKeyEvent>
 #include <QMessageBox>
 
 namespace ui {
 namespace {
+
+constexpr QKeyCombination exportKey = Qt::CTRL | Qt::Key_E;
 
 constexpr const char* controls = R"(<table cellspacing="6" style="white-space: nowrap">
 <tr><td>Zoom at the pointer</td><td>wheel, pinch, <b>W</b> and <b>S</b></td></tr>
@@ -59,12 +62,24 @@ Menus::Menus(Workspace& workspace, Sidebar& sidebar, ResultView& result, SideTab
     corner->setContentsMargins(0, 0, 16, 0);
     corner->addWidget(new RunOnMenu(workspace), 0, Qt::AlignRight);
 
+    connect(qApp, &QApplication::focusChanged, this, [this](QWidget*, QWidget* focused) {
+        if (focused != nullptr && focused->window() == window())
+            focused->installEventFilter(this);
+    });
     connect(&workspace, &Workspace::stateChanged, this, &Menus::updateActions);
     connect(&workspace.documents(), &Documents::figureAsked, this,
             [this](const QString& path) { m_files.openFigure(path); });
     connect(&workspace.whatIfs(), &WhatIfs::changed, this, &Menus::updateActions);
     connect(&workspace.tracer().job(), &Job::busyChanged, this, &Menus::updateActions);
     updateActions();
+}
+
+/// On X11 a text field would take Ctrl+E for the end of the line.
+bool Menus::eventFilter(QObject* watched, QEvent* event)
+{
+    return (event->type() == QEvent::ShortcutOverride &&
+            static_cast<QKeyEvent*>(event)->keyCombination() == exportKey) ||
+           QMenuBar::eventFilter(watched, event);
 }
 
 void Menus::updateActions()
@@ -118,7 +133,7 @@ void Menus::makeFileMenus()
     menu->addSeparator();
     m_saveTraceAction = menu->addAction("&Save trace…", this, [this] { m_files.save(); });
     m_chartActions << m_saveTraceAction;
-    m_chartActions << menu->addAction("&Export picture…", Qt::CTRL | Qt::Key_E, this,
+    m_chartActions << menu->addAction("&Export picture…", exportKey, this,
                                       [this] { m_files.exportPicture(); });
     for (const auto& [text, suffix] : {std::pair("Export report (&HTML)…", "html"),
                                        {"Export for &Perfetto (JSON)…", "json"},
@@ -234,7 +249,7 @@ void Menus::makeLessonMenu()
                                         [this] { m_side.lessons().askForHandout(false); });
     m_idleActions << menu->addAction("Make an &exam with its key…", this,
                                      [this] { m_side.lessons().askForExam(); });
-    menu->addAction("Grade a &class…", this, &Menus::classAsked);
+    menu->addAction("Grade a &class…", Qt::CTRL | Qt::Key_G, this, &Menus::classAsked);
     menu->addAction("Open a &folder of lessons…", this, [this] {
         showLessons();
         m_side.lessons().askForFolder();

@@ -23,6 +23,9 @@ signals:
     void programAsked();
     void classAsked();
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     void makeFileMenus();
     void addScenarioActions(QMenu& menu);
