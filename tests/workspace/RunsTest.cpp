@@ -26,6 +26,15 @@ TEST_F(Workspace, RunsOfEqualSettingsStillSayHowTheyDifferFromTheRest)
                 ElementsAre("4 streams · Run 1", "2 streams", "4 streams · Run 3"));
 }
 
+TEST_F(Workspace, ANewRunJoinsThoseThatAreOnOneAxis)
+{
+    runs().setOnAxis(run(1), true);
+    const ui::RunId second = run(2);
+    EXPECT_FALSE(get(second).isOnAxis);
+    runs().setOnAxis(second, true);
+    EXPECT_TRUE(get(run(4)).isOnAxis);
+}
+
 TEST_F(Workspace, ShowsTheFirstRepetitionUntilTheRunHasEnded)
 {
     previews = true;

@@ -71,9 +71,13 @@ RunId Runs::add(Run run)
             erase(m_runs[row].id);
     }
     const Arrival arrival = run.isOfExperiment() ? Arrival::JustRan : Arrival::Chosen;
+    // While several runs are in view, a new one would otherwise not be seen.
+    const bool joinsAxis = !onAxis().empty() && !run.isFleeting();
     const RunId id = append(std::move(run));
     m_current = id;
     emit currentChanged(arrival);
+    if (joinsAxis)
+        setOnAxis(id, true);
     return id;
 }
 
