@@ -376,16 +376,21 @@ void Workspace::presentStep()
 void Workspace::showLessonRun(const ShownRun& run)
 {
     const bool isRecording = run.recording != nullptr;
-    if (const Run* listed = isRecording ? m_runs.find(*run.recording) : m_runs.find(*run.chart))
+    if (const Run* listed = isRecording ? m_runs.find(*run.recording) : m_runs.find(*run.chart)) {
         m_runs.select(listed->id);
-    else if (run.isFromFile)
-        m_runs.add({.kind = RunKind::File,
-                    .chart = run.chart,
-                    .name = QFileInfo(qt(m_player.runInForm()->file)).fileName(),
-                    .path = qt(m_player.runInForm()->file)});
-    else
-        m_runs.add({isRecording ? RunKind::Recording : RunKind::Experiment, run.chart, run.profile,
-                    run.recording});
+    } else {
+        Run shown{isRecording ? RunKind::Recording : RunKind::Experiment, run.chart, run.profile,
+                  run.recording};
+        if (run.isFromFile) {
+            const QString file = qt(m_player.runInForm()->file);
+            shown = {.kind = RunKind::File,
+                     .chart = run.chart,
+                     .name = QFileInfo(file).fileName(),
+                     .path = file};
+        }
+        // It is no part of a figure that the user is putting together.
+        m_runs.setOnAxis(m_runs.add(std::move(shown)), false);
+    }
     // The lesson speaks of the run as it was.
     m_whatIfs.switchAllOff();
 }
