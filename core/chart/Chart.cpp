@@ -14,9 +14,6 @@
 namespace core {
 namespace {
 
-/// Records. The findings of so many take about 0.1 s.
-constexpr std::size_t judgedInABlink = 200'000;
-
 Span withMargin(Span span)
 {
     return {span.start,
@@ -238,7 +235,7 @@ std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace, const
     }
     chart->rowStore = std::make_shared<const std::vector<Row>>(std::move(rows));
     chart->rows = *chart->rowStore;
-    if (!part.findingsMayFollow || source.operations.size() + source.calls.size() <= judgedInABlink)
+    if (source.operations.size() + source.calls.size() <= part.mostJudgedAtOnce)
         addFindings(*chart, progress);
     return chart;
 }

@@ -67,14 +67,17 @@ struct Chart {
     Index callOf(Record record) const;
 };
 
+/// Records. The findings of so many take about 0.1 s.
+inline constexpr std::size_t judgedInABlink = 200'000;
+
 /// What a chart's figures and findings are about.
 struct ChosenPart {
     Index phase = none; ///< the main one, if the trace has no such phase
     /// Narrows it further. It is given the trace, off the UI thread.
     std::function<Focus(const Trace&)> narrow{};
     bool withIdeal = false; ///< lays the ideal GPU beside it, and accounts for the difference
-    /// Leaves the findings of a large trace, which take most of the time, to `withFindings`.
-    bool findingsMayFollow = false;
+    /// With more records, the findings, which take most of the time, are left to `withFindings`.
+    std::size_t mostJudgedAtOnce = SIZE_MAX;
 };
 
 std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace,

@@ -57,8 +57,9 @@ void measure(std::uint32_t operations, int target)
     const double before = heapBytes();
     const auto trace = std::make_shared<const core::Trace>(test::largePipeline(operations));
     std::shared_ptr<const core::Chart> chart;
-    const double building = millisecondsOf(
-        [&] { chart = core::makeChart(trace, {}, {}, {}, {.findingsMayFollow = true}); });
+    const double building = millisecondsOf([&] {
+        chart = core::makeChart(trace, {}, {}, {}, {.mostJudgedAtOnce = core::judgedInABlink});
+    });
     const double judging = millisecondsOf([&] { chart = withFindings(chart); });
     fmt::print("{} operations and as many calls\n  memory: {:.0f} bytes per record (target 120); "
                "rows built in {:.0f} ms; findings follow in {:.0f} ms\n",

@@ -21,11 +21,11 @@ protected:
         return ask(request).value(nlohmann::json::json_pointer(pointer), nlohmann::json()).dump();
     }
 
-    void keep(const core::Trace& trace)
+    static std::string textOf(const core::Trace& trace)
     {
         std::string text;
         writeTrace(trace, [&](std::string_view line) { text += line; });
-        page.keepTrace(text);
+        return text;
     }
 
     web::Page page;
@@ -61,13 +61,48 @@ TEST_F(WebPage, TakesEveryStopOfEverySlider)
 
 TEST_F(WebPage, ShowsALargeTraceBeforeItsFindings)
 {
-    keep(test::largeLoop(110'000));
+    page.addToTrace(textOf(test::largeLoop(11'000)));
     EXPECT_EQ(ask(R"({"do":"open"})", "/view/is_judged"), "false");
     EXPECT_THAT(
         ask(R"({"do":"frame","width":900,"height":400,"events":[{"type":"key","key":"ArrowRight"}]})",
             "/frame/details/title"),
         HasSubstr("Upload"));
     EXPECT_THAT(ask(R"({"do":"judge"})", "/view/findings/0/fix"), HasSubstr("fix="));
+}
+
+TEST_F(WebPage, ReadsATraceInPiecesOfAnySize)
+{
+    const std::string text = textOf(test::largeLoop(12'000));
+    ASSERT_GT(text.size(), 2 * core::MiB);
+    web::ArrivingTrace whole;
+    whole.add(text);
+    const std::string expected = textOf(std::move(whole).finish());
+    EXPECT_EQ(std::ranges::count(expected, '\n'), std::ranges::count(text, '\n'));
+    for (const std::size_t size : {1U, 7U, 65'536U, 1'500'000U}) {
+        web::ArrivingTrace arriving;
+        for (std::size_t at = 0; at < text.size(); at += size)
+            arriving.add(std::string_view(text).substr(at, size));
+        EXPECT_TRUE(textOf(std::move(arriving).finish()) == expected) << size;
+    }
+}
+
+TEST_F(WebPage, RefusesABadTraceBeforeItsEndAndThenOpensAnother)
+{
+    const std::string good = textOf(test::largeLoop(10));
+    const std::string header = good.substr(0, good.find('\n') + 1);
+    const std::string endless(2 * core::MiB, 'x');
+    for (const auto& [start, cause] : {std::pair<std::string, const char*>{"", "only .sstrace"},
+                                       {header, "a line longer than"},
+                                       {header + "{\n", "Line 2 is damaged"}}) {
+        page.beginTrace();
+        EXPECT_TRUE(page.addToTrace(start));
+        EXPECT_FALSE(page.addToTrace(endless));
+        EXPECT_THAT(ask(R"({"do":"open"})", "/error"), HasSubstr(cause));
+    }
+    page.addToTrace(header); // as of a file whose gzip broke off
+    page.beginTrace();
+    page.addToTrace(good);
+    EXPECT_EQ(ask(R"({"do":"open"})", "/view/has_work"), "true");
 }
 
 } // namespace

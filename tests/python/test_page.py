@@ -124,7 +124,11 @@ def test_names_stay_text(page, show, tmp_path):
 
 def test_a_browser_that_cannot_run_it_shows_the_still_page(page, tmp_path):
     output_of(PROGRAM, "predict", "pipeline", "--profile", "t4", "-o", tmp_path / "page.html")
-    page.add_init_script("delete window.DecompressionStream")
+    page.add_init_script("""window.Blob = class extends Blob {
+        constructor(workersScript, options) {
+            super(["delete self.DecompressionStream;", ...workersScript], options);
+        }
+    }""")
     page.goto((tmp_path / "page.html").as_uri())
     expect(page.locator(".warning").first).to_contain_text("The viewer did not start")
     expect(page.locator("#still svg")).to_be_visible()
@@ -162,6 +166,21 @@ def test_a_dropped_file_opens_and_a_bad_one_keeps_the_chart(page, show):
     page.evaluate(drop, "Dear teacher")
     expect(page.locator("#error")).to_contain_text("only .sstrace")
     expect(page.locator("#figures")).to_contain_text("7.00 µs")
+
+
+def test_a_damaged_gzip_keeps_the_title_and_the_edits(page, show, tmp_path):
+    show("site")
+    good = RECORDINGS / "pipeline-pageable.sstrace.gz"
+    page.locator("input[type=file]").set_input_files(good)
+    expect(page.locator("main h1")).to_contain_text(good.name)
+    press(page.locator("#findings"), "Try the fix")
+    expect(page.locator("section.edit")).to_have_count(1)
+    (tmp_path / "cut.gz").write_bytes(good.read_bytes()[:-200])
+    page.locator("input[type=file]").set_input_files(tmp_path / "cut.gz")
+    expect(page.locator("#error")).to_contain_text("Cannot open cut.gz. The file is damaged")
+    page.locator("#knobs input[type=range]").first.press("ArrowRight")
+    expect(page.locator("section.edit")).to_have_count(2)
+    expect(page.locator("main h1")).to_contain_text(good.name)
 
 
 def test_the_editor_predicts_each_keystroke_and_keeps_its_text(page, show):

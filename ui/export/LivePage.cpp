@@ -28,6 +28,13 @@ QByteArray wholeFile(const QString& path)
     return file.readAll();
 }
 
+QByteArray dataElement(const QByteArray& id, const QJsonDocument& data)
+{
+    // With no '<' in it, nothing in the data can end its element.
+    return R"(<script type="application/json" id=")" + id + R"(">)" +
+           data.toJson(QJsonDocument::Compact).replace('<', "\\u003c") + "</script>";
+}
+
 std::size_t recordsOf(const core::Trace& trace)
 {
     return trace.operations.size() + trace.calls.size() + trace.ranges.size() +
@@ -92,16 +99,15 @@ QByteArray livePart(QJsonObject payload, const Theme& theme)
     payload["inks"] = inks;
     payload["glue"] = QString::fromUtf8(wholeFile(engineFile("engine.js")));
     payload["engine"] = QString::fromLatin1(wholeFile(engineFile("engine.wasm.gz")).toBase64());
-    // With no '<' in it, nothing in the payload can end its element.
-    QByteArray part =
-        "<style>" + wholeFile(":/page/page.css") +
-        R"(</style><script id="payload" type="application/json">)" +
-        QJsonDocument(payload).toJson(QJsonDocument::Compact).replace('<', "\\u003c") +
-        "</script><script>\n\"use strict\";\n";
+    const QJsonDocument traces(payload.take("traces").toArray());
+    QByteArray part = "<style>" + wholeFile(":/page/page.css") + "</style>" +
+                      dataElement("payload", QJsonDocument(payload)) +
+                      "<script>\n\"use strict\";\n";
     for (const char* name :
          {"engine", "painter", "widgets", "timeline", "viewer", "editor", "lessons", "start"})
         part += wholeFile(QString(":/page/%1.js").arg(name));
-    return part + "</script>";
+    // The engine starts while the browser is still reading the traces.
+    return part + "</script>" + dataElement("traces", traces);
 }
 
 } // namespace ui

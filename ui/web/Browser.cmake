@@ -22,5 +22,6 @@ target_link_libraries(engine PRIVATE page-exports)
 # Above -O1 the link runs Binaryen, of which conda-forge pairs too old a release with this Emscripten.
 target_link_options(engine PRIVATE -O1 -fwasm-exceptions --no-entry -sALLOW_MEMORY_GROWTH
     -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=4MB -sFILESYSTEM=0 -sENVIRONMENT=worker -sMODULARIZE
-    -sEXPORT_NAME=startEngine -sDYNAMIC_EXECUTION=0 
-    -sEXPORTED_FUNCTIONS=_roomFor,_keepTrace,_answer -sEXPORTED_RUNTIME_METHODS=HEAPU8,UTF8ToString)
+    -sEXPORT_NAME=startEngine -sDYNAMIC_EXECUTION=0
+    -sEXPORTED_FUNCTIONS=_roomFor,_beginTrace,_addToTrace,_answer
+    -sEXPORTED_RUNTIME_METHODS=HEAPU8,UTF8ToString)

@@ -1,8 +1,6 @@
-// The three functions that the script calls. Text goes in through one buffer.
+// The functions that the script calls. Text goes in through one buffer.
 
 #include "ui/web/Page.h"
-
-#include <utility>
 
 namespace {
 
@@ -26,9 +24,14 @@ extern "C" char* roomFor(std::size_t bytes)
     return state().given.data();
 }
 
-extern "C" void keepTrace()
+extern "C" void beginTrace()
 {
-    state().page.keepTrace(std::exchange(state().given, {}));
+    state().page.beginTrace();
+}
+
+extern "C" bool addToTrace()
+{
+    return state().page.addToTrace(state().given);
 }
 
 /// The reply lasts until the next one.

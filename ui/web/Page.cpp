@@ -1,10 +1,7 @@
 #include "ui/web/Page.h"
 
-#include "core/formats/Admission.h"
 #include "core/formats/BundledProfiles.h"
-#include "core/formats/ReadAhead.h"
 #include "core/formats/Report.h"
-#include "core/formats/TraceReader.h"
 #include "core/lesson/Figures.h"
 #include "core/lesson/Puzzle.h"
 #include "core/whatif/ChangeText.h"
@@ -12,7 +9,6 @@
 #include "ui/web/ChartJson.h"
 #include "ui/web/Editor.h"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <utility>
@@ -22,23 +18,12 @@ namespace {
 
 using core::Json;
 
-core::Trace readText(std::string text)
+std::shared_ptr<const core::Chart> firstChart(std::shared_ptr<const core::Trace> trace,
+                                              core::Index phase)
 {
-    if (text.substr(0, 300).find(R"("sstrace")") == std::string::npos)
-        core::refuse("This page opens only .sstrace files. The Streamscope program opens those of "
-                     "other tools, and can save them as that.");
-    core::TraceReader reader(std::ssize(text));
-    const std::size_t whole = text.rfind('\n') + 1;
-    const std::string last = text.substr(whole);
-    text.resize(whole);
-    reader.feed(core::ReadAhead(std::move(text)));
-    reader.feedLast(last);
-    core::Trace trace = admitted(std::move(reader).finish());
-    if (trace.operations.size() + trace.calls.size() > mostRecords)
-        core::refuse(fmt::format(
-            "This page opens at most {} operations and calls. Use the Streamscope program.",
-            core::formatCount(mostRecords)));
-    return trace;
+    // Findings take several times as long here as on the native program's threads.
+    return makeChart(std::move(trace), {}, {}, {},
+                     {.phase = phase, .mostJudgedAtOnce = core::judgedInABlink / 10});
 }
 
 const core::Profile& profileNamed(const std::string& id)
@@ -53,16 +38,15 @@ const core::Profile& profileNamed(const std::string& id)
 
 void Page::adopt(core::Trace trace, core::Index phase, Viewer::Range range)
 {
-    m_original = makeChart(std::make_shared<const core::Trace>(std::move(trace)), {}, {}, {},
-                           {.phase = phase, .findingsMayFollow = true});
+    m_original = firstChart(std::make_shared<const core::Trace>(std::move(trace)), phase);
     m_study.reset();
     m_viewer.show(m_original, range);
 }
 
 void Page::open(const Json& request)
 {
-    adopt(readText(std::exchange(m_text, {})), request.value("phase", core::none),
-          Viewer::Range::OfWork);
+    const auto arrived = std::exchange(m_arriving, std::make_unique<ArrivingTrace>());
+    adopt(std::move(*arrived).finish(), request.value("phase", core::none), Viewer::Range::OfWork);
     m_opened = m_original->trace;
     m_viewer.look() = {};
     if (request.contains("range"))
@@ -86,8 +70,7 @@ void Page::predict(const Json& request, Json& reply)
 
 void Page::choosePhase(core::Index phase)
 {
-    m_original =
-        makeChart(m_original->trace, {}, {}, {}, {.phase = phase, .findingsMayFollow = true});
+    m_original = firstChart(m_original->trace, phase);
     m_viewer.show(m_original, Viewer::Range::OfWork);
 }
 
@@ -109,8 +92,7 @@ void Page::edit(const Json& request)
     }
     if (!m_study)
         m_study = std::make_unique<core::Study>(m_original->trace);
-    m_viewer.show(makeChart(whatIfRun(*m_study, changes).trace, {}, {}, {},
-                            {.phase = m_original->phase, .findingsMayFollow = true}),
+    m_viewer.show(firstChart(whatIfRun(*m_study, changes).trace, m_original->phase),
                   Viewer::Range::Kept);
 }
 

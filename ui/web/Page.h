@@ -1,19 +1,19 @@
 #pragma once
 
 #include "core/whatif/Study.h"
+#include "ui/web/ArrivingTrace.h"
 #include "ui/web/Viewer.h"
 
 namespace web {
-
-/// Of operations and calls together. A browser gives WebAssembly 4 GiB at most, and one thread.
-inline constexpr std::size_t mostRecords = 1'000'000;
 
 /// All the state of the page for browsers. The script sends it requests and shows the replies,
 /// whose forms are in `script/types.d.ts`.
 class Page {
 public:
-    /// The text of an .sstrace, for the next request to open.
-    void keepTrace(std::string text) { m_text = std::move(text); }
+    /// Begins the trace that the next request is to open.
+    void beginTrace() { m_arriving = std::make_unique<ArrivingTrace>(); }
+    /// More of its text. False if the rest is not wanted.
+    bool addToTrace(std::string_view piece) { return m_arriving->add(piece); }
     /// After a reply with an `error`, the chart is as it was.
     std::string answer(const std::string& requestText);
 
@@ -29,7 +29,7 @@ private:
     void light(const core::Json& request);
 
     Viewer m_viewer;
-    std::string m_text;
+    std::unique_ptr<ArrivingTrace> m_arriving = std::make_unique<ArrivingTrace>();
     SharedChart m_original; ///< with no edit, on the chosen phase
     std::unique_ptr<core::Study> m_study;
     std::shared_ptr<const core::Trace> m_opened; ///< last; a puzzle's attempts are held against it

@@ -11,7 +11,7 @@ std::shared_ptr<const core::Chart> chartOfFile(const Services& services, const Q
 {
     return core::makeChart(std::make_shared<const core::Trace>(
                                services.open(QFile::encodeName(path).toStdString(), progress)),
-                           progress, {}, {}, {.findingsMayFollow = true});
+                           progress, {}, {}, {.mostJudgedAtOnce = core::judgedInABlink});
 }
 
 std::shared_ptr<const core::Chart>

@@ -99,9 +99,10 @@ void Comparer::compare()
     m_job.start(
         [=, this, id = run->id, phase = m_phase](const core::Progress& progress) -> Job::Finish {
             return [=, this,
-                    chart = core::makeChart(
-                        own->trace, progress, with, own->prediction,
-                        {.phase = phase, .withIdeal = withIdeal, .findingsMayFollow = true})] {
+                    chart = core::makeChart(own->trace, progress, with, own->prediction,
+                                            {.phase = phase,
+                                             .withIdeal = withIdeal,
+                                             .mostJudgedAtOnce = core::judgedInABlink})] {
                 show(id, chart, estimate, origins);
             };
         });

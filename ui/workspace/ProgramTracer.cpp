@@ -86,8 +86,8 @@ void ProgramTracer::record(const core::ProgramSpec& spec, const Run* last)
         if (!result.trace)
             return [this, message] { emit ended(message); };
         Run run{.kind = RunKind::Program,
-                .chart =
-                    core::makeChart(result.trace, progress, {}, {}, {.findingsMayFollow = true}),
+                .chart = core::makeChart(result.trace, progress, {}, {},
+                                         {.mostJudgedAtOnce = core::judgedInABlink}),
                 .folders = foldersOf(spec)};
         if (before)
             run.remark = compareWithWhatIf(*before, *run.chart, progress);

@@ -1,6 +1,6 @@
 // The list of lessons, and their steps. A chart or a finding that would give the answer away waits for it.
 /* exported Course */
-/* global Editor, button, el, paragraphs, unpack */
+/* global Editor, button, bytesOf, el, paragraphs */
 
 class Course {
   /**
@@ -61,7 +61,7 @@ class Course {
     const isAsking = step.options.length > 0;
     classList.toggle("veiled", step.trace < 0 || (step.starts_run && !step.secret && (isAsking || !!step.flip)));
     classList.toggle("secret", (step.secret && isAsking) || step.goal > 0);
-    if (step.trace >= 0) await this.viewer.open(await unpack(this.payload.traces[step.trace], "deflate"));
+    if (step.trace >= 0) await this.viewer.open(bytesOf(this.payload.traces[step.trace]));
 
     const outcome = el("div", { id: "outcome", hidden: true, innerHTML: step.outcome });
     outcome.append(...paragraphs("code", step.code.join("\n")));

@@ -1,25 +1,5 @@
 // Starts the viewer in place of the still page, which comes back if that fails.
-/* global Course, Editor, Viewer, button, connect, el, inflate, unpack */
-
-/**
- * @param {Viewer} viewer
- * @param {File} file
- */
-async function openFile(viewer, file) {
-  const mostBytes = 400e6;
-  try {
-    const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
-    const isGzip = first === 0x1f && second === 0x8b;
-    if (file.size > (isGzip ? mostBytes / 20 : mostBytes))
-      throw new Error("It is over 400 MB, or 20 MB gzipped. Use the Streamscope program.");
-    const text = await (isGzip ? inflate(file, "gzip") : file).text();
-    viewer.title = file.name;
-    document.body.classList.remove("veiled", "secret");
-    await viewer.open(new TextEncoder().encode(text).buffer);
-  } catch (error) {
-    viewer.complain(`Cannot open ${file.name}. ${/** @type {Error} */ (error).message}`);
-  }
-}
+/* global Course, Editor, Viewer, button, bytesOf, connect, el */
 
 /**
  * The scenario's text outlasts the page, where the browser allows that.
@@ -45,7 +25,7 @@ function sidebar(viewer, payload) {
   const editor = new Editor(viewer, keptText() || template.argument, () => keptText(editor.area.value));
   const pane = el("div", {}, course.element);
   const picker = el("input", { type: "file", hidden: true });
-  picker.onchange = () => Array.from(picker.files || [], (file) => openFile(viewer, file));
+  picker.onchange = () => Array.from(picker.files || [], (file) => viewer.open(file));
   const show = (/** @type {HTMLElement} */ element) => {
     viewer.title = "";
     course.showList();
@@ -65,13 +45,21 @@ function sidebar(viewer, payload) {
     pane);
 }
 
+/** @param {string} id */
+function dataOf(id) {
+  return JSON.parse(/** @type {HTMLElement} */ (document.getElementById(id)).textContent || "");
+}
+
 async function start() {
-  const data = /** @type {HTMLElement} */ (document.getElementById("payload"));
   /** @type {Payload} */
-  const payload = JSON.parse(data.textContent || "");
-  const [ask, trace] = await Promise.all([connect(payload), unpack(payload.traces[0], "deflate")]);
-  const viewer = new Viewer(ask, payload);
-  await viewer.start();
+  const payload = dataOf("payload");
+  const viewer = new Viewer(connect(payload), payload);
+  // The traces follow this script in the file.
+  const read = new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve)).then(() => {
+    payload.traces = dataOf("traces");
+    return bytesOf(payload.traces[0]);
+  });
+  const [trace] = await Promise.all([read, viewer.start()]);
   document.body.append(el("div", { id: "live" },
     ...(payload.lessons ? [sidebar(viewer, payload)] : []),
     el("div", { id: "stage" }, viewer.error, viewer.element)));
@@ -79,7 +67,7 @@ async function start() {
   document.ondrop = (event) => {
     if (!event.dataTransfer || event.dataTransfer.files.length === 0) return;
     event.preventDefault();
-    openFile(viewer, event.dataTransfer.files[0]);
+    viewer.open(event.dataTransfer.files[0]);
   };
   Object.assign(window, { viewer }); // for the tests, and for a course page's own script
   await viewer.open(trace, payload.opening);

@@ -113,11 +113,17 @@ interface Payload {
   lessons?: Lesson[];
 }
 
+/** Deflated bytes from the payload, or a user's file, which may be gzipped. */
+type TraceSource = Uint8Array | File;
+
+type Ask = (request: object, trace?: TraceSource) => Promise<Reply>;
+
 interface Engine {
   HEAPU8: Uint8Array;
   UTF8ToString(address: number): string;
   _roomFor(bytes: number): number;
-  _keepTrace(): void;
+  _beginTrace(): void;
+  _addToTrace(): number;
   _answer(): number;
 }
 

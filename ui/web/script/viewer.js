@@ -4,7 +4,7 @@
 
 class Viewer {
   /**
-   * @param {(request: object, trace?: ArrayBuffer) => Promise<Reply>} ask
+   * @param {Ask} ask
    * @param {Payload} payload
    */
   constructor(ask, payload) {
@@ -48,16 +48,28 @@ class Viewer {
     this.offers = offers;
   }
 
+  /** @param {object} request */
+  async send(request) {
+    return this.follow(await this.wait(request));
+  }
+
   /**
-   * Shows what the reply changes.
    * @param {object} request
-   * @param {ArrayBuffer} [trace]
-   * @returns {Promise<Reply>}
+   * @param {TraceSource} [trace]
    */
-  async send(request, trace) {
+  async wait(request, trace) {
     document.body.classList.add("busy");
     const reply = await this.ask(request, trace);
     document.body.classList.remove("busy");
+    return reply;
+  }
+
+  /**
+   * Shows what the reply changes.
+   * @param {Reply} reply
+   * @returns {Promise<Reply>}
+   */
+  async follow(reply) {
     this.complain(reply.error || "");
     if (reply.view) this.show(reply.view);
     const drawn = this.timeline.draw();
@@ -72,13 +84,21 @@ class Viewer {
   }
 
   /**
-   * @param {ArrayBuffer} trace
+   * One that is refused leaves the chart, its title and its edits as they are.
+   * @param {TraceSource} trace
    * @param {object} opening
    */
-  open(trace, opening = {}) {
+  async open(trace, opening = {}) {
+    const name = trace instanceof File ? trace.name : "";
+    const reply = await this.wait({ do: "open", ...opening }, trace);
+    if (reply.error) return this.complain(name ? `Cannot open ${name}. ${reply.error}` : reply.error);
+    if (name) {
+      this.title = name;
+      document.body.classList.remove("veiled", "secret");
+    }
     this.timeline.fitsRows = true;
     this.forgetEdits();
-    return this.send({ do: "open", ...opening }, trace);
+    await this.follow(reply);
   }
 
   forgetEdits() {

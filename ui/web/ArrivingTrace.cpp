@@ -1,0 +1,63 @@
+#include "ui/web/ArrivingTrace.h"
+
+#include "core/formats/Admission.h"
+#include "core/formats/Lines.h"
+#include "core/formats/ReadAhead.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace web {
+namespace {
+
+constexpr std::int64_t mostTextBytes = 400'000'000;
+
+} // namespace
+
+void ArrivingTrace::readWholeLines()
+{
+    constexpr std::size_t headerBytes = 300;
+    const bool isFirst = m_bytes == std::ssize(m_unread);
+    if (isFirst && m_unread.substr(0, headerBytes).find(R"("sstrace")") == std::string::npos)
+        core::refuse("This page opens only .sstrace files. The Streamscope program opens those of "
+                     "other tools, and can save them as that.");
+    if (m_bytes > mostTextBytes)
+        core::refuse("This page opens at most 400 MB, once unpacked. Use the Streamscope program.");
+    const std::size_t whole = m_unread.rfind('\n') + 1;
+    std::string lines = std::exchange(m_unread, m_unread.substr(whole));
+    lines.resize(whole);
+    m_reader.feed(core::ReadAhead(std::move(lines)));
+    // It refuses a line that is already too long.
+    core::LineSplitter().feed(m_unread, [](std::string_view) {});
+}
+
+bool ArrivingTrace::add(std::string_view piece)
+try {
+    if (m_refusal)
+        return false;
+    m_unread += piece;
+    m_bytes += std::ssize(piece);
+    if (std::ssize(m_unread) > core::longestLine)
+        readWholeLines();
+    return true;
+} catch (const std::exception&) {
+    m_refusal = std::current_exception();
+    return false;
+}
+
+core::Trace ArrivingTrace::finish() &&
+{
+    if (m_refusal)
+        std::rethrow_exception(m_refusal);
+    readWholeLines();
+    m_reader.feedLast(m_unread);
+    core::Trace trace = admitted(std::move(m_reader).finish());
+    if (trace.operations.size() + trace.calls.size() > mostRecords)
+        core::refuse(fmt::format(
+            "This page opens at most {} operations and calls. Use the Streamscope program.",
+            core::formatCount(mostRecords)));
+    return trace;
+}
+
+} // namespace web

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/formats/TraceReader.h"
+
+#include <exception>
+
+namespace web {
+
+/// Of operations and calls together. A browser gives WebAssembly 4 GiB at most, and one thread.
+inline constexpr std::size_t mostRecords = 1'000'000;
+
+/// Reads the text of an .sstrace while the script unpacks it, so the whole text is never in memory.
+class ArrivingTrace {
+public:
+    /// A piece may end anywhere. False once the text is refused; `finish` then says why.
+    bool add(std::string_view piece);
+    /// Throws an Error that names the cause and the way out.
+    core::Trace finish() &&;
+
+private:
+    void readWholeLines();
+
+    core::TraceReader m_reader;
+    std::string m_unread;
+    std::int64_t m_bytes = 0;
+    std::exception_ptr m_refusal;
+};
+
+} // namespace web
