@@ -3,6 +3,7 @@
 #include "core/formats/Fields.h"
 #include "core/trace/SpanSet.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace core {
@@ -41,8 +42,10 @@ bool Repeats::add(std::string_view line)
         !takeNumber(line, R"(,"correlation":)", correlation) ||
         std::max(span.start, span.end) > Fields::largest)
         return false;
-    const auto known = m_known.find(line);
-    if (known == m_known.end() || known->second.type != m_type) {
+    const auto [first, last] = m_known.equal_range(line);
+    const auto known =
+        std::find_if(first, last, [&](const auto& one) { return one.second.type == m_type; });
+    if (known == last) {
         m_rest = line;
         m_operations = trace.operations.size();
         m_calls = trace.calls.size();
@@ -67,7 +70,7 @@ void Repeats::learn()
     const bool isCall = m_type == "call";
     const std::size_t index = isCall ? m_calls : m_operations;
     if (!m_rest.empty() && index < (isCall ? trace.calls.size() : trace.operations.size()))
-        m_known[m_rest] = {m_type, static_cast<Index>(index)};
+        m_known.emplace(m_rest, Known{m_type, static_cast<Index>(index)});
 }
 
 } // namespace core

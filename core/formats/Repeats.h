@@ -25,7 +25,7 @@ private:
     };
 
     TraceBuilder& m_builder;
-    std::unordered_map<std::string_view, Known> m_known; ///< by the rest of the line
+    std::unordered_multimap<std::string_view, Known> m_known; ///< by the rest of the line
     // Of the last line. The rest is empty if it is of another form.
     std::string_view m_type;
     std::string_view m_rest;
