@@ -1,60 +1,33 @@
 #include "core/formats/Repeats.h"
 
-#include "core/formats/Fields.h"
-#include "core/trace/SpanSet.h"
+#include "core/formats/TimedLine.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace core {
-namespace {
-
-/// Takes `key` and its number from the front, if JSON allows the number and a field follows.
-template <typename Number>
-bool takeNumber(std::string_view& text, std::string_view key, Number& number)
-{
-    if (!text.starts_with(key))
-        return false;
-    text.remove_prefix(key.size());
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    const auto digits = static_cast<std::size_t>(end - text.data());
-    const bool isPlain = error == std::errc() && (text[0] > '0' || digits == 1);
-    text.remove_prefix(digits);
-    return isPlain && text.starts_with(',');
-}
-
-} // namespace
 
 bool Repeats::add(std::string_view line)
 {
-    constexpr std::string_view opening = R"({"type":")";
     const Trace& trace = m_builder.trace();
     m_rest = {};
-    if (!line.starts_with(opening))
+    const std::optional<TimedLine> found = TimedLine::of(line);
+    if (!found)
         return false;
-    line.remove_prefix(opening.size());
-    m_type = line.substr(0, line.find('"'));
-    line.remove_prefix(m_type.size());
-    Span span;
-    std::uint32_t correlation = 0;
-    if (!takeNumber(line, R"(","start":)", span.start) ||
-        !takeNumber(line, R"(,"end":)", span.end) ||
-        !takeNumber(line, R"(,"correlation":)", correlation) ||
-        std::max(span.start, span.end) > Fields::largest)
-        return false;
-    const auto [first, last] = m_known.equal_range(line);
+    const TimedLine& timed = *found;
+    m_type = timed.type;
+    const auto [first, last] = m_known.equal_range(timed.rest);
     const auto known =
         std::find_if(first, last, [&](const auto& one) { return one.second.type == m_type; });
     if (known == last) {
-        m_rest = line;
+        m_rest = timed.rest;
         m_operations = trace.operations.size();
         m_calls = trace.calls.size();
         return false;
     }
     const auto again = [&](auto record) {
-        record.start = span.start;
-        record.end = span.end;
-        record.correlation = correlation;
+        record.start = timed.span.start;
+        record.end = timed.span.end;
+        record.correlation = timed.correlation;
         m_builder.add(record);
     };
     if (m_type == "call")

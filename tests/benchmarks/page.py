@@ -1,5 +1,6 @@
 """Times the page for browsers in Chromium, on a made-up loop. Usage: page.py STREAMSCOPE"""
 
+import random
 import shutil
 import statistics
 import subprocess
@@ -34,14 +35,17 @@ def describe(what: str, times: list[float]) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         trace, file = Path(scratch, "loop.sstrace"), Path(scratch, "loop.html")
+        # Regular times would pack into nothing, unlike a recording's.
+        noise = random.Random(1).randrange
         with trace.open("w") as lines:
             lines.write('{"type":"header","format":"sstrace","version":"1.1","origin":"predicted"}\n')
             for i in range(100_000):
-                start, kind = 6000 * i + i * 7919 % 900, ("upload", "kernel", "download")[i % 3]
+                start, kind = 6000 * i + noise(900), ("upload", "kernel", "download")[i % 3]
                 call = "cudaLaunchKernel" if kind == "kernel" else "cudaMemcpyAsync"
-                lines.write(f'{{"type":"call","start":{start},"end":{start + 4000},'
+                lines.write(f'{{"type":"call","start":{start},"end":{start + 3000 + noise(1000)},'
                             f'"correlation":{i + 1},"name":"{call}"}}\n'
-                            f'{{"type":"{kind}","start":{start + 5000},"end":{start + 10_000},'
+                            f'{{"type":"{kind}","start":{start + 4500 + noise(1000)},'
+                            f'"end":{start + 9000 + noise(2000)},'
                             f'"correlation":{i + 1},"stream":{i // 3 % 8}}}\n')
             lines.write('{"type":"end"}\n')
         subprocess.run([sys.argv[1], "export", trace, "-o", file], check=True)

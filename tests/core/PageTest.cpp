@@ -78,11 +78,18 @@ TEST_F(WebPage, ReadsATraceInPiecesOfAnySize)
     whole.add(text);
     const std::string expected = textOf(std::move(whole).finish());
     EXPECT_EQ(std::ranges::count(expected, '\n'), std::ranges::count(text, '\n'));
+    std::string shorthand;
+    core::ShorthandWriter writer;
+    core::LineSplitter().feed(text, [&](std::string_view line) { writer.append(line, shorthand); });
+    EXPECT_LT(shorthand.size(), text.size() / 5);
     for (const std::size_t size : {1U, 7U, 65'536U, 1'500'000U}) {
-        web::ArrivingTrace arriving;
-        for (std::size_t at = 0; at < text.size(); at += size)
-            arriving.add(std::string_view(text).substr(at, size));
-        EXPECT_TRUE(textOf(std::move(arriving).finish()) == expected) << size;
+        for (const bool isShorthand : {false, true}) {
+            const std::string_view given = isShorthand ? std::string_view(shorthand) : text;
+            web::ArrivingTrace arriving(isShorthand);
+            for (std::size_t at = 0; at < given.size(); at += size)
+                arriving.add(given.substr(at, size));
+            EXPECT_TRUE(textOf(std::move(arriving).finish()) == expected) << size;
+        }
     }
 }
 
@@ -94,13 +101,13 @@ TEST_F(WebPage, RefusesABadTraceBeforeItsEndAndThenOpensAnother)
     for (const auto& [start, cause] : {std::pair<std::string, const char*>{"", "only .sstrace"},
                                        {header, "a line longer than"},
                                        {header + "{\n", "Line 2 is damaged"}}) {
-        page.beginTrace();
+        page.beginTrace(false);
         EXPECT_TRUE(page.addToTrace(start));
         EXPECT_FALSE(page.addToTrace(endless));
         EXPECT_THAT(ask(R"({"do":"open"})", "/error"), HasSubstr(cause));
     }
     page.addToTrace(header); // as of a file whose gzip broke off
-    page.beginTrace();
+    page.beginTrace(false);
     page.addToTrace(good);
     EXPECT_EQ(ask(R"({"do":"open"})", "/view/has_work"), "true");
 }

@@ -1,5 +1,7 @@
 #include "ui/export/LivePage.h"
 
+#include "core/formats/Lines.h"
+#include "core/formats/Shorthand.h"
 #include "core/formats/TraceWriter.h"
 #include "ui/Text.h"
 
@@ -12,7 +14,7 @@
 namespace ui {
 namespace {
 
-/// Such a page is about 10 MB, and takes a few seconds to open.
+/// Such a page takes a few seconds to open.
 constexpr std::size_t mostRecordsInPage = 600'000;
 
 QString engineFile(const char* name)
@@ -68,13 +70,15 @@ std::string whyStill(const core::Chart& chart, const PictureOptions& options)
 QString packedTrace(const core::Trace& trace, const std::vector<core::Marker>& markers,
                     const core::Progress& progress)
 {
-    QByteArray text;
-    writeTrace(trace, {markers}, [&](std::string_view line) {
+    std::string text;
+    core::ShorthandWriter shorthand;
+    core::LineSplitter lines;
+    writeTrace(trace, {markers}, [&](std::string_view written) {
         progress.throwIfCancelled();
-        text.append(QByteArrayView(line));
+        lines.feed(written, [&](std::string_view line) { shorthand.append(line, text); });
     });
     constexpr qsizetype qtsLengthField = 4;
-    return qCompress(text).mid(qtsLengthField).toBase64();
+    return qCompress(QByteArray::fromStdString(text)).mid(qtsLengthField).toBase64();
 }
 
 QJsonObject payloadOf(const core::Chart& chart, const PictureOptions& options,

@@ -1,7 +1,6 @@
 #include "ui/web/ArrivingTrace.h"
 
 #include "core/formats/Admission.h"
-#include "core/formats/Lines.h"
 #include "core/formats/ReadAhead.h"
 
 #include <fmt/format.h>
@@ -18,15 +17,16 @@ constexpr std::int64_t mostTextBytes = 400'000'000;
 void ArrivingTrace::readWholeLines()
 {
     constexpr std::size_t headerBytes = 300;
-    const bool isFirst = m_bytes == std::ssize(m_unread);
-    if (isFirst && m_unread.substr(0, headerBytes).find(R"("sstrace")") == std::string::npos)
+    if (m_readBytes == 0 &&
+        m_unread.substr(0, headerBytes).find(R"("sstrace")") == std::string::npos)
         core::refuse("This page opens only .sstrace files. The Streamscope program opens those of "
                      "other tools, and can save them as that.");
-    if (m_bytes > mostTextBytes)
+    if (m_readBytes + std::ssize(m_unread) > mostTextBytes)
         core::refuse("This page opens at most 400 MB, once unpacked. Use the Streamscope program.");
     const std::size_t whole = m_unread.rfind('\n') + 1;
     std::string lines = std::exchange(m_unread, m_unread.substr(whole));
     lines.resize(whole);
+    m_readBytes += std::ssize(lines);
     m_reader.feed(core::ReadAhead(std::move(lines)));
     // It refuses a line that is already too long.
     core::LineSplitter().feed(m_unread, [](std::string_view) {});
@@ -36,8 +36,11 @@ bool ArrivingTrace::add(std::string_view piece)
 try {
     if (m_refusal)
         return false;
-    m_unread += piece;
-    m_bytes += std::ssize(piece);
+    if (m_isShorthand)
+        m_shortLines.feed(piece,
+                          [&](std::string_view line) { m_shorthand.append(line, m_unread); });
+    else
+        m_unread += piece;
     if (std::ssize(m_unread) > core::longestLine)
         readWholeLines();
     return true;

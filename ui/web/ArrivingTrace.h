@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/formats/Lines.h"
+#include "core/formats/Shorthand.h"
 #include "core/formats/TraceReader.h"
 
 #include <exception>
@@ -12,6 +14,9 @@ inline constexpr std::size_t mostRecords = 1'000'000;
 /// Reads the text of an .sstrace while the script unpacks it, so the whole text is never in memory.
 class ArrivingTrace {
 public:
+    /// A page's own traces are in shorthand, and a user's files are not.
+    explicit ArrivingTrace(bool isShorthand = false) : m_isShorthand(isShorthand) {}
+
     /// A piece may end anywhere. False once the text is refused; `finish` then says why.
     bool add(std::string_view piece);
     /// Throws an Error that names the cause and the way out.
@@ -20,9 +25,12 @@ public:
 private:
     void readWholeLines();
 
+    bool m_isShorthand;
+    core::LineSplitter m_shortLines;
+    core::ShorthandReader m_shorthand;
     core::TraceReader m_reader;
     std::string m_unread;
-    std::int64_t m_bytes = 0;
+    std::int64_t m_readBytes = 0;
     std::exception_ptr m_refusal;
 };
 

@@ -24,9 +24,9 @@ extern "C" char* roomFor(std::size_t bytes)
     return state().given.data();
 }
 
-extern "C" void beginTrace()
+extern "C" void beginTrace(bool isShorthand)
 {
-    state().page.beginTrace();
+    state().page.beginTrace(isShorthand);
 }
 
 extern "C" bool addToTrace()

@@ -11,7 +11,7 @@ namespace web {
 class Page {
 public:
     /// Begins the trace that the next request is to open.
-    void beginTrace() { m_arriving = std::make_unique<ArrivingTrace>(); }
+    void beginTrace(bool isShorthand) { m_arriving = std::make_unique<ArrivingTrace>(isShorthand); }
     /// More of its text. False if the rest is not wanted.
     bool addToTrace(std::string_view piece) { return m_arriving->add(piece); }
     /// After a reply with an `error`, the chart is as it was.

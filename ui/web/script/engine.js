@@ -50,7 +50,7 @@ function serve() {
   /** @param {TraceSource} trace */
   async function read(trace) {
     const pieces = (await textOf(trace)).getReader();
-    engine._beginTrace();
+    engine._beginTrace(trace instanceof Uint8Array);
     for (let piece = await pieces.read(); !piece.done; piece = await pieces.read()) {
       give(piece.value);
       if (!engine._addToTrace()) return pieces.cancel();

@@ -113,7 +113,7 @@ interface Payload {
   lessons?: Lesson[];
 }
 
-/** Deflated bytes from the payload, or a user's file, which may be gzipped. */
+/** Deflated shorthand from the payload, or a user's file, which may be gzipped. */
 type TraceSource = Uint8Array | File;
 
 type Ask = (request: object, trace?: TraceSource) => Promise<Reply>;
@@ -122,7 +122,7 @@ interface Engine {
   HEAPU8: Uint8Array;
   UTF8ToString(address: number): string;
   _roomFor(bytes: number): number;
-  _beginTrace(): void;
+  _beginTrace(isShorthand: boolean): void;
   _addToTrace(): number;
   _answer(): number;
 }
