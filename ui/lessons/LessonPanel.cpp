@@ -6,6 +6,7 @@
 #include "ui/controls/SaveDialog.h"
 #include "ui/lessons/Exam.h"
 #include "ui/lessons/Handout.h"
+#include "ui/lessons/Prose.h"
 #include "ui/lessons/StepView.h"
 #include "ui/workspace/Workspace.h"
 
@@ -193,7 +194,7 @@ void LessonPanel::addLessons(QVBoxLayout& column, const char* heading,
         auto* button = new ElidedButton(QString("%1. ").arg(number) + menuText(qt(lesson->title)));
         button->setObjectName("lesson-" + id);
         button->setProperty("role", "entry");
-        button->setToolTip(plainTip(qt(lesson->summary)));
+        button->setToolTip(plainTip(plainProse(lesson->summary)));
         button->setAutoDefault(true);
         connect(button, &QPushButton::clicked, this,
                 [this, lesson, reached] { m_workspace.startLesson(lesson, reached); });

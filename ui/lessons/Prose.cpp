@@ -118,6 +118,13 @@ void setProse(QTextDocument& document, const QString& markdown)
         cursor.setCharFormat(format);
 }
 
+QString plainProse(const std::string& markdown)
+{
+    QTextDocument document;
+    setProse(document, qt(markdown));
+    return document.toPlainText();
+}
+
 void linkTerms(QTextDocument& document, const std::vector<core::Term>& glossary,
                std::set<std::size_t>& seen)
 {

@@ -12,6 +12,8 @@ class QTextDocument;
 namespace ui {
 
 void setProse(QTextDocument& document, const QString& markdown);
+/// Its words without the marks, for a place that shows plain text.
+QString plainProse(const std::string& markdown);
 
 /// Colours each term's first use, and links it to its index in the glossary. Those in `seen` are
 /// left out, and the new ones are added to it.

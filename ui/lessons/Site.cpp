@@ -97,8 +97,9 @@ void exportSite(const Library& library, const QString& recordings, const QString
             json["trace"] = step.run ? placeOf(*shown[*step.run].chart->trace) : -1;
             steps.append(json);
         }
-        lessons.append(QJsonObject{
-            {"title", qt(lesson->title)}, {"summary", qt(lesson->summary)}, {"steps", steps}});
+        lessons.append(QJsonObject{{"title", qt(lesson->title)},
+                                   {"summary", plainProse(lesson->summary)},
+                                   {"steps", steps}});
     }
     saveBytes(htmlReport(*opening, {.range = opening->work}, progress,
                          {{"traces", QJsonArray::fromStringList(traces)}, {"lessons", lessons}}),
