@@ -70,6 +70,22 @@ TEST_F(WebPage, ShowsALargeTraceBeforeItsFindings)
     EXPECT_THAT(ask(R"({"do":"judge"})", "/view/findings/0/fix"), HasSubstr("fix="));
 }
 
+TEST_F(WebPage, KeepsTheZoomOverAnEditOfAScenarioButNotFromAnotherTrace)
+{
+    const char* predict = R"({"do":"predict","profile":"ideal","text":"A: kernel 100ms"})";
+    const char* look = R"({"do":"frame","width":900,"height":400,"events":[]})";
+    const char* zoom =
+        R"({"do":"frame","width":900,"height":400,"events":[{"type":"key","key":"+"}]})";
+    page.addToTrace(textOf(test::largeLoop(10)));
+    ask(R"({"do":"open"})");
+    ask(zoom);
+    ask(predict);
+    EXPECT_EQ(ask(look, "/frame/in_view"), R"("102 ms")");
+    ask(zoom);
+    ask(predict);
+    EXPECT_EQ(ask(look, "/frame/in_view"), R"("51.0 ms")");
+}
+
 TEST_F(WebPage, ReadsATraceInPiecesOfAnySize)
 {
     const std::string text = textOf(test::largeLoop(12'000));

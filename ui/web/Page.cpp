@@ -57,11 +57,13 @@ void Page::predict(const Json& request, Json& reply)
 {
     const core::Nanos goal = request.value("goal", core::Nanos{0});
     const bool isPuzzle = goal > 0 && m_opened && !m_opened->models.empty();
+    // The zoom outlasts an edit of the text, but that of another trace does not carry over.
+    const bool isEdit = isPuzzle || (m_original && m_original->trace != m_opened);
     adopt(predictText(request,
                       isPuzzle ? *m_opened->models.begin()->second
                                : profileNamed(request.at("profile")),
                       reply),
-          core::none, Viewer::Range::Kept);
+          core::none, isEdit ? Viewer::Range::Kept : Viewer::Range::OfWork);
     if (isPuzzle) {
         const core::Attempted attempted = judgeAttempt(*m_original->trace, *m_opened, goal);
         reply["attempt"] = {{"is_solved", attempted.isSolved}, {"verdict", attempted.verdict}};
