@@ -203,6 +203,7 @@ def test_the_editor_predicts_each_keystroke_and_keeps_its_text(page, show):
 
 def test_a_lesson_hides_its_chart_until_the_answer(page, show):
     show("site")
+    expect(page.locator("nav")).to_contain_text("Why malloc spoils")
     press(page, "The default stream")
     expect(page.locator("canvas")).to_be_hidden()
     press(page, "Each other")

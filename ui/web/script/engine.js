@@ -17,25 +17,24 @@ function serve() {
   /**
    * In slices, since a browser unpacks all of one before it hands any on.
    * @param {Uint8Array} bytes
-   * @param {string} format
+   * @param {string} format of its compression; empty for none
+   * @returns {ReadableStream<Uint8Array>}
    */
-  function inflate(bytes, format) {
+  function streamOf(bytes, format) {
     const slice = 1 << 16;
     let at = 0;
-    return new ReadableStream({
+    const slices = new ReadableStream({
       pull: (to) => (at < bytes.length ? to.enqueue(bytes.subarray(at, (at += slice))) : to.close()),
-    }).pipeThrough(new DecompressionStream(format));
+    });
+    return format ? slices.pipeThrough(new DecompressionStream(format)) : slices;
   }
 
   /**
-   * @param {TraceSource} trace
-   * @returns {Promise<ReadableStream<Uint8Array>>} UTF-8 with no byte-order mark
+   * As UTF-8 with no byte-order mark.
+   * @param {Uint8Array} file
    */
-  async function textOf(trace) {
-    if (trace instanceof Uint8Array) return inflate(trace, "deflate");
-    const [first, second] = new Uint8Array(await trace.slice(0, 2).arrayBuffer());
-    const bytes = /** @type {ReadableStream} */ (/** @type {unknown} */ (trace.stream()));
-    return (first === 0x1f && second === 0x8b ? bytes.pipeThrough(new DecompressionStream("gzip")) : bytes)
+  function textOf(file) {
+    return streamOf(file, file[0] === 0x1f && file[1] === 0x8b ? "gzip" : "")
       .pipeThrough(new TextDecoderStream())
       .pipeThrough(new TextEncoderStream());
   }
@@ -48,9 +47,9 @@ function serve() {
   }
 
   /** @param {TraceSource} trace */
-  async function read(trace) {
-    const pieces = (await textOf(trace)).getReader();
-    engine._beginTrace(trace instanceof Uint8Array);
+  async function read({ bytes, name }) {
+    const pieces = (name ? textOf(bytes) : streamOf(bytes, "deflate")).getReader();
+    engine._beginTrace(!name);
     for (let piece = await pieces.read(); !piece.done; piece = await pieces.read()) {
       give(piece.value);
       if (!engine._addToTrace()) return pieces.cancel();
@@ -59,7 +58,7 @@ function serve() {
 
   /** @param {Uint8Array} gzipped */
   async function load(gzipped) {
-    const code = await WebAssembly.compile(await new Response(inflate(gzipped, "gzip")).arrayBuffer());
+    const code = await WebAssembly.compile(await new Response(streamOf(gzipped, "gzip")).arrayBuffer());
     engine = await startEngine({
       /** @type {(imports: WebAssembly.Imports, done: Function) => void} */
       instantiateWasm: (imports, done) => done(new WebAssembly.Instance(code, imports), code),
@@ -74,7 +73,7 @@ function serve() {
     let trouble = "This browser cannot run the viewer.";
     try {
       if (wasm) await load(wasm);
-      trouble = "The file is damaged or cannot be read. Copy it again.";
+      trouble = "The file is damaged. Copy it again.";
       if (trace) await read(trace);
       trouble = "The viewer stopped, perhaps for lack of memory. Reload the page.";
       give(new TextEncoder().encode(JSON.stringify(request)));
@@ -107,7 +106,7 @@ function connect(payload) {
   return (request, trace) =>
     new Promise((resolve) => {
       waiting.push(resolve);
-      worker.postMessage({ request, trace, wasm });
+      worker.postMessage({ request, trace, wasm }, trace ? [trace.bytes.buffer] : []);
       wasm = undefined;
     });
 }

@@ -61,7 +61,7 @@ class Course {
     const isAsking = step.options.length > 0;
     classList.toggle("veiled", step.trace < 0 || (step.starts_run && !step.secret && (isAsking || !!step.flip)));
     classList.toggle("secret", (step.secret && isAsking) || step.goal > 0);
-    if (step.trace >= 0) await this.viewer.open(bytesOf(this.payload.traces[step.trace]));
+    if (step.trace >= 0) await this.viewer.open({ bytes: bytesOf(this.payload.traces[step.trace]) });
 
     const outcome = el("div", { id: "outcome", hidden: true, innerHTML: step.outcome });
     outcome.append(...paragraphs("code", step.code.join("\n")));

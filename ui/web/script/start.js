@@ -2,6 +2,21 @@
 /* global Course, Editor, Viewer, button, bytesOf, connect, el */
 
 /**
+ * The file is read here, since WebKit does not let the worker of a local page read it.
+ * @param {Viewer} viewer
+ * @param {File} file
+ */
+async function openFile(viewer, file) {
+  const mostBytes = 400e6;
+  try {
+    if (file.size > mostBytes) throw new Error("It is over 400 MB. Use the Streamscope program.");
+    await viewer.open({ bytes: new Uint8Array(await file.arrayBuffer()), name: file.name });
+  } catch (error) {
+    viewer.complain(`Cannot open ${file.name}. ${/** @type {Error} */ (error).message}`);
+  }
+}
+
+/**
  * The scenario's text outlasts the page, where the browser allows that.
  * @param {string} [text]
  */
@@ -25,7 +40,7 @@ function sidebar(viewer, payload) {
   const editor = new Editor(viewer, keptText() || template.argument, () => keptText(editor.area.value));
   const pane = el("div", {}, course.element);
   const picker = el("input", { type: "file", hidden: true });
-  picker.onchange = () => Array.from(picker.files || [], (file) => viewer.open(file));
+  picker.onchange = () => Array.from(picker.files || [], (file) => openFile(viewer, file));
   const show = (/** @type {HTMLElement} */ element) => {
     viewer.title = "";
     course.showList();
@@ -59,7 +74,7 @@ async function start() {
     payload.traces = dataOf("traces");
     return bytesOf(payload.traces[0]);
   });
-  const [trace] = await Promise.all([read, viewer.start()]);
+  const [bytes] = await Promise.all([read, viewer.start()]);
   document.body.append(el("div", { id: "live" },
     ...(payload.lessons ? [sidebar(viewer, payload)] : []),
     el("div", { id: "stage" }, viewer.error, viewer.element)));
@@ -67,10 +82,10 @@ async function start() {
   document.ondrop = (event) => {
     if (!event.dataTransfer || event.dataTransfer.files.length === 0) return;
     event.preventDefault();
-    viewer.open(event.dataTransfer.files[0]);
+    openFile(viewer, event.dataTransfer.files[0]);
   };
   Object.assign(window, { viewer }); // for the tests, and for a course page's own script
-  await viewer.open(trace, payload.opening);
+  await viewer.open({ bytes }, payload.opening);
 }
 
 start().catch((error) => {

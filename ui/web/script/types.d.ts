@@ -113,8 +113,11 @@ interface Payload {
   lessons?: Lesson[];
 }
 
-/** Deflated shorthand from the payload, or a user's file, which may be gzipped. */
-type TraceSource = Uint8Array | File;
+interface TraceSource {
+  bytes: Uint8Array;
+  /** A user's file has one, and may be gzipped. A trace of the payload is deflated shorthand. */
+  name?: string;
+}
 
 type Ask = (request: object, trace?: TraceSource) => Promise<Reply>;
 

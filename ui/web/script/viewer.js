@@ -89,7 +89,7 @@ class Viewer {
    * @param {object} opening
    */
   async open(trace, opening = {}) {
-    const name = trace instanceof File ? trace.name : "";
+    const { name } = trace;
     const reply = await this.wait({ do: "open", ...opening }, trace);
     if (reply.error) return this.complain(name ? `Cannot open ${name}. ${reply.error}` : reply.error);
     if (name) {
