@@ -36,6 +36,16 @@ Index steadyFrom(const Trace& trace, const Section& section, const std::vector<I
                                                                                     : none;
 }
 
+/// An edit that splits the work, or removes the waits between turns, makes smaller things recur.
+/// They are grouped into as many steps as there were, so that the times can be compared.
+std::vector<Index> groupedInto(Index count, const std::vector<Index>& starts)
+{
+    std::vector<Index> grouped(count);
+    for (std::size_t i = 0; i < count; ++i)
+        grouped[i] = starts[static_cast<std::size_t>(std::uint64_t{i} * starts.size() / count)];
+    return grouped;
+}
+
 /// The calls before any GPU work, if making a context or allocating took a while there.
 std::optional<Phase> hostSetUp(const Trace& trace, const Part& first)
 {
@@ -121,6 +131,9 @@ public:
                 i + 1 < starts.size() ? starts[i + 1] : indicesOf(m_trace.operations).last;
             if (!phase.part.operations.empty())
                 measure(phase, {starts[i], last});
+            if (const Index steps = before[i].steps.count; steps > 0 && phase.steps.count > steps)
+                phase.steps =
+                    m_steps.measure(groupedInto(steps, m_steps.stepsOf(phase.part.operations)));
             if (phase.part.operations.empty() && i > 0)
                 phase.part.span = {phases.all[i - 1].part.span.end,
                                    phases.all[i - 1].part.span.end};

@@ -3,6 +3,8 @@
 
 #include "core/diagnosis/Diagnosis.h"
 #include "core/import/Open.h"
+#include "core/whatif/ChangeText.h"
+#include "core/whatif/WhatIf.h"
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
@@ -74,5 +76,22 @@ TEST_P(WholePrograms, GetTheirPhasesAndCauses)
 INSTANTIATE_TEST_SUITE_P(Folders, WholePrograms,
                          testing::Values(TEST_DATA "/programs", REAL_TRACES "/programs",
                                          REAL_TRACES "/faults"));
+
+TEST(StepsOfAWhatIf, AreTheOriginalsThoughItsWorkIsSplitOrItsWaitsGo)
+{
+    for (const auto& [file, edit] : {std::pair("/programs/graphs.sstrace.gz", "fix=host-sync"),
+                                     {"/programs/torch-embeddings.sstrace.gz", "chunks=4"}}) {
+        SCOPED_TRACE(file);
+        const auto trace =
+            std::make_shared<const core::Trace>(core::openTrace(std::string(TEST_DATA) + file));
+        const core::Phases before = findPhases(*trace);
+        const core::Phase after =
+            findPhases(*whatIf(core::Study(trace), core::parseChanges(Words{edit})).trace)
+                .all.at(before.main);
+        EXPECT_EQ(after.steps.count, before.all[before.main].steps.count);
+        const auto span = static_cast<double>(after.part.span.length());
+        EXPECT_NEAR(static_cast<double>(after.steps.median * after.steps.count), span, span / 4);
+    }
+}
 
 } // namespace
