@@ -216,6 +216,8 @@ Summary summarise(const Trace& trace, const std::vector<Activity>& activities,
         summary.headline.push_back(speedUpFigure(speedUp, with.name, summary.wrongResult));
         if (!summary.wrongResult)
             summary.speedUp = speedUp;
+        if (!summary.wrongResult && !trace.races.empty())
+            summary.headline.back().caption += ", but with a race";
     }
     if (kernelTime > 0)
         summary.overlapShare = ratio(overlap, kernelTime);
