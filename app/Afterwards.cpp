@@ -2,9 +2,9 @@
 
 #include "app/Installation.h"
 #include "app/SourceLines.h"
-#include "core/formats/Injection.h"
-#include "core/formats/Json.h"
-#include "core/formats/RecordWriter.h"
+#include "core/records/Injection.h"
+#include "core/records/Json.h"
+#include "core/records/RecordWriter.h"
 #include "ui/ProfileFiles.h"
 
 #include <QProcess>

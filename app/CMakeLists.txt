@@ -13,7 +13,7 @@ add_custom_target(programs DEPENDS streamscope)
 
 if(TARGET kernels)
     add_executable(streamscope-worker WorkerMain.cpp)
-    target_link_libraries(streamscope-worker PRIVATE kernels)
+    target_link_libraries(streamscope-worker PRIVATE core kernels)
     add_dependencies(programs streamscope-worker streamscope-tracer)
 endif()
 

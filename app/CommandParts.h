@@ -2,7 +2,7 @@
 // What several commands share.
 
 #include "app/Commands.h"
-#include "core/formats/Report.h"
+#include "core/report/Report.h"
 #include "core/workload/Workload.h"
 #include "ui/Theme.h"
 

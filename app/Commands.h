@@ -2,8 +2,8 @@
 
 // The commands, once their arguments are parsed. Each returns its exit code or throws an Error.
 
-#include "core/formats/Grading.h"
 #include "core/formats/ProgramSpec.h"
+#include "core/report/Grading.h"
 
 #include <vector>
 

@@ -3,8 +3,8 @@
 #include "app/Afterwards.h"
 #include "app/Installation.h"
 #include "app/Ranks.h"
-#include "core/formats/Injection.h"
 #include "core/formats/TraceWriter.h"
+#include "core/records/Injection.h"
 
 #include <QDeadlineTimer>
 #include <QDir>

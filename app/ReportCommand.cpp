@@ -4,7 +4,7 @@
 
 #include "app/PartArguments.h"
 #include "app/Services.h"
-#include "core/formats/ClassTable.h"
+#include "core/report/ClassTable.h"
 #include "ui/Saving.h"
 
 #include <QFileInfo>

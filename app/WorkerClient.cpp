@@ -1,7 +1,7 @@
 #include "app/WorkerClient.h"
 
 #include "app/Connection.h"
-#include "core/formats/Lines.h"
+#include "core/input/Lines.h"
 
 #include <QDeadlineTimer>
 #include <QFile>

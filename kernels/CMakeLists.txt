@@ -28,14 +28,15 @@ set_target_properties(kernels PROPERTIES
     CUDA_ARCHITECTURES "${architectures};${newest}" CUDA_STANDARD 17)
 target_compile_options(kernels PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Wno-deprecated-gpu-targets>")
-target_link_libraries(kernels PUBLIC core CUDA::cudart_static CUDA::cupti ${CMAKE_DL_LIBS})
+target_link_libraries(kernels
+    PUBLIC core-calibration core-records CUDA::cudart_static CUDA::cupti ${CMAKE_DL_LIBS})
 
 # The tracer goes into other people's programs, which may bring a C++ runtime of their own. So it
 # is built from its own copy of the sources that it shares, and needs no library but CUPTI.
 file(GLOB shared_sources CONFIGURE_DEPENDS tracer/*.cpp)
 add_library(tracer-parts OBJECT ${shared_sources}
     ../core/trace/CallType.cpp ../core/trace/Cupti.cpp ../core/trace/Trace.cpp ../core/trace/TraceBuilder.cpp
-    ../core/base/Units.cpp ../core/formats/Json.cpp ../core/formats/RecordWriter.cpp)
+    ../core/base/Units.cpp ../core/records/Json.cpp ../core/records/RecordWriter.cpp)
 target_link_libraries(tracer-parts
     PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json CUDA::cupti)
 set_target_properties(tracer-parts PROPERTIES POSITION_INDEPENDENT_CODE ON

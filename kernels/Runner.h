@@ -3,7 +3,7 @@
 #include "core/base/Progress.h"
 #include "core/calibration/Probes.h"
 #include "core/engine/Profile.h"
-#include "core/formats/Protocol.h"
+#include "core/trace/Preview.h"
 #include "core/workload/ResultCheck.h"
 #include "core/workload/ScenarioRun.h"
 #include "kernels/BufferPool.h"

@@ -50,7 +50,7 @@ add_fuzzer(open fuzz/OpenFuzzer.cpp)
 add_fuzzer(scenario fuzz/ScenarioFuzzer.cpp)
 
 if(TARGET kernels)
-    add_test_program(kernels-tests SOURCES kernels/*.cpp LIBRARIES kernels GTest::gmock_main)
+    add_test_program(kernels-tests SOURCES kernels/*.cpp LIBRARIES core kernels GTest::gmock_main)
     list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include)
     target_compile_definitions(kernels-tests PRIVATE NVCC="${CMAKE_CUDA_COMPILER}"
         CUDA_INCLUDE="${cuda_include}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -61,7 +61,7 @@ if(TARGET kernels)
     add_library(runtime-stand-in STATIC standin/Runtime.cpp)
     target_include_directories(runtime-stand-in SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
     add_executable(run-scenario standin/RunScenario.cpp)
-    target_link_libraries(run-scenario PRIVATE kernels runtime-stand-in -Wl,${wrapped})
+    target_link_libraries(run-scenario PRIVATE core kernels runtime-stand-in -Wl,${wrapped})
     add_dependencies(kernels-tests run-scenario)
     target_compile_definitions(kernels-tests PRIVATE WRAPPED_CALLS="${wrapped}"
         RUN_SCENARIO="$<TARGET_FILE:run-scenario>" STAND_IN_RUNTIME="$<TARGET_FILE:runtime-stand-in>")

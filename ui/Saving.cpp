@@ -1,7 +1,7 @@
 #include "ui/Saving.h"
 
-#include "core/formats/InputFile.h"
 #include "core/formats/TraceFile.h"
+#include "core/input/InputFile.h"
 
 #include <QFileInfo>
 #include <QRegularExpression>

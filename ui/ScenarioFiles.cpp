@@ -11,6 +11,11 @@ bool isScenarioFile(const QString& path)
     return path.endsWith(".streams", Qt::CaseInsensitive);
 }
 
+bool isFigureFile(const QString& path)
+{
+    return path.endsWith(".ssfigure", Qt::CaseInsensitive);
+}
+
 std::string readScenario(const QString& path)
 {
     return core::scenario::joinLines(

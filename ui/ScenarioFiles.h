@@ -10,8 +10,9 @@
 
 namespace ui {
 
-/// By the name's ending.
+/// These two go by the name's ending. Any other file is taken for a trace, and told by its content.
 bool isScenarioFile(const QString& path);
+bool isFigureFile(const QString& path);
 
 /// With one kind of line end. It need not be a valid scenario.
 std::string readScenario(const QString& path);

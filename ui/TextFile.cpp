@@ -1,6 +1,6 @@
 #include "ui/TextFile.h"
 
-#include "core/formats/InputFile.h"
+#include "core/input/InputFile.h"
 
 #include <QFile>
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "core/formats/ProfileFile.h"
 
-#include "core/formats/Fields.h"
+#include "core/input/Fields.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

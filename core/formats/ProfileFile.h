@@ -2,7 +2,7 @@
 // A device profile as one JSON object. docs/formats.md lists its keys.
 
 #include "core/engine/Profile.h"
-#include "core/formats/Json.h"
+#include "core/records/Json.h"
 
 namespace core {
 

@@ -1,7 +1,7 @@
 #include "core/formats/Protocol.h"
 
-#include "core/formats/Fields.h"
 #include "core/formats/ProfileFile.h"
+#include "core/input/Fields.h"
 #include "core/workload/ScenarioRun.h"
 
 #include <nlohmann/json.hpp>

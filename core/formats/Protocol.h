@@ -6,6 +6,7 @@
 
 #include "core/base/Progress.h"
 #include "core/formats/TraceReader.h"
+#include "core/trace/Preview.h"
 
 namespace core {
 
@@ -25,14 +26,6 @@ struct Remote {
 inline constexpr const char* measureLinkArgument = "--measure-link";
 /// A request that starts with this makes the worker give way to `streamscope` with these two words.
 inline constexpr std::string_view recordRequest = "record-for-client ";
-
-/// Gets a run's first checked repetition, while the others are still to come.
-struct Preview {
-    std::function<void(const std::shared_ptr<const Trace>&)> show{};
-
-    /// It does not change what is asked for.
-    bool operator==(const Preview& /*other*/) const { return true; }
-};
 
 /// With no workload, it asks for the list of GPUs or for a calibration.
 struct Request {

@@ -1,7 +1,7 @@
 #include "core/formats/ReadAhead.h"
 
-#include "core/formats/Lines.h"
 #include "core/formats/Repeats.h"
+#include "core/input/Lines.h"
 
 namespace core {
 namespace {

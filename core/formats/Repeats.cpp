@@ -1,6 +1,6 @@
 #include "core/formats/Repeats.h"
 
-#include "core/formats/TimedLine.h"
+#include "core/records/TimedLine.h"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 // Races, and what ties a trace to its scenario, as JSON. Both name bars by their places in the
 // trace's lists.
 
-#include "core/formats/Fields.h"
-#include "core/formats/Json.h"
+#include "core/input/Fields.h"
+#include "core/records/Json.h"
 #include "core/trace/Trace.h"
 
 namespace core {

@@ -1,9 +1,9 @@
 #include "core/formats/TraceFile.h"
 
 #include "core/base/Parallel.h"
-#include "core/formats/Lines.h"
 #include "core/formats/ReadAhead.h"
 #include "core/formats/TraceReader.h"
+#include "core/input/Lines.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>

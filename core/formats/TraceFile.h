@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/InputFile.h"
 #include "core/formats/TraceWriter.h"
+#include "core/input/InputFile.h"
 
 namespace core {
 

@@ -1,9 +1,9 @@
 #include "core/formats/TraceReader.h"
 
-#include "core/formats/InputFile.h"
-#include "core/formats/Lines.h"
 #include "core/formats/ReadAhead.h"
 #include "core/formats/TraceWriter.h"
+#include "core/input/InputFile.h"
+#include "core/input/Lines.h"
 
 #include <fmt/format.h>
 
@@ -33,6 +33,13 @@ void checkHeader(std::string_view line, const std::optional<Fields>& header)
 }
 
 } // namespace
+
+bool startsOwnTrace(std::string_view head)
+{
+    head.remove_prefix(std::min(head.find_first_not_of(" \t\r\n"), head.size()));
+    return head.starts_with('{') &&
+           head.substr(0, 300).find(R"("sstrace")") != std::string_view::npos;
+}
 
 struct TraceReader::State {
     LineParser parser;

@@ -6,6 +6,9 @@ namespace core {
 
 struct ReadAhead;
 
+/// Whether a text that begins so is meant as an .sstrace, be it damaged or not.
+bool startsOwnTrace(std::string_view head);
+
 /// Reads .sstrace text line by line, from a file or from the worker's pipe.
 class TraceReader {
 public:

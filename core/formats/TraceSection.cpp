@@ -1,10 +1,10 @@
 #include "core/formats/TraceSection.h"
 
 #include "core/engine/Races.h"
-#include "core/formats/Json.h"
 #include "core/formats/ProfileFile.h"
 #include "core/formats/ScenarioRecords.h"
 #include "core/formats/WhatIfRecords.h"
+#include "core/records/Json.h"
 #include "core/whatif/ChangeText.h"
 
 #include <fmt/format.h>

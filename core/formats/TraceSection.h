@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/Fields.h"
+#include "core/input/Fields.h"
 #include "core/trace/TraceBuilder.h"
 
 namespace core {

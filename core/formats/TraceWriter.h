@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/RecordWriter.h"
+#include "core/records/RecordWriter.h"
 
 namespace core {
 

@@ -1,7 +1,7 @@
 #include "core/formats/WhatIfRecords.h"
 
-#include "core/formats/Fields.h"
 #include "core/formats/ProfileFile.h"
+#include "core/input/Fields.h"
 #include "core/whatif/ChangeText.h"
 
 #include <fmt/ranges.h>

@@ -1,7 +1,7 @@
 #pragma once
 // A list of edits and what came of it, as JSON: in a trace's file, and in the report.
 
-#include "core/formats/Json.h"
+#include "core/records/Json.h"
 #include "core/whatif/Worth.h"
 
 namespace core {

@@ -1,7 +1,6 @@
 // Reads Chrome trace JSON piece by piece, and finds out from its events whose it is.
 
 #include "core/base/Parallel.h"
-#include "core/import/Foreign.h"
 #include "core/import/JsonPieces.h"
 #include "core/import/Kineto.h"
 #include "core/import/Open.h"

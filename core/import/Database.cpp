@@ -1,6 +1,6 @@
 #include "core/import/Database.h"
 
-#include "core/formats/InputFile.h"
+#include "core/input/InputFile.h"
 
 #include <fmt/ranges.h>
 #include <sqlite3.h>

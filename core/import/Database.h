@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/Progress.h"
-#include "core/formats/Decoding.h"
+#include "core/input/Decoding.h"
 
 #include <memory>
 #include <set>

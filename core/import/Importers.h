@@ -2,13 +2,16 @@
 // The readers of other tools' traces. Each throws an Error that leaves naming the file to its
 // caller.
 
-#include "core/formats/InputFile.h"
 #include "core/import/Database.h"
+#include "core/input/InputFile.h"
 #include "core/trace/TraceBuilder.h"
 
 namespace core {
 
 inline constexpr int deepestJson = 64;
+inline constexpr const char* rocprofRefusal =
+    "It is from AMD's rocprof, and Streamscope reads CUDA's traces. Open it in Perfetto, or record "
+    "with PyTorch's profiler, whose traces from ROCm do open here.";
 
 Trace importNvprof(Database& database);
 Trace importNsys(Database& database);

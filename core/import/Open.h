@@ -1,13 +1,10 @@
 #pragma once
 
-#include "core/base/Progress.h"
 #include "core/formats/Admission.h"
+#include "core/import/Detection.h"
 #include "core/trace/TraceBuilder.h"
 
 namespace core {
-
-/// Makes an SQLite file of a Nsight Systems report and returns its path, or throws.
-using ReportConverter = std::function<std::string(const std::string& path)>;
 
 /// Opens a trace of any known format, told by its content, and never writes to it.
 /// Throws an Error that names the file, what it is and how to get a usable one.

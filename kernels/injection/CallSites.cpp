@@ -1,6 +1,6 @@
 #include "kernels/injection/CallSites.h"
 
-#include "core/formats/Injection.h"
+#include "core/records/Injection.h"
 #include "kernels/injection/Journal.h"
 #include "kernels/injection/PythonPlace.h"
 

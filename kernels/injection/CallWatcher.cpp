@@ -1,6 +1,6 @@
 #include "kernels/injection/CallWatcher.h"
 
-#include "core/formats/Injection.h"
+#include "core/records/Injection.h"
 #include "core/trace/CallType.h"
 #include "kernels/injection/CallNotes.h"
 #include "kernels/injection/CallSites.h"

@@ -2,7 +2,7 @@
 // NVTX through NVTX_INJECTION64_PATH. It must not disturb that program: no output, no exceptions,
 // no static destructors.
 
-#include "core/formats/Injection.h"
+#include "core/records/Injection.h"
 
 #include "kernels/injection/Exits.h"
 #include "kernels/injection/Ranges.h"

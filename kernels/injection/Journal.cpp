@@ -1,7 +1,7 @@
 #include "kernels/injection/Journal.h"
 
-#include "core/formats/Injection.h"
-#include "core/formats/RecordWriter.h"
+#include "core/records/Injection.h"
+#include "core/records/RecordWriter.h"
 
 #include <cupti_version.h>
 #include <pthread.h>

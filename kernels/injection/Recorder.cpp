@@ -1,6 +1,6 @@
 #include "kernels/injection/Recorder.h"
 
-#include "core/formats/Injection.h"
+#include "core/records/Injection.h"
 #include "kernels/SharedLibrary.h"
 #include "kernels/injection/CallWatcher.h"
 #include "kernels/tracer/Buffers.h"

@@ -2,7 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Units.h"
-#include "core/formats/Injection.h"
+#include "core/records/Injection.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>

@@ -2,8 +2,12 @@
 // Usage: import-benchmark [PYTORCH_TRACE.json.gz]
 
 #include "core/chart/Chart.h"
-#include "core/formats/InputFile.h"
+#include "core/formats/TraceFile.h"
+#include "core/formats/TraceReader.h"
 #include "core/import/Open.h"
+#include "core/input/InputFile.h"
+#include "core/input/Lines.h"
+#include "tests/support/LargeTraces.h"
 
 #include <fmt/format.h>
 #include <simdjson.h>
@@ -15,6 +19,7 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <fstream>
 
 namespace {
 
@@ -115,6 +120,38 @@ void measureKineto(const std::string& path)
                ours.seconds, ours.seconds / bare.seconds);
 }
 
+/// What a file gains by being read ahead, over the line-by-line way that the worker's pipe takes.
+void measureReadAhead()
+{
+    const std::string path =
+        std::filesystem::temp_directory_path() / fmt::format("streamscope-{}.sstrace", getpid());
+    std::ofstream out(path);
+    writeTrace(test::largeLoop(500'000), [&](std::string_view line) { out << line; });
+    out.close();
+    const auto secondsOf = [&](const auto& read) {
+        const auto start = std::chrono::steady_clock::now();
+        const core::Progress progress;
+        core::InputFile file(path, progress);
+        read(file);
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    };
+    const auto byLine = [](core::InputFile& file) {
+        core::TraceReader reader(file.size());
+        core::LineSplitter lines;
+        for (std::string_view piece = file.next(); !piece.empty(); piece = file.next())
+            lines.feed(piece, [&](std::string_view line) { reader.feed(line); });
+        return std::move(reader).finish();
+    };
+    std::array<double, 11> ratios{};
+    for (double& ratio : ratios)
+        ratio = secondsOf(core::readTrace) / secondsOf(byLine);
+    std::ranges::sort(ratios);
+    fmt::print("Reading ahead, 1 million records: {:.2f} of the time line by line, and {:.2f} at "
+               "the 90th percentile\n",
+               ratios[5], ratios[9]);
+    std::filesystem::remove(path);
+}
+
 } // namespace
 
 int main(int argc, char** argv)
@@ -122,6 +159,7 @@ try {
     if (argc > 1)
         measureKineto(argv[1]);
     measureNvprof();
+    measureReadAhead();
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

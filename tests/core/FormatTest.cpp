@@ -1,10 +1,10 @@
 #include "core/chart/Summary.h"
 #include "core/engine/Profile.h"
-#include "core/formats/Lines.h"
 #include "core/formats/Protocol.h"
 #include "core/formats/TraceFile.h"
 #include "core/formats/TraceWriter.h"
 #include "core/import/Open.h"
+#include "core/input/Lines.h"
 #include "tests/support/Samples.h"
 
 #include <fcntl.h>

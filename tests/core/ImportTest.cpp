@@ -1,6 +1,6 @@
 #include "core/chart/Chart.h"
-#include "core/formats/Interchange.h"
 #include "core/import/Common.h"
+#include "core/report/Interchange.h"
 #include "tests/support/ImportFixture.h"
 
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
-#include "core/formats/Shorthand.h"
+#include "core/records/Shorthand.h"
 #include "core/base/Error.h"
-#include "core/formats/Lines.h"
+#include "core/input/Lines.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>

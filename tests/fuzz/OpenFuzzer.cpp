@@ -3,10 +3,10 @@
 
 #include "core/chart/SceneBuilder.h"
 #include "core/diagnosis/Explanation.h"
-#include "core/formats/Interchange.h"
-#include "core/formats/Report.h"
 #include "core/formats/TraceReader.h"
 #include "core/import/Open.h"
+#include "core/report/Interchange.h"
+#include "core/report/Report.h"
 #include "core/whatif/WhatIf.h"
 
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "ui/export/Export.h"
 
-#include "core/formats/Interchange.h"
-#include "core/formats/SweepReport.h"
+#include "core/report/Interchange.h"
+#include "core/report/SweepReport.h"
 #include "ui/Saving.h"
 #include "ui/export/HtmlReport.h"
 

@@ -55,11 +55,6 @@ QString asShellWord(QString word)
 
 } // namespace
 
-bool isFigureFile(const QString& path)
-{
-    return path.endsWith(".ssfigure", Qt::CaseInsensitive);
-}
-
 void saveFigure(const KeptFigure& figure, const QString& path)
 {
     const PictureOptions& options = figure.options;

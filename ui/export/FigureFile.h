@@ -20,7 +20,6 @@ struct KeptFigure {
     PictureOptions options{};            ///< its panels have no charts, and nothing has markers
 };
 
-bool isFigureFile(const QString& path);
 /// Traces are named relative to it, so the folder can be moved.
 void saveFigure(const KeptFigure& figure, const QString& path);
 /// Throws an Error that names the file.

@@ -1,6 +1,6 @@
 #include "ui/export/HtmlReport.h"
 
-#include "core/formats/Report.h"
+#include "core/report/Report.h"
 #include "core/trace/Capabilities.h"
 #include "core/whatif/ChangeText.h"
 #include "ui/Widgets.h"

@@ -1,8 +1,8 @@
 #include "ui/export/LivePage.h"
 
-#include "core/formats/Lines.h"
-#include "core/formats/Shorthand.h"
 #include "core/formats/TraceWriter.h"
+#include "core/input/Lines.h"
+#include "core/records/Shorthand.h"
 #include "ui/Text.h"
 
 #include <QCoreApplication>

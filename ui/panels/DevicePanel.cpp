@@ -2,7 +2,7 @@
 
 #include "core/base/Units.h"
 #include "core/calibration/ProfileFacts.h"
-#include "core/formats/DeviceReport.h"
+#include "core/report/DeviceReport.h"
 #include "ui/Widgets.h"
 #include "ui/panels/BandwidthCurve.h"
 

@@ -16,9 +16,7 @@ constexpr std::int64_t mostTextBytes = 400'000'000;
 
 void ArrivingTrace::readWholeLines()
 {
-    constexpr std::size_t headerBytes = 300;
-    if (m_readBytes == 0 &&
-        m_unread.substr(0, headerBytes).find(R"("sstrace")") == std::string::npos)
+    if (m_readBytes == 0 && !core::startsOwnTrace(m_unread))
         core::refuse("This page opens only .sstrace files. The Streamscope program opens those of "
                      "other tools, and can save them as that.");
     if (m_readBytes + std::ssize(m_unread) > mostTextBytes)

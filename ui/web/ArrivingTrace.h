@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/formats/Lines.h"
-#include "core/formats/Shorthand.h"
 #include "core/formats/TraceReader.h"
+#include "core/input/Lines.h"
+#include "core/records/Shorthand.h"
 
 #include <exception>
 

@@ -2,7 +2,7 @@
 // What the page shows round its timeline, in the forms that `script/types.d.ts` gives.
 
 #include "core/chart/Chart.h"
-#include "core/formats/Json.h"
+#include "core/records/Json.h"
 #include "core/workload/Parameter.h"
 
 namespace web {

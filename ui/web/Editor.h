@@ -2,7 +2,7 @@
 // The page's scenario editor.
 
 #include "core/engine/Profile.h"
-#include "core/formats/Json.h"
+#include "core/records/Json.h"
 
 namespace web {
 

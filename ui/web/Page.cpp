@@ -1,9 +1,9 @@
 #include "ui/web/Page.h"
 
 #include "core/formats/BundledProfiles.h"
-#include "core/formats/Report.h"
 #include "core/lesson/Figures.h"
 #include "core/lesson/Puzzle.h"
+#include "core/report/Report.h"
 #include "core/whatif/ChangeText.h"
 #include "core/whatif/WhatIf.h"
 #include "ui/web/ChartJson.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/chart/Layout.h"
-#include "core/formats/Json.h"
+#include "core/records/Json.h"
 
 namespace web {
 

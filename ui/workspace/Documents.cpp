@@ -48,7 +48,7 @@ void Documents::open(const QStringList& paths)
     if (paths.isEmpty())
         return;
     const QString& path = paths.first();
-    if (path.endsWith(".ssfigure", Qt::CaseInsensitive)) {
+    if (isFigureFile(path)) {
         emit figureAsked(path);
         return;
     }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/ClassTable.h"
-#include "core/formats/Grading.h"
+#include "core/report/ClassTable.h"
+#include "core/report/Grading.h"
 #include "ui/workspace/Documents.h"
 #include "ui/workspace/Lab.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 // The reports of many files as one table.
 
-#include "core/formats/Report.h"
+#include "core/report/Report.h"
 
 namespace core {
 

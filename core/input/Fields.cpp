@@ -1,4 +1,4 @@
-#include "core/formats/Fields.h"
+#include "core/input/Fields.h"
 
 #include "core/base/Units.h"
 

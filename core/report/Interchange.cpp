@@ -1,6 +1,6 @@
-#include "core/formats/Interchange.h"
+#include "core/report/Interchange.h"
 
-#include "core/formats/Json.h"
+#include "core/records/Json.h"
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>

@@ -1,8 +1,8 @@
-#include "core/formats/SweepReport.h"
+#include "core/report/SweepReport.h"
 
 #include "core/chart/Summary.h"
-#include "core/formats/Interchange.h"
-#include "core/formats/Json.h"
+#include "core/records/Json.h"
+#include "core/report/Interchange.h"
 #include "core/sweep/SweepAdvice.h"
 
 #include <fmt/ranges.h>

@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "core/formats/TimedLine.h"
+#include "core/records/TimedLine.h"
 
 #include <map>
 

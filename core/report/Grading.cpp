@@ -1,4 +1,4 @@
-#include "core/formats/Grading.h"
+#include "core/report/Grading.h"
 
 #include <fmt/format.h>
 

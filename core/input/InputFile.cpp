@@ -1,4 +1,4 @@
-#include "core/formats/InputFile.h"
+#include "core/input/InputFile.h"
 
 #include <fmt/format.h>
 #include <zlib.h>

@@ -1,4 +1,4 @@
-#include "core/formats/Decoding.h"
+#include "core/input/Decoding.h"
 
 #include "core/base/Error.h"
 

@@ -1,10 +1,10 @@
-#include "core/formats/Report.h"
+#include "core/report/Report.h"
 
 #include "core/base/Parallel.h"
 #include "core/diagnosis/Dialect.h"
-#include "core/formats/FindingsReport.h"
 #include "core/formats/ScenarioRecords.h"
 #include "core/formats/WhatIfRecords.h"
+#include "core/report/FindingsReport.h"
 #include "core/workload/Fix.h"
 #include "core/workload/Workload.h"
 

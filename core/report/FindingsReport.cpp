@@ -1,4 +1,4 @@
-#include "core/formats/FindingsReport.h"
+#include "core/report/FindingsReport.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -1,4 +1,4 @@
-#include "core/formats/Shorthand.h"
+#include "core/records/Shorthand.h"
 
 #include "core/base/Error.h"
 

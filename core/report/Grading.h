@@ -1,7 +1,7 @@
 #pragma once
 // Whether a run meets what a teacher or a script asks of it.
 
-#include "core/formats/Report.h"
+#include "core/report/Report.h"
 
 namespace core {
 

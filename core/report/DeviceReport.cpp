@@ -1,4 +1,4 @@
-#include "core/formats/DeviceReport.h"
+#include "core/report/DeviceReport.h"
 
 #include "core/calibration/ProfileFacts.h"
 #include "core/formats/ProfileFile.h"

@@ -1,8 +1,8 @@
 // Apart from the writers, so that the tracer library needs no parser.
 
-#include "core/formats/DeviceFields.h"
-#include "core/formats/Fields.h"
-#include "core/formats/Json.h"
+#include "core/input/Fields.h"
+#include "core/records/DeviceFields.h"
+#include "core/records/Json.h"
 
 namespace core {
 

@@ -1,8 +1,8 @@
-#include "core/formats/ClassTable.h"
+#include "core/report/ClassTable.h"
 
-#include "core/formats/Decoding.h"
-#include "core/formats/Interchange.h"
-#include "core/formats/Json.h"
+#include "core/input/Decoding.h"
+#include "core/records/Json.h"
+#include "core/report/Interchange.h"
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>

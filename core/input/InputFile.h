@@ -2,7 +2,7 @@
 
 #include "core/base/Progress.h"
 #include "core/base/Units.h"
-#include "core/formats/Decoding.h"
+#include "core/input/Decoding.h"
 
 #include <memory>
 

@@ -1,6 +1,6 @@
-#include "core/formats/TimedLine.h"
+#include "core/records/TimedLine.h"
 
-#include "core/formats/Fields.h"
+#include "core/input/Fields.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
-#include "core/formats/Json.h"
+#include "core/records/Json.h"
 
-#include "core/formats/DeviceFields.h"
+#include "core/records/DeviceFields.h"
 
 #include <nlohmann/json.hpp>
 
