@@ -98,7 +98,7 @@ core::Trace Runner::run(const core::Workload& workload, const core::Settings& re
                                  experiment.baselineSettings}));
         trace.baselineName = workload.baseline.name;
         attachCode(experiment.plan, trace);
-        markRaces(trace);
+        attachFlow(trace);
         return trace;
     };
     const Turns turns{plain, chosen, progress};

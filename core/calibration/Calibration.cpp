@@ -175,7 +175,7 @@ void fitKernels(const Observations& all, Profile& profile)
     std::map<std::string, std::vector<Sample>> samples;
     for (const Observation& seen : all) {
         // In one stream, kernels run alone and in the order of their calls.
-        const auto [program, jobs, accesses] = lower(seen.plan, profile);
+        const auto [program, jobs] = lower(seen.plan, profile);
         if (seen.activity.streams != 1 || program.tasks.size() != seen.trace.operations.size())
             continue;
         std::map<std::string, Sample> own;

@@ -66,7 +66,8 @@ std::vector<EventMark> eventMarks(const Trace& trace)
                 mark.fromTime = record->second.time;
                 mark.time = std::max(reached, mark.fromTime);
             }
-            ordering.waitFor(sync.stream, mark.time);
+            if (mark.fromStream != none || !trace.flow)
+                ordering.waitFor(sync.stream, mark.time);
             marks.push_back(mark);
         } else if (sync.kind == SyncKind::Unknown && functionEnds.contains(sync.correlation)) {
             ordering.add(sync.stream, functionEnds[sync.correlation]);

@@ -5,6 +5,7 @@ namespace core {
 void drainFirst(Step& step)
 {
     step.awaits = Await::Device;
+    step.waitKind = WaitKind::Usual;
     step.awaitsFirst = true;
 }
 
@@ -20,7 +21,10 @@ void timeCopy(Task& task, Step& step, const Profile& profile, double hostBytes)
     if (task.isPageable() ? !up || bytes > stagingPiece || isIdeal : blocks)
         step.awaits = Await::OwnTask;
     else if (blocks)
-        drainFirst(step);
+        step.awaits = Await::Stream;
+    step.awaitsFirst = step.awaits == Await::Stream;
+    if (step.awaits == Await::OwnTask && task.isPageable() && (up || !blocks))
+        step.waitKind = WaitKind::Usual;
     if (!task.isPageable() || isIdeal)
         return;
 

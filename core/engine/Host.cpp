@@ -58,7 +58,7 @@ bool Host::goOn(Index index)
     const Step& step = m_program.steps[thread.step];
     const Costs& costs = step.stream == none ? m_usualCosts : m_gpuOf[step.stream]->costs();
     switch (thread.phase) {
-    case Phase::Working:
+    case Phase::Following:
         if (step.follows != none) {
             const double returned = m_simulation.timeline.steps[step.follows].end;
             if (returned == never) {
@@ -67,6 +67,12 @@ bool Host::goOn(Index index)
             }
             thread.clock = std::max(thread.clock, returned);
         }
+        thread.hostWork = step.hostWork;
+        thread.phase = Phase::Working;
+        [[fallthrough]];
+    case Phase::Working:
+        if (thread.hostWork != none && !work(index, step))
+            return false;
         thread.clock += step.work;
         thread.entered = thread.clock;
         thread.clock += step.isLockedOut ? step.staging : 0;
@@ -77,6 +83,8 @@ bool Host::goOn(Index index)
         }
         [[fallthrough]];
     case Phase::Entering:
+        if (!m_nextStep.empty())
+            m_simulation.timeline.entered.push_back(thread.step);
         thread.awaited = step.awaitsFirst ? awaitedBy(step) : Milestones::Point();
         thread.phase = Phase::Issuing;
         [[fallthrough]];
@@ -91,14 +99,36 @@ bool Host::goOn(Index index)
         if (thread.awaited.index != none && !await(index, costs))
             return false;
         finishStep(thread, step);
-        thread.phase = Phase::Working;
+        thread.phase = Phase::Following;
     }
     return true;
 }
 
-Milestones::Point Host::eventOf(Index step) const
+/// Times the parts of the step's work. The clock stays at the work's start, but for the time that
+/// the thread waits for others. False if one of those has not come far enough yet.
+bool Host::work(Index index, const Step& step)
 {
-    return step < m_events.size() ? m_events[step] : Milestones::Point();
+    ThreadState& thread = m_threads[index];
+    std::vector<Interval>& times = m_simulation.timeline.hostWork;
+    for (; thread.hostWork != none; thread.hostWork = m_program.hostWork[thread.hostWork].next) {
+        const HostWork& part = m_program.hostWork[thread.hostWork];
+        if (part.after != none && times[part.after].end == never) {
+            m_joiners.emplace(part.after, index);
+            return false;
+        }
+        const double start = step.workUntil(part.start);
+        if (part.after != none)
+            thread.clock = std::max(thread.clock, times[part.after].end - start);
+        times[thread.hostWork] = {thread.clock + start, thread.clock + step.workUntil(part.end)};
+        while (const auto joiner = m_joiners.extract(thread.hostWork))
+            wake(joiner.mapped());
+    }
+    return true;
+}
+
+std::optional<Milestones::Point> Host::eventOf(Index step) const
+{
+    return step < m_events.size() ? m_events[step] : std::nullopt;
 }
 
 /// As with an event that is not recorded yet, nothing waits for a task that is not submitted yet.
@@ -114,7 +144,7 @@ Milestones::Point Host::awaitedBy(const Step& step)
     case Await::OwnTask: return endOfSubmitted(step.task);
     case Await::Stream: return m_ordering.before(step.stream);
     case Await::Device: return m_ordering.endOfContext(step.stream);
-    case Await::Event: return eventOf(step.waitsFor);
+    case Await::Event: return eventOf(step.waitsFor).value_or(Milestones::Point());
     case Await::Task: return endOfSubmitted(step.waitsFor);
     }
     return {};
@@ -152,10 +182,11 @@ CallCircumstances Host::submitTasks(const Step& step)
         state.arrives = 0; // It counts as submitted from here on. `issue` sets the time.
 
         if (state.inGraph)
-            m_ordering.enterGraph(step.stream, task.stream);
-        m_submitted.emplace_back(index, m_simulation.milestones.join(m_ordering.before(task.stream),
-                                                                     endOfSubmitted(task.after),
-                                                                     Tie::Event));
+            m_ordering.enterGraph(step.stream, task.stream, step.handle);
+        Milestones::Point ready = m_ordering.before(task.stream);
+        for (const Edge& edge : m_program.edges[task.edges])
+            ready = m_simulation.milestones.join(ready, endOfSubmitted(edge.task), Tie::Event);
+        m_submitted.emplace_back(index, ready);
         found.fenced += m_ordering.add(task.stream, {index});
         found.firstInStream |= before == none;
         found.routeChanges += before != none && m_simulation.states[before].route != state.route;
@@ -172,7 +203,9 @@ void Host::issue(ThreadState& thread, const Step& step, const Costs& costs)
         m_events.resize(std::max<std::size_t>(m_events.size(), thread.step + 1));
         m_events[thread.step] = m_ordering.record(step.stream);
     } else if (step.action == Action::WaitEvent && step.stream != none) {
-        m_ordering.waitFor(step.stream, eventOf(step.waitsFor));
+        // An event that a trace does not name most likely had a record.
+        if (const auto event = eventOf(step.waitsFor); event || step.waitKind == WaitKind::Guessed)
+            m_ordering.waitFor(step.stream, event.value_or(Milestones::Point()));
     }
 
     CallCircumstances given = submitTasks(step);

@@ -21,10 +21,11 @@ public:
 
 private:
     /// How far a thread has come in its current step.
-    enum class Phase : std::uint8_t { Working, Entering, Issuing, Returning };
+    enum class Phase : std::uint8_t { Following, Working, Entering, Issuing, Returning };
     struct ThreadState {
         Index step = none;
-        Phase phase = Phase::Working;
+        Index hostWork = none; ///< the next of that step
+        Phase phase = Phase::Following;
         double clock = 0;
         double entered = 0; ///< its current call
         Milestones::Point awaited{};
@@ -33,13 +34,14 @@ private:
     };
 
     bool goOn(Index index);
+    bool work(Index index, const Step& step);
     bool mayRunAhead(const Step& step);
     Milestones::Point awaitedBy(const Step& step);
     bool await(Index index, const Costs& costs);
     void issue(ThreadState& thread, const Step& step, const Costs& costs);
     CallCircumstances submitTasks(const Step& step);
     void finishStep(ThreadState& thread, const Step& step);
-    Milestones::Point eventOf(Index step) const;
+    std::optional<Milestones::Point> eventOf(Index step) const;
     Milestones::Point endOfSubmitted(Index task) const;
 
     SimulationState& m_simulation;
@@ -50,10 +52,11 @@ private:
     Index m_madeStreams;
     std::vector<ThreadState> m_threads;
     std::vector<Index> m_nextStep; ///< by step: the same thread's next; empty with one thread
-    std::vector<Milestones::Point>
-        m_events;                  ///< by the step that records each, up to the last so far
-    std::vector<Index> m_lastTask; ///< by stream
+    /// By the step that records each, up to the last so far.
+    std::vector<std::optional<Milestones::Point>> m_events;
+    std::vector<Index> m_lastTask;           ///< by stream
     std::multimap<Index, Index> m_followers; ///< by step: the threads that wait for it to return
+    std::multimap<Index, Index> m_joiners;   ///< likewise, by host work
     /// The tasks of the call being issued, and what each waits for.
     std::vector<std::pair<Index, Milestones::Point>> m_submitted;
     MinHeap<Due> m_due;

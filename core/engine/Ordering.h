@@ -71,6 +71,7 @@ public:
         return event;
     }
 
+    /// Do not call it for an event with no record: that wait does nothing, and is no fence.
     void waitFor(Index stream, const Point& event)
     {
         before(stream);
@@ -80,9 +81,12 @@ public:
 
     /// A graph is one piece of work in the stream that it is launched in, whichever streams its
     /// nodes run in. Call `enterGraph` before each node is added, and `endGraph` after the last.
-    void enterGraph(Index launchStream, Index nodeStream)
+    /// The launches of one `graph` go one after another, unless that is `none`.
+    void enterGraph(Index launchStream, Index nodeStream, Index graph)
     {
         if (m_graphStreams.empty()) {
+            if (m_graph = graph; m_graphEnds.contains(graph))
+                waitFor(launchStream, m_graphEnds[graph]);
             m_graphStart = before(launchStream);
             m_graphStreams.push_back(launchStream);
             m_streams[launchStream].inGraph = true;
@@ -99,7 +103,27 @@ public:
             if (stream != m_graphStreams.front())
                 waitFor(m_graphStreams.front(), m_streams[stream].point);
         }
+        if (!m_graphStreams.empty() && m_graph != none)
+            m_graphEnds[m_graph] = m_streams[m_graphStreams.front()].point;
         m_graphStreams.clear();
+    }
+
+    /// Adds the work that another thread has issued, with no order between the two threads' work.
+    /// Linear in the streams.
+    void absorb(const Ordering& other)
+    {
+        for (const Index index : indicesOf(m_streams).all()) {
+            join(m_streams[index], other.m_streams[index].point, Tie::Stream);
+            list(index);
+        }
+        for (const Index index : indicesOf(m_contexts).all()) {
+            Context& context = m_contexts[index];
+            context.defaultWork = m_points.join(
+                context.defaultWork, other.m_contexts[index].defaultWork, Tie::DefaultStream);
+            ++context.defaultWorkCount;
+        }
+        for (const auto& [graph, end] : other.m_graphEnds)
+            m_graphEnds[graph] = m_points.join(m_graphEnds[graph], end, Tie::Event);
     }
 
     /// The end of all work in the stream's context, which a device sync waits for.
@@ -154,9 +178,16 @@ private:
         if (stream.kind == StreamKind::Default) {
             context.defaultWork = stream.point;
             ++context.defaultWorkCount;
-        } else if (stream.kind == StreamKind::Blocking && !std::exchange(stream.inBlocking, true)) {
-            context.blocking.changed.push_back(index);
         }
+        list(index);
+    }
+
+    void list(Index index)
+    {
+        StreamState& stream = m_streams[index];
+        Context& context = m_contexts[stream.context];
+        if (stream.kind == StreamKind::Blocking && !std::exchange(stream.inBlocking, true))
+            context.blocking.changed.push_back(index);
         if (!std::exchange(stream.inAll, true))
             context.all.changed.push_back(index);
     }
@@ -164,6 +195,8 @@ private:
     Points& m_points;
     std::vector<StreamState> m_streams;
     std::vector<Context> m_contexts;
+    std::map<Index, Point> m_graphEnds; ///< of each one's last launch
+    Index m_graph = none;
     Point m_graphStart{};
     std::vector<Index> m_graphStreams; ///< of the graph being added; the first is its launch's
 };

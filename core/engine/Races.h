@@ -1,39 +1,51 @@
 #pragma once
-// Finds two uses of the same data that CUDA's ordering rules do not put in an order. Times play no
-// part: work that merely happens to end first still races.
+// Compares the order that a Program's data needs with the order that CUDA promises it. Times play
+// no part: work that merely happens to end first still races.
+//
+// Each function is linear in the steps and tasks, times the streams.
 
-#include "core/program/Program.h"
+#include "core/program/Edit.h"
 
-#include <functional>
-#include <span>
+#include <set>
 
 namespace core {
 
-struct Access {
-    Index step = 0;
-    Index task = none; ///< `none` for the host's own work before the step
-    Index buffer = 0;
-    bool writes = false;
-    std::int64_t from = 0; ///< the elements that it touches
-    std::int64_t to = 1;
+/// Two uses of the same data, of which at least one writes. `first` was issued first, or comes
+/// first in a scenario's text.
+struct Conflict {
+    User first;
+    User second;
+    Access firstAccess;
+    Access secondAccess;
+    bool needsJoin = false; ///< from `removeRaces`: nothing says which thread issues first
 };
 
-/// At least one of the two writes. `earlier` was issued first.
-struct RacingPair {
-    Access earlier;
-    Access later;
+/// The conflicts that nothing promised puts in an order, up to `most` of them. An access is
+/// compared with the last write before it, and a write also with the reads since.
+std::vector<Conflict> findRaces(const Program& program, std::size_t most);
+
+/// Adds the waits that remove all races, and returns the race that each is for. No wait is implied
+/// by the others, and each holds back only work that needs it. Where no event can, because nothing
+/// says which thread issues first, the second thread joins the first.
+std::vector<Conflict> removeRaces(Program& program);
+
+/// The order in which a lifted Program uses its data, against which edits of it are checked.
+class DataOrder {
+public:
+    explicit DataOrder(const Program& program);
+
+    struct Damage {
+        std::optional<Conflict> race{};     ///< one that the Program did not have
+        std::optional<Conflict> reversal{}; ///< now in the other order, so the result changes
+    };
+    Damage damageIn(const Program& edited) const;
+
+private:
+    std::vector<Index> m_turns;                 ///< by the accesses' ids
+    std::set<std::pair<Index, Index>> m_racing; ///< ids, the smaller first
 };
 
-inline constexpr std::size_t mostRaces = 20;
-
-/// The accesses must come in the order of the steps and of their tasks, and a step may wait only
-/// for earlier ones. It gives at most one race for each access, and stops at `mostRaces`. Linear in
-/// the steps, times the streams.
-std::vector<RacingPair> findRaces(const Program& program, std::span<const Access> accesses);
-
-/// Adds them to the trace. `recordOf` gives an access's bar; `buffers` has the names.
-void markRaces(Trace& trace, std::span<const RacingPair> races,
-               std::span<const std::string> buffers,
-               const std::function<Record(const Access&)>& recordOf);
+/// Whether all the GPU's work says exactly which data it uses.
+bool hasExactAccesses(const Program& program);
 
 } // namespace core

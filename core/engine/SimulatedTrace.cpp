@@ -19,41 +19,105 @@ public:
     {
     }
 
-    Trace make(std::vector<Index>* tasks) &&
+    Trace make(Bars& bars) &&
     {
-        struct Submitted {
-            Index task;
-            std::uint32_t id;
-        };
-        std::vector<Submitted> operations;
         describe();
-        for (Index index = 0; index < m_program.steps.size(); ++index) {
-            const Step& step = m_program.steps[index];
-            // A step's correlation id is its number from 1, and so is the id of its event.
-            const std::uint32_t id = step.name == none ? 0 : index + 1;
-            if (id != 0)
-                addCall(step, id);
-            for (Index task = step.task; task != none; task = m_program.tasks[task].next) {
-                if (m_program.tasks[task].kind == TaskKind::HostFunction)
-                    addHostFunction(task, id);
-                else
-                    operations.push_back({task, id});
-            }
-        }
-        // The builder leaves records that are in order as they are.
-        std::ranges::sort(operations, {}, [&](const Submitted& one) {
-            return std::tuple(m_timeline.tasks[one.task].start, one.id, one.task);
-        });
+        addCalls(bars);
+        addRanges(bars);
+        std::vector<Submitted> operations = tasksThat(false);
         m_builder.trace().operations.reserve(operations.size());
         for (const auto [task, id] : operations) {
+            bars.tasks[task].index = static_cast<Index>(m_builder.trace().operations.size());
             addOperation(task, id);
-            if (tasks != nullptr)
-                tasks->push_back(task);
         }
-        return std::move(m_builder).finish();
+        for (const Thread& thread : m_program.threads)
+            bars.threads.push_back(m_program.knowsAllWaits ? m_builder.thread(thread) : 0);
+        Trace trace = std::move(m_builder).finish();
+        attachFlow(trace, m_program, bars);
+        return trace;
     }
 
 private:
+    // Records are added in the order of their starts, so that the builder leaves their indices.
+
+    struct Submitted {
+        Index task;
+        std::uint32_t id;
+    };
+
+    /// A step's correlation id is its number from 1, and so is the id of its event.
+    std::uint32_t idOf(Index step) const
+    {
+        return m_program.steps[step].name == none ? 0 : step + 1;
+    }
+
+    std::vector<Submitted> tasksThat(bool areFunctions) const
+    {
+        std::vector<Submitted> tasks;
+        for (const Index step : indicesOf(m_program.steps).all()) {
+            for (Index task = m_program.steps[step].task; task != none;
+                 task = m_program.tasks[task].next) {
+                if ((m_program.tasks[task].kind == TaskKind::HostFunction) == areFunctions)
+                    tasks.push_back({task, idOf(step)});
+            }
+        }
+        std::ranges::sort(tasks, {}, [&](const Submitted& one) {
+            return std::tuple(m_timeline.tasks[one.task].start, one.id, one.task);
+        });
+        return tasks;
+    }
+
+    void addCalls(Bars& bars)
+    {
+        const auto add = [&](Index step) {
+            if (idOf(step) == 0)
+                return;
+            bars.calls[step] = static_cast<Index>(m_builder.trace().calls.size());
+            addCall(m_program.steps[step], idOf(step));
+        };
+        if (m_timeline.entered.empty())
+            std::ranges::for_each(indicesOf(m_program.steps).all(), add);
+        // Calls of one instant keep the order in which they took effect.
+        std::vector<std::pair<double, Index>> turns;
+        for (const Index step : m_timeline.entered)
+            turns.emplace_back(m_timeline.steps[step].start, turns.size());
+        std::ranges::sort(turns);
+        for (const auto& [start, turn] : turns)
+            add(m_timeline.entered[turn]);
+    }
+
+    void addRanges(Bars& bars)
+    {
+        std::vector<std::pair<HostCall, Index*>> ranges;
+        const auto add = [&](Interval time, Index name, Thread thread, std::uint32_t id,
+                             Index& bar) {
+            ranges.push_back({{std::llround(time.start), std::llround(time.end),
+                               name == none ? m_builder.name("Host function") : nameOf(name),
+                               m_builder.thread(thread), id},
+                              &bar});
+        };
+        for (const Step& step : m_program.steps) {
+            for (Index work = step.hostWork; work != none; work = m_program.hostWork[work].next) {
+                if (const Index name = m_program.hostWork[work].name; name != none)
+                    add(m_timeline.hostWork[work], name, m_program.threads[step.thread], 0,
+                        bars.ranges[work]);
+            }
+        }
+        for (const auto [index, id] : tasksThat(true)) {
+            const Task& task = m_program.tasks[index];
+            const Thread driversOwn{m_program.streams[task.stream].key.process, 0};
+            bars.tasks[index].source = Source::Range;
+            add(m_timeline.tasks[index], task.name, driversOwn, id, bars.tasks[index].index);
+        }
+        std::ranges::sort(ranges, {}, [](const auto& one) {
+            return std::tuple(one.first.start, one.first.thread, one.first.end, one.second);
+        });
+        for (const auto& [range, bar] : ranges) {
+            *bar = static_cast<Index>(m_builder.trace().ranges.size());
+            m_builder.addRange(range);
+        }
+    }
+
     const Profile& profileOf(Index stream) const
     {
         return m_gpus[std::min<std::size_t>(m_gpuOf[stream], m_gpus.size() - 1)];
@@ -99,7 +163,8 @@ private:
             addSync(SyncKind::EventRecord, step.stream, id);
         else if (step.action == Action::WaitEvent && step.stream != none)
             addSync(SyncKind::StreamWait, step.stream, awaitedEvent);
-        else if (step.action == Action::HostFunction && step.stream != none)
+        else if ((step.action == Action::HostFunction && step.stream != none) ||
+                 (step.action == Action::GraphLaunch && m_program.knowsAllWaits))
             addSync(SyncKind::Unknown, step.stream, 0);
         else if (step.action == Action::Sync && step.awaits == Await::Stream)
             addSync(SyncKind::StreamSync, step.stream, 0);
@@ -107,14 +172,6 @@ private:
             addSync(SyncKind::DeviceSync, none, 0);
         else if (step.action == Action::Sync && step.awaits == Await::Event)
             addSync(SyncKind::EventSync, none, awaitedEvent);
-    }
-
-    void addHostFunction(Index index, std::uint32_t id)
-    {
-        const auto [start, end] = m_timeline.tasks[index];
-        const Thread driversOwn{m_program.streams[m_program.tasks[index].stream].key.process, 0};
-        m_builder.addRange({std::llround(start), std::llround(end), m_builder.name("Host function"),
-                            m_builder.thread(driversOwn), id});
     }
 
     void addOperation(Index index, std::uint32_t id)
@@ -151,9 +208,10 @@ private:
 } // namespace
 
 Trace traceOf(const Program& program, const Timeline& timeline, std::span<const Profile> gpus,
-              std::vector<Index>* tasks)
+              Bars* bars)
 {
-    return TraceMaker(program, timeline, gpus).make(tasks);
+    std::optional<Bars> own;
+    return TraceMaker(program, timeline, gpus).make(bars != nullptr ? *bars : own.emplace(program));
 }
 
 } // namespace core

@@ -34,6 +34,7 @@ struct SimulationState {
     {
         timeline.steps.resize(keepsAll || program.threads.size() > 1 ? program.steps.size() : 0);
         timeline.tasks.resize(program.tasks.size());
+        timeline.hostWork.resize(program.hostWork.size());
         timeline.channels.resize(keepsAll ? program.tasks.size() : 0, none);
     }
 

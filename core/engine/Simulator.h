@@ -22,6 +22,9 @@ struct Interval {
 struct Timeline {
     std::vector<Interval> steps; ///< from entering the call until it returns
     std::vector<Interval> tasks; ///< `never` for one that no step submits
+    std::vector<Interval> hostWork;
+    /// With several threads: the steps in the order in which their calls were entered.
+    std::vector<Index> entered;
     /// By task: the hardware queue that it went through, or `none`. As with CUPTI's channels, each
     /// context counts from 0, and the kernels' queues come first.
     std::vector<Index> channels;

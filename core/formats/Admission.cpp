@@ -38,7 +38,7 @@ void checkLimits(const Trace& trace)
 Trace admitted(Trace trace)
 {
     checkLimits(trace);
-    markRaces(trace);
+    attachFlow(trace);
     for (const Device& device : trace.devices) {
         if (const Profile* known = findProfileOfGpu(device.name))
             trace.references[device.index] = {std::make_shared<const Profile>(*known)};

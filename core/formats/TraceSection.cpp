@@ -1,6 +1,6 @@
 #include "core/formats/TraceSection.h"
 
-#include "core/engine/Races.h"
+#include "core/engine/TracedFlow.h"
 #include "core/formats/ProfileFile.h"
 #include "core/formats/ScenarioRecords.h"
 #include "core/formats/WhatIfRecords.h"

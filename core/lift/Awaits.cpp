@@ -39,7 +39,8 @@ void AwaitReader::read(Index index, const SyncUse* use)
     if (const Index oldest = length > 2 * usualCall ? m_backlog.madeRoom(op.stream, call) : none;
         oldest != none) {
         awaitOperation(index, oldest);
-        facts.awaitsFirst = facts.isThrottled = true;
+        facts.awaitsFirst = true;
+        facts.isThrottled = true;
     }
 }
 
@@ -47,17 +48,34 @@ void AwaitReader::note(Index call, Await what, Ending ending)
 {
     CallFacts& facts = m_schedule.calls[call];
     facts.awaits = what;
+    facts.waitKind = WaitKind::Guessed;
     facts.awaited = ending.op;
     if (ending.time > (ending.op == none ? 0 : m_trace.operations[ending.op].end))
         m_schedule.functionsAwaited[call] = ending.time;
 }
 
+/// Some tracers' clocks disagree by more than usual, so a wait that the trace names gets more
+/// tolerance. Where the trace has a flow, no timing can contradict it.
+Nanos AwaitReader::toleranceOfNamed() const
+{
+    return m_trace.flow ? std::numeric_limits<Nanos>::max() / 2 : m_schedule.skew(longestHandOver);
+}
+
 void AwaitReader::awaitEvent(Index call, Index record, Ending event)
 {
-    if (event.time > m_trace.calls[call].end + m_schedule.skew(longestHandOver))
+    if (event.time > m_trace.calls[call].end + toleranceOfNamed())
         return;
-    m_schedule.calls[call].waitsFor = record;
     note(call, Await::Event, event);
+    m_schedule.calls[call].waitsFor = record;
+    m_schedule.calls[call].waitKind = WaitKind::Promised;
+}
+
+bool AwaitReader::awaitNamed(Index call, Index stream, Await what)
+{
+    if (!awaitStream(call, stream, what, toleranceOfNamed()))
+        return false;
+    m_schedule.calls[call].waitKind = WaitKind::Promised;
+    return true;
 }
 
 /// False if some of that work ended after the call had returned, so the call cannot have waited.
@@ -66,7 +84,7 @@ bool AwaitReader::awaitStream(Index call, Index stream, Await what, Nanos tolera
     Ordering<Endings>& ordering = m_backlog.ordering();
     const Ending ending =
         what == Await::Device ? ordering.endOfContext(stream) : ordering.before(stream);
-    if (ending.time > m_trace.calls[call].end + m_schedule.skew(tolerance))
+    if (ending.time > m_trace.calls[call].end + tolerance)
         return false;
     m_schedule.calls[call].stream = stream;
     note(call, what, ending);
@@ -86,18 +104,22 @@ void AwaitReader::readSync(Index call, const SyncUse* use)
     const CallFacts& facts = m_schedule.calls[call];
     if (facts.awaits == Await::Event)
         return;
-    // Some tracers' clocks disagree by more than usual, so a promised wait gets more tolerance.
     if (use != nullptr && use->kind == SyncKind::StreamSync && use->stream != none &&
-        awaitStream(call, use->stream, Await::Stream, longestHandOver))
+        awaitNamed(call, use->stream, Await::Stream))
         return;
     const bool ofDevice = facts.type == CallType::DeviceSync;
-    const Index op = m_backlog.lastEndedBy(call);
-    if (op != none &&
-        awaitStream(call, m_trace.operations[op].stream, ofDevice ? Await::Device : Await::Stream))
+    // A trace with a flow has one context.
+    if (ofDevice && m_trace.flow && awaitNamed(call, m_trace.operations[0].stream, Await::Device))
         return;
+    const Index op = m_backlog.lastEndedBy(call);
+    if (op != none && awaitStream(call, m_trace.operations[op].stream,
+                                  ofDevice ? Await::Device : Await::Stream, m_schedule.skew())) {
+        m_schedule.calls[call].waitKind = ofDevice ? WaitKind::Promised : WaitKind::Guessed;
+        return;
+    }
     const Index last = m_backlog.endsLast(m_trace.calls[call].thread);
     if (ofDevice && last != none &&
-        awaitStream(call, m_trace.operations[last].stream, Await::Device, longestHandOver))
+        awaitNamed(call, m_trace.operations[last].stream, Await::Device))
         return;
     if (op != none)
         awaitOperation(call, op);
@@ -141,7 +163,10 @@ void AwaitReader::readCopy(Index index)
                                      : slow && outlasts(index))
         awaitOperation(index, facts.submitted);
     else if (blocks || (staged && slow))
-        facts.awaitsFirst = awaitStream(index, op.stream, Await::Stream);
+        facts.awaitsFirst = awaitStream(index, op.stream, Await::Stream, m_schedule.skew());
+    if (facts.awaits != Await::Nothing && (blocks || isPageable(op)))
+        facts.waitKind =
+            blocks && (!staged || facts.awaitsFirst) ? WaitKind::Promised : WaitKind::Usual;
 }
 
 void AwaitReader::readLaunch(Index call)
@@ -163,15 +188,17 @@ void AwaitReader::readDrain(Index index)
     const Nanos length = call.end - call.start;
     const Index last = m_backlog.endsLast(call.thread);
     // Freeing a null pointer, or a block of the driver's pool, returns at once.
-    const bool isPromised = facts.type == CallType::Free && length > usualCall;
-    if (last == none || (!isPromised && length <= longestHandOver))
+    const bool isUsual = facts.type == CallType::Free && length > usualCall;
+    if (last == none || (!isUsual && length <= longestHandOver))
         return;
     const Operation& op = m_trace.operations[last];
     // In a call of any other type, it is chance unless the call returned just afterwards.
     const bool mayDrain = facts.type == CallType::Allocation || facts.type == CallType::Load ||
                           facts.type == CallType::Launch || call.end - op.end < longestHandOver;
-    if (isPromised || (mayDrain && op.end > call.start + longestHandOver))
-        facts.awaitsFirst = awaitStream(index, op.stream, Await::Device, 0);
+    if (isUsual || (mayDrain && op.end > call.start + longestHandOver))
+        facts.awaitsFirst = awaitStream(index, op.stream, Await::Device, m_schedule.skew(0));
+    if (isUsual && facts.awaitsFirst)
+        facts.waitKind = WaitKind::Usual;
 }
 
 } // namespace core

@@ -23,7 +23,9 @@ private:
     void readCopy(Index index);
     void readLaunch(Index call);
     void readDrain(Index index);
-    bool awaitStream(Index call, Index stream, Await what, Nanos tolerance = clockError);
+    Nanos toleranceOfNamed() const;
+    bool awaitStream(Index call, Index stream, Await what, Nanos tolerance);
+    bool awaitNamed(Index call, Index stream, Await what);
     void awaitOperation(Index call, Index op);
     void note(Index call, Await what, Ending ending);
     bool outlasts(Index call) const;

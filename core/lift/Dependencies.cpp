@@ -79,12 +79,15 @@ private:
             m_awaits.read(index, use);
             thread.lastCall = index;
         }
-        const bool isGraph = facts.type == CallType::GraphLaunch && facts.submitted != none;
-        if (isGraph)
+        const bool isGraph = facts.type == CallType::GraphLaunch;
+        if (isGraph && use != nullptr && use->stream != none)
+            facts.stream = use->stream;
+        else if (isGraph && facts.submitted != none)
             facts.stream = launchStream({own, submitted.end()}, thread);
         std::for_each(own, submitted.end(), [&](Index op) {
             if (isGraph)
-                m_backlog.ordering().enterGraph(facts.stream, m_trace.operations[op].stream);
+                m_backlog.ordering().enterGraph(facts.stream, m_trace.operations[op].stream,
+                                                handleOf(index));
             visitOperation(op);
         });
         m_backlog.ordering().endGraph();
@@ -93,7 +96,13 @@ private:
             thread.process->lastActive = index;
     }
 
-    /// A trace does not name the stream that a graph was launched in. Where its nodes ran in
+    Index handleOf(Index call) const
+    {
+        return m_trace.flow && m_trace.flow->handles.contains(call) ? m_trace.flow->handles.at(call)
+                                                                    : none;
+    }
+
+    /// Few traces name the stream that a graph was launched in. Where its nodes ran in
     /// several, it is that of the thread's last such graph if the timing allows. Else it is the
     /// first node's.
     Index launchStream(std::span<const Index> nodes, ThreadState& thread)
@@ -133,10 +142,14 @@ private:
         const Index stream = use == nullptr ? none : use->stream;
         Event* event = use == nullptr || use->event == none ? nullptr : &m_events[use->event];
         const bool isKnown = event != nullptr && event->record != none;
+        // A trace with a flow names every event, so one with no record had none.
+        const bool isUnrecorded = !isKnown && m_trace.flow;
 
         CallFacts& facts = m_schedule.calls[call];
         if (facts.type == CallType::EventRecord) {
             facts.stream = stream;
+            facts.waitKind =
+                use != nullptr && use->inferred ? WaitKind::Guessed : WaitKind::Promised;
             const Ending ending = stream == none ? Ending() : m_backlog.ordering().record(stream);
             if (event != nullptr && stream != none)
                 *event = {ending, call};
@@ -145,15 +158,18 @@ private:
         } else if (facts.type == CallType::EventWait) {
             facts.stream = stream;
             facts.waitsFor = isKnown ? event->record : none;
-            if (stream != none)
+            if (stream != none && !isUnrecorded)
                 m_backlog.ordering().waitFor(stream, isKnown ? event->ending : Ending());
-            if (!isKnown || stream == none) {
+            if (!isUnrecorded && (!isKnown || stream == none)) {
+                facts.waitKind = WaitKind::Guessed;
                 ++m_unknownWaits;
                 (stream == none ? thread.mayAwait : m_streams[stream].mayAwait) =
                     thread.process->marked;
             }
         } else if (facts.type == CallType::Sync && isKnown) {
             m_awaits.awaitEvent(call, event->record, event->ending);
+        } else if (isUnrecorded && use != nullptr && use->kind == SyncKind::EventSync) {
+            m_awaits.awaitEvent(call, none, {});
         }
         return use;
     }
@@ -171,11 +187,12 @@ private:
     void passHostFunction(Index call)
     {
         const std::vector<HostFunction>& functions = m_schedule.hostFunctions;
-        if (m_nextFunction == functions.size() || functions[m_nextFunction].call != call)
-            return;
-        const HostFunction& function = functions[m_nextFunction++];
-        const Ending before = m_backlog.ordering().before(function.stream);
-        m_backlog.ordering().add(function.stream, {std::max(function.end, before.time), before.op});
+        while (m_nextFunction < functions.size() && functions[m_nextFunction].call == call) {
+            const HostFunction& function = functions[m_nextFunction++];
+            const Ending before = m_backlog.ordering().before(function.stream);
+            m_backlog.ordering().add(function.stream,
+                                     {std::max(function.end, before.time), before.op});
+        }
     }
 
     /// Programs mostly wait for the event that they recorded last. It must be in another stream,

@@ -12,16 +12,26 @@ std::vector<HostFunction> findHostFunctions(const Trace& trace, const Submission
                                             const StreamRules& rules)
 {
     std::vector<HostFunction> functions;
-    if (std::ranges::count(types, CallType::HostFunction) == 0)
+    std::multimap<Index, Index> nodes; // by call: their ranges
+    for (const auto& work :
+         trace.flow ? std::span(trace.flow->streamWork) : std::span<const DataFlow::StreamWork>()) {
+        if (work.isNode && work.bar.source == Source::Range)
+            nodes.emplace(work.call, work.bar.index);
+    }
+    if (nodes.empty() && std::ranges::count(types, CallType::HostFunction) == 0)
         return functions;
     const auto keyOf = [&](const HostCall& call) {
         return std::pair(trace.threads[call.thread].process, call.correlation);
     };
-    std::map<std::pair<std::uint32_t, std::uint32_t>, const HostCall*> ranges;
-    for (const HostCall& range : trace.ranges) {
-        if (range.correlation != 0)
-            ranges[keyOf(range)] = &range;
+    std::map<std::pair<std::uint32_t, std::uint32_t>, Index> ranges;
+    for (const Index range : indicesOf(trace.ranges).all()) {
+        if (trace.ranges[range].correlation != 0)
+            ranges[keyOf(trace.ranges[range])] = range;
     }
+    const auto addTimed = [&](Index call, Index stream, Index range, bool isNode) {
+        functions.push_back(
+            {call, stream, trace.ranges[range].start, trace.ranges[range].end, range, isNode});
+    };
 
     struct StreamState {
         Nanos busyUntil = 0;
@@ -40,15 +50,18 @@ std::vector<HostFunction> findHostFunctions(const Trace& trace, const Submission
             stream = {op.end};
             lastStreams[call.thread] = op.stream;
         }
-        if (types[call.name] != CallType::HostFunction)
+        if (types[call.name] != CallType::HostFunction && !nodes.contains(index))
             continue;
         const auto use = std::ranges::lower_bound(rules.uses, index, {}, &SyncUse::call);
         const bool isNamed = use != rules.uses.end() && use->call == index;
         const Index stream = isNamed ? use->stream : lastStreams[call.thread];
         if (stream == none)
             continue;
-        if (const auto range = ranges.find(keyOf(call)); range != ranges.end()) {
-            functions.push_back({index, stream, range->second->start, range->second->end});
+        if (nodes.contains(index)) {
+            for (auto [node, last] = nodes.equal_range(index); node != last; ++node)
+                addTimed(index, stream, node->second, true);
+        } else if (const auto range = ranges.find(keyOf(call)); range != ranges.end()) {
+            addTimed(index, stream, range->second, false);
         } else {
             const Nanos start = std::max(call.end, streams[stream].busyUntil);
             streams[stream].untimed = static_cast<Index>(functions.size());

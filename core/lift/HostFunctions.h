@@ -10,11 +10,13 @@ struct HostFunction {
     Index stream = none;
     Nanos start = 0;
     Nanos end = 0;
+    Index range = none;
+    bool isNode = false; ///< of a graph; `call` and `stream` are then the launch's
 };
 
 /// A trace gives a function's time as a range with its call's correlation id, or not at all. The
 /// function is then taken to fill the pause before its stream's next operation, and its stream to
-/// be that of the thread's last operation. Linear.
+/// be that of the thread's last operation. Only a DataFlow tells of those in a graph. Linear.
 std::vector<HostFunction> findHostFunctions(const Trace& trace, const Submissions& submissions,
                                             const std::vector<CallType>& types,
                                             const StreamRules& rules);

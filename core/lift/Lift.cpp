@@ -1,6 +1,7 @@
 #include "core/lift/Lift.h"
 
 #include "core/base/Parallel.h"
+#include "core/lift/LiftFlow.h"
 #include "core/lift/LiftSteps.h"
 #include "core/lift/LiftTasks.h"
 #include "core/lift/TraceProfile.h"
@@ -35,8 +36,7 @@ Lifted lift(const Schedule& schedule, const Progress& progress)
     tasks.get();
     progress.throwIfCancelled();
 
-    // This writes only the tasks' times, and reads neither the steps nor the costs. The tasks do
-    // not move meanwhile, since there is room for those of the host functions.
+    // This writes only the tasks' times, and reads neither the steps nor the costs.
     auto timesAlone = std::async(policy, removeSharing, std::cref(schedule), std::cref(lifted.gpus),
                                  std::span(program.tasks));
     if (!inferred.empty()) {
@@ -48,6 +48,8 @@ Lifted lift(const Schedule& schedule, const Progress& progress)
     if (callless > 0)
         inferSubmissions(schedule, lifted.gpus, program);
     timesAlone.get();
+    if (trace.flow)
+        liftFlow(schedule, *trace.flow, program);
     return lifted;
 }
 

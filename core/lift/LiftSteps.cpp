@@ -60,6 +60,7 @@ public:
             step.stream = facts.stream;
             step.waitsFor = facts.waitsFor;
             step.awaits = facts.awaits;
+            step.waitKind = facts.waitKind;
             step.awaitsFirst = facts.awaitsFirst;
             addHostFunction(index, step);
             timeCall(index, step, letOthersPass(index, step, enter(index, step)));
@@ -118,8 +119,8 @@ private:
                 break;
             const Nanos late = std::max(m_trace.calls[before.call].start + 1,
                                         step.awaits == Await::OwnTask ? 0 : call.end - usualCall);
-            if (std::exchange(step.awaitsFirst, false))
-                step.awaits = Await::Nothing;
+            step.awaits = step.awaitsFirst ? Await::Nothing : step.awaits;
+            step.awaitsFirst = false;
             step.isLockedOut = true;
             step.staging = static_cast<float>(real(late) - entered);
             return real(late);
@@ -217,10 +218,8 @@ private:
         if (function == functions.end() || function->call != call)
             return;
         step.stream = function->stream;
-        step.task = m_threads[step.thread].lastTask = static_cast<Index>(m_program.tasks.size());
-        m_program.tasks.push_back({.time = real(function->end - function->start),
-                                   .stream = function->stream,
-                                   .kind = TaskKind::HostFunction});
+        step.task = m_threads[step.thread].lastTask =
+            m_schedule.taskOfFunction(static_cast<Index>(function - functions.begin()));
     }
 
     /// What a nested call submits counts as the outer call's.
@@ -283,7 +282,8 @@ public:
                                            .thread = submitter.thread,
                                            .waitsFor = before,
                                            .action = Action::Sync,
-                                           .awaits = Await::Task});
+                                           .awaits = Await::Task,
+                                           .waitKind = WaitKind::Guessed});
                 submitter.clock = std::max(submitter.clock, real(m_trace.operations[before].end));
             }
             step.work = std::max(0.0, due - submitter.clock);

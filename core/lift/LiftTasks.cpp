@@ -172,12 +172,23 @@ void liftTasks(const Schedule& schedule, Program& program)
         task.name = op.name;
         task.grid = op.shape;
         const Wait& wait = schedule.waits[index++];
-        task.after = wait.event;
+        if (wait.event != none && !trace.flow)
+            task.edges = program.edges.add({{wait.event, WaitKind::Guessed}});
         task.needsSms = op.kind == OperationKind::OtherCopy && wait.hold == Hold::FullGpu &&
                         schedule.hardwareOf(op).copyEngines > 0;
         task.kind = taskKindOf(op.kind);
         task.source = op.source;
         task.target = op.target;
+    }
+    Index nodeStream = none; // the driver's thread runs a graph's functions in no stream
+    for (const HostFunction& function : schedule.hostFunctions) {
+        if (function.isNode && nodeStream == none)
+            nodeStream = program.addStream(function.stream, StreamKind::NonBlocking);
+        program.tasks.push_back(
+            {.time = static_cast<double>(function.end - function.start),
+             .stream = function.isNode ? nodeStream : function.stream,
+             .name = function.range == none ? none : trace.ranges[function.range].name,
+             .kind = TaskKind::HostFunction});
     }
     QueueFinder(schedule, program).assign();
 }

@@ -17,11 +17,12 @@ struct CallFacts {
     Index previous = none;
     Index submitted = none; ///< the first operation that it submitted
     Index awaited = none;   ///< the last to end of the operations that it had to wait for
-    // The next four are those of the Step that it lifts to.
+    // The next five are those of the Step that it lifts to.
     Index stream = none;
     Index waitsFor = none;
     Await awaits = Await::Nothing;
-    bool awaitsFirst = false;
+    WaitKind waitKind = WaitKind::Promised;
+    bool awaitsFirst : 1 = false;
     CallType type = CallType::Other;
     bool isNested : 1 = false;    ///< a driver call inside a runtime call
     bool isThrottled : 1 = false; ///< slow, while the GPU was too far behind to start its work
@@ -41,6 +42,12 @@ struct Schedule {
     {
         return gpuOf[op.stream] * unitsPerGpu +
                static_cast<Index>(core::unitOf(taskKindOf(op.kind), hardwareOf(op)));
+    }
+
+    /// The tasks of the host functions follow those of the operations.
+    Index taskOfFunction(Index index) const
+    {
+        return static_cast<Index>(trace.operations.size()) + index;
     }
 
     /// How far an operation may seem to end after a call that waited for it. `usual` is for a

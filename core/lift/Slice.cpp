@@ -26,6 +26,7 @@ Slice::Slice(const Trace& trace, const Program& whole, const Part& part)
       m_steps(whole.steps.size(), none),
       m_tasks(whole.tasks.size(), none)
 {
+    m_program.hostWork = whole.hostWork;
     number(trace, whole, part);
     const Nanos origin = part.calls.empty()
                              ? part.span.start
@@ -50,6 +51,15 @@ Slice::Slice(const Trace& trace, const Program& whole, const Part& part)
                 std::max(m_program.tasks[own].lead,
                          static_cast<float>(origin - trace.operations[step.task].start));
     }
+    std::vector<bool> isKept(whole.hostWork.size());
+    for (const Step& step : m_program.steps) {
+        for (Index work = step.hostWork; work != none; work = whole.hostWork[work].next)
+            isKept[work] = true;
+    }
+    for (HostWork& work : m_program.hostWork) {
+        work.after = work.after != none && isKept[work.after] ? work.after : none;
+        work.accesses = none;
+    }
 }
 
 void Slice::number(const Trace& trace, const Program& whole, const Part& part)
@@ -61,15 +71,22 @@ void Slice::number(const Trace& trace, const Program& whole, const Part& part)
     m_program.tasks.reserve(part.operations.size());
     std::ranges::for_each(part.operations.all(), keepTask);
     Index count = 0;
+    std::vector<bool> hasCalls(whole.threads.size());
     for (const Index call : part.calls.all()) {
         m_steps[call] = count++;
-        if (const Index task = whole.steps[call].task;
-            task != none && task >= trace.operations.size())
-            keepTask(task);
+        hasCalls[whole.steps[call].thread] = true;
+        for (Index task = whole.steps[call].task; task != none; task = whole.tasks[task].next) {
+            if (task >= trace.operations.size())
+                keepTask(task);
+        }
     }
-    // An inferred step submits one operation, or is a sync before the step that does.
+    // An inferred step submits one operation, or is a sync before the step that does, or ends a
+    // thread.
     for (auto step = static_cast<Index>(trace.calls.size()); step < whole.steps.size(); ++step) {
-        if (part.operations.has(whole.steps[step + (whole.steps[step].task == none ? 1 : 0)].task))
+        const Step& added = whole.steps[step];
+        if (added.hostWork != none
+                ? hasCalls[added.thread]
+                : part.operations.has(whole.steps[step + (added.task == none ? 1 : 0)].task))
             m_steps[step] = count++;
     }
     m_program.steps.reserve(count);
@@ -83,7 +100,13 @@ void Slice::addStep(Step step, const Program& whole)
         if (m_tasks[task] == none)
             continue;
         Task& kept = m_program.tasks[*link = m_tasks[task]];
-        kept.after = taskOf(kept.after);
+        std::vector<Edge> edges;
+        for (const Edge& edge : whole.edges[kept.edges]) {
+            if (taskOf(edge.task) != none)
+                edges.push_back({taskOf(edge.task), edge.kind});
+        }
+        kept.edges = m_program.edges.add(edges);
+        kept.accesses = none;
         kept.next = none;
         link = &kept.next;
     }

@@ -9,7 +9,8 @@ namespace core {
 
 class Slice {
 public:
-    /// `whole` is as lifted. What the part waited for outside itself counts as done.
+    /// `whole` is as lifted. What the part waited for outside itself counts as done. It is for
+    /// timing alone, and has no accesses.
     Slice(const Trace& trace, const Program& whole, const Part& part);
 
     const Program& program() const { return m_program; }

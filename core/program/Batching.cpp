@@ -24,7 +24,8 @@ void forEachRun(const Program& program, const std::vector<Index>& chosen, std::s
         const Step& step = program.steps[index];
         std::vector<Index>& run = runs[step.thread];
         const bool isIdle = step.name == none && step.task == none && step.awaits == Await::Nothing;
-        if (step.follows != none || run.size() == longest || (!isChosen[index] && !isIdle))
+        if (step.follows != none || step.hostWork != none || run.size() == longest ||
+            (!isChosen[index] && !isIdle))
             close(run);
         if (isChosen[index])
             run.push_back(index);
@@ -76,6 +77,7 @@ void apply(const Gather& edit, Program& program)
     forEachRun(program, edit.steps, program.steps.size(), [&](const std::vector<Index>& run) {
         // Each stream keeps a copy of its own, since its later work may need the data.
         std::map<std::pair<Index, TaskKind>, Task*> gathered;
+        std::map<Task*, std::vector<Access>> joined;
         for (const Index index : run) {
             Step& step = program.steps[index];
             if (step.task == none || program.tasks[step.task].next != none)
@@ -84,12 +86,16 @@ void apply(const Gather& edit, Program& program)
             Task*& whole = gathered[{copy.stream, copy.kind}];
             if (whole == nullptr) {
                 whole = &copy;
+                joined[whole] = program.accesses.copyOf(copy.accesses);
                 continue;
             }
+            std::ranges::copy(program.accesses[copy.accesses], std::back_inserter(joined[whole]));
             whole->bytes += copy.bytes;
             whole->time += static_cast<double>(copy.bytes) / edit.rate;
             absorb(step);
         }
+        for (const auto& [whole, accesses] : joined)
+            whole->accesses = program.accesses.add(accesses);
     });
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <climits>
 #include <numeric>
+#include <set>
 #include <utility>
 
 namespace core {
@@ -28,7 +29,9 @@ void forgetUnnamedEvents(const std::vector<Index>& dropped, Program& program)
             continue;
         Task& task = program.tasks[step.task];
         if (std::exchange(inStream[task.stream], 0) + std::exchange(inThread[step.thread], 0) > 0)
-            task.after = none;
+            changeEdges(task, program, [](std::vector<Edge>& edges) {
+                std::erase_if(edges, [](Edge edge) { return edge.kind == WaitKind::Guessed; });
+            });
     }
 }
 
@@ -48,6 +51,7 @@ void apply(const Pin& edit, Program& program)
             makeAsynchronous(step, program, step.name);
             step.action = Action::BlockingCopy;
             step.awaits = Await::OwnTask;
+            step.waitKind = WaitKind::Promised;
         }
     }
 }
@@ -65,7 +69,7 @@ void apply(const Unblock& edit, Program& program)
     }
 }
 
-void apply(const Hasten& edit, Program& program)
+void apply(const UsualCost& edit, Program& program)
 {
     for (const Index index : edit.steps) {
         Step& step = program.steps[index];
@@ -90,6 +94,29 @@ void apply(const Move& edit, Program& program)
     }
 }
 
+void apply(const Detach& edit, Program& program)
+{
+    const std::vector<bool> isDetached = marked(edit.tasks, program.tasks.size());
+    std::vector<Index> lastTasks(program.streams.size(), none);
+    Index thread = none; // a stream stands for it
+    for (Step& step : program.steps) {
+        for (Index index = step.task; index != none; index = program.tasks[index].next) {
+            Task& task = program.tasks[index];
+            // One that uses no data that is known needs no place in any order.
+            if (!isDetached[index] || task.accesses == none) {
+                task.time = isDetached[index] ? 0 : task.time;
+                lastTasks[task.stream] = index;
+            } else if (!task.isNode) {
+                if (const Index before = lastTasks[task.stream]; before != none)
+                    task.edges = program.edges.add({{before}});
+                if (thread == none)
+                    thread = program.addStream(task.stream, StreamKind::NonBlocking);
+                moveTo(task, step.stream = thread);
+            }
+        }
+    }
+}
+
 void apply(const ShortenWork& edit, Program& program)
 {
     for (const Index step : edit.steps)
@@ -107,18 +134,33 @@ void apply(const Remove& edit, Program& program)
     const std::vector<bool> isRemoved = marked(edit.tasks, program.tasks.size());
     std::vector<Index> standIn(program.tasks.size());
     std::iota(standIn.begin(), standIn.end(), 0);
+    const auto bypass = [&](std::vector<Edge>& edges) {
+        std::set<std::pair<Index, WaitKind>> kept;
+        for (const Edge& edge : edges) {
+            const Task& awaited = program.tasks[edge.task];
+            if (!isRemoved[edge.task] || !awaited.isNode)
+                kept.emplace(standIn[edge.task], edge.kind);
+            for (const Edge& further : program.edges[isRemoved[edge.task] ? awaited.edges : none])
+                kept.emplace(further.task, std::max(edge.kind, further.kind));
+        }
+        edges.clear();
+        for (const auto& [task, kind] : kept) {
+            if (task != none)
+                edges.push_back({task, kind});
+        }
+    };
     std::vector<Index> lastKept(program.streams.size(), none);
     for (Step& step : program.steps) {
         const bool submitted = step.task != none;
         for (Index* link = &step.task; *link != none;) {
             Task& task = program.tasks[*link];
+            changeEdges(task, program, bypass);
             if (isRemoved[*link]) {
                 standIn[*link] = lastKept[task.stream];
                 *link = task.next;
                 continue;
             }
             lastKept[task.stream] = *link;
-            task.after = task.after == none ? none : standIn[task.after];
             link = &task.next;
         }
         if (submitted && step.task == none)
@@ -140,7 +182,9 @@ void apply(const CopyBySms& edit, Program& program)
                 .name = name,
                 .grid = static_cast<Index>(program.grids.size() - 1),
                 .next = task.next,
-                .after = task.after};
+                .edges = task.edges,
+                .accesses = task.accesses,
+                .isNode = task.isNode};
     }
     const std::vector<bool> isMoved = marked(edit.tasks, program.tasks.size());
     for (Step& step : program.steps) {

@@ -3,6 +3,7 @@
 //
 // Edits name steps and tasks by their indices. All but Reorder, Split and Rechunk keep those
 // indices, and `applyEdits` applies these three last, so any list of edits can be combined.
+// Every edit carries the accesses along, so any edited Program can be asked for its races.
 
 #include "core/program/Program.h"
 
@@ -31,7 +32,7 @@ struct Unblock {
 };
 
 /// Gives these calls their usual cost. They still wait for what they did.
-struct Hasten {
+struct UsualCost {
     std::vector<Index> steps;
 };
 
@@ -43,6 +44,11 @@ struct Move {
     };
     std::vector<Target> tasks{};
     std::vector<Target> eventSteps{};
+};
+
+/// Hands these host functions to a thread of the program's own, so that no stream waits for them.
+struct Detach {
+    std::vector<Index> tasks;
 };
 
 /// Cuts the host's own work before these calls to `longest`.
@@ -150,9 +156,25 @@ struct Rechunk {
     Within within{};
 };
 
+/// Makes each second wait for its first, which must be a task that is sure to be issued before it:
+/// by an event, or within a graph by an edge. It renumbers the steps, so it is in no list of edits.
+struct AddWaits {
+    std::vector<std::pair<User, User>> waits{};
+};
+
+/// Keeps `before` from being issued until the thread has ended. It adds a step, so it is in no list
+/// of edits.
+struct JoinThread {
+    Index thread = none;
+    User before{};
+};
+
+void apply(const AddWaits& edit, Program& program);
+void apply(const JoinThread& edit, Program& program);
+void apply(const Detach& edit, Program& program);
 void apply(const Pin& edit, Program& program);
 void apply(const Unblock& edit, Program& program);
-void apply(const Hasten& edit, Program& program);
+void apply(const UsualCost& edit, Program& program);
 void apply(const Move& edit, Program& program);
 void apply(const ShortenWork& edit, Program& program);
 void apply(const ScaleWork& edit, Program& program);
@@ -170,10 +192,10 @@ void apply(const Rechunk& edit, Program& program);
 
 } // namespace edit
 
-using Edit = std::variant<edit::Pin, edit::Unblock, edit::Hasten, edit::Move, edit::ShortenWork,
-                          edit::ScaleWork, edit::Remove, edit::CopyBySms, edit::Prioritise,
-                          edit::ScaleTasks, edit::Retime, edit::Capture, edit::Gather,
-                          edit::SetQueues, edit::Reorder, edit::Split, edit::Rechunk>;
+using Edit = std::variant<edit::Pin, edit::Unblock, edit::UsualCost, edit::Move, edit::Detach,
+                          edit::ShortenWork, edit::ScaleWork, edit::Remove, edit::CopyBySms,
+                          edit::Prioritise, edit::ScaleTasks, edit::Retime, edit::Capture,
+                          edit::Gather, edit::SetQueues, edit::Reorder, edit::Split, edit::Rechunk>;
 
 void applyEdits(std::span<const Edit> edits, Program& program);
 

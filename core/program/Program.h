@@ -1,9 +1,13 @@
 #pragma once
 // What a CUDA program does, as plain data: each host thread's calls, its own work between them, and
-// the tasks that the calls give to the GPUs. It holds causes and no results. Nothing here says when
-// anything starts or how long it waits; the engine works that out. Times are in nanoseconds.
+// the tasks that the calls give to the GPUs, with the data that they use. It holds causes and no
+// results. Nothing here says when anything starts or how long it waits; the engine works that out.
+// Times are in nanoseconds.
 
+#include "core/program/Lists.h"
 #include "core/trace/Trace.h"
+
+#include <cmath>
 
 namespace core {
 
@@ -73,16 +77,31 @@ inline double scaledTime(double time, double factor)
     return fixed + (time - fixed) * factor;
 }
 
+/// Why something waits. The simulator obeys all three, but only a promise prevents a race.
+enum class WaitKind : std::uint8_t {
+    Promised, ///< by CUDA's documentation
+    Usual,    ///< this driver happens to do it, as in cudaFree
+    Guessed,  ///< from a trace's timing
+};
+
+/// A task's wait for one that was submitted before it: an edge of a graph, or an unnamed event.
+struct Edge {
+    Index task = none;
+    WaitKind kind = WaitKind::Promised;
+
+    bool operator==(const Edge&) const = default;
+};
+
 /// One piece of work in a stream.
 struct Task {
     double time = 0; ///< with the hardware to itself
     std::int64_t bytes = 0;
     Index stream = 0;
-    Index name = none; ///< kernels only
-    Index grid = none; ///< kernels only, and only where known
-    Index next = none; ///< the next task that the same call submits
-    /// A task of another stream that it depends on: an edge of a graph, or an unnamed event.
-    Index after = none;
+    Index name = none;     ///< kernels and host functions only
+    Index grid = none;     ///< kernels only, and only where known
+    Index next = none;     ///< the next task that the same call submits
+    Index edges = none;    ///< a list of the Program's
+    Index accesses = none; ///< likewise; `none` if the data that it uses is not known
     /// The hardware queue that the driver chose. If `none`, the engine chooses as the driver would.
     Index queue = none;
     /// How long before its call's `cost` is spent the GPU gets it, since a long call submits
@@ -93,12 +112,34 @@ struct Task {
     MemoryKind target = MemoryKind::Unknown;
     bool inlined : 1 = false;  ///< with `queue`: an upload whose data travels in the kernels' queue
     bool needsSms : 1 = false; ///< a copy within the GPU that the driver makes with a kernel
+    /// Of a graph whose edges are known. Its stream is then the driver's choice, and no promise.
+    bool isNode : 1 = false;
 
     bool isPageable() const
     {
         return source == MemoryKind::Pageable || target == MemoryKind::Pageable;
     }
     bool operator==(const Task&) const = default;
+};
+
+/// A part of a step's `work` that has a name, uses data, or starts, ends or joins a thread.
+struct HostWork {
+    double start = 0; ///< as shares of the step's `work`, so that they hold when that is scaled
+    double end = 0;
+    Index name = none;
+    Index next = none;     ///< in the same step
+    Index after = none;    ///< host work of another thread that it is promised to wait for
+    Index accesses = none; ///< a list of the Program's
+
+    bool operator==(const HostWork&) const = default;
+};
+
+/// What uses data: one of the two is `none`.
+struct User {
+    Index task = none;
+    Index hostWork = none;
+
+    auto operator<=>(const User&) const = default;
 };
 
 /// What a call does.
@@ -140,16 +181,25 @@ struct Step {
     Index stream = none;
     Index task = none; ///< the first that it submits
     /// With Await::Task, a task. With Await::Event or Action::WaitEvent, the step that records the
-    /// event.
+    /// event, or `none` if it has no record.
     Index waitsFor = none;
-    Index follows = none; ///< an earlier step of another thread, which must return before `work`
+    Index handle = none;   ///< where it is known, a number for the event or the graph
+    Index follows = none;  ///< an earlier step of another thread, guessed to return before `work`
+    Index hostWork = none; ///< the first
     Action action = Action::Other;
     Await awaits = Await::Nothing;
-    bool awaitsFirst = false;        ///< before `cost` and not after, as cudaFree does
-    bool mapsPages = false;          ///< an allocation that the driver's pool cannot serve
-    bool isLockedOut = false;        ///< `staging` is a wait for the driver's lock, and comes first
+    WaitKind waitKind = WaitKind::Promised; ///< of what it awaits, or of the stream that it names
+    bool awaitsFirst : 1 = false;           ///< before `cost` and not after, as cudaFree does
+    bool mapsPages : 1 = false;             ///< an allocation that the driver's pool cannot serve
+    bool isLockedOut : 1 = false;    ///< `staging` is a wait for the driver's lock, and comes first
     std::uint16_t argumentBytes = 0; ///< of a launch, where they are many enough to cost time
 
+    /// The time of this share of `work`. It is rounded, so that what ended at one instant still
+    /// does.
+    double workUntil(double share) const
+    {
+        return share < 1 ? std::min(work, std::round(work * share)) : work;
+    }
     bool operator==(const Step&) const = default;
 };
 
@@ -174,6 +224,12 @@ struct Program {
     std::optional<std::int64_t> queues{}; ///< CUDA_DEVICE_MAX_CONNECTIONS, if it sets that
     double functionDelay = 0; ///< from a host function's being ready until its thread starts it
     Origins origins{};
+    std::vector<HostWork> hostWork{}; ///< in any order, like the tasks
+    Lists<Edge> edges{};
+    Lists<Access> accesses{};
+    std::vector<std::string> buffers{}; ///< their names
+    /// None of its waits is a guess, and none is missing. Only such a Program has accesses.
+    bool knowsAllWaits = false;
 
     /// Adds the name if it is new. Linear in the names.
     Index name(std::string_view text);

@@ -109,10 +109,34 @@ private:
     void replace(Step old, Recut& recut)
     {
         leaveOut(old);
-        old.work = recut.oldCallsPassed++ == 0 ? old.work : 0;
+        old.work = recut.oldCallsPassed++ == 0 || old.hostWork != none ? old.work : 0;
         m_rewriter.add(old);
         while (recut.callsIssued * recut.old.chunks.size() < recut.oldCallsPassed * recut.chunks)
             issueNext(recut);
+    }
+
+    /// A new chunk has the data of those parts of the old ones that lie at its place in the whole.
+    Index accessesOf(const Recut& recut, std::size_t chunk, std::size_t place)
+    {
+        // In these units an old chunk is as long as the new count, and a new one as the old count.
+        const std::size_t length = recut.chunks;
+        const std::size_t from = chunk * recut.old.chunks.size();
+        const std::size_t to = from + recut.old.chunks.size();
+        std::vector<Access> accesses;
+        for (std::size_t old = from / length; old * length < to; ++old) {
+            const auto shareAt = [&](std::size_t at) {
+                return static_cast<double>(std::clamp(at, old * length, (old + 1) * length) -
+                                           old * length) /
+                       static_cast<double>(length);
+            };
+            const Task& task = m_program.tasks[m_program.steps[recut.old.chunks[old][place]].task];
+            for (Access part : m_rewriter.partOf(task.accesses, shareAt(from), shareAt(to))) {
+                // Work that is joined runs at once, and no longer one chunk after another.
+                part.isExact &= part.isPiecewise || recut.keepsChunks();
+                accesses.push_back(part);
+            }
+        }
+        return m_program.accesses.add(accesses);
     }
 
     void issueNext(Recut& recut)
@@ -131,14 +155,17 @@ private:
         const double factor = static_cast<double>(oldChunks) / static_cast<double>(recut.chunks);
 
         Step step = m_program.steps[like];
-        step.work *= call == 0 ? 0 : step.work > mostWorkOfACall ? factor : 1;
-        step.follows = step.waitsFor = none;
+        step.work *= call == 0 || step.hostWork != none ? 0
+                     : step.work > mostWorkOfACall      ? factor
+                                                        : 1;
+        step.follows = step.waitsFor = step.hostWork = none;
         step.stream = recut.streams[chunk % recut.streams.size()];
         step.task = m_rewriter.repeatTask(step.task);
         if (step.awaits == Await::Task)
             makeAsynchronous(step, m_program, step.name);
         Task& task = m_program.tasks[step.task];
         moveTo(task, step.stream);
+        task.accesses = accessesOf(recut, chunk, place);
         if (!recut.keepsChunks()) {
             task.time = recut.meanTimes[place];
             task.bytes = static_cast<std::int64_t>(std::min(recut.meanBytes[place], 1e18));

@@ -45,6 +45,7 @@ void sortRun(const std::vector<Index>& run, IssueOrder order, Program& program)
     for (std::size_t i = 0; i < run.size(); ++i) {
         Step& slot = program.steps[run[i]];
         calls[i].step.work = slot.work;
+        calls[i].step.hostWork = slot.hostWork;
         slot = calls[i].step;
         if (!origins.empty())
             origins[run[i]] = calls[i].origin;
@@ -76,7 +77,7 @@ void apply(const Reorder& edit, Program& program)
         std::vector<Index>& run = runs[step.thread];
         const bool submits = step.task != none;
         if (submits && !isFixed[index] && step.action != Action::GraphLaunch &&
-            program.tasks[step.task].after == none) {
+            program.tasks[step.task].edges == none) {
             run.push_back(index);
         } else if (submits || isFixed[index]) {
             sortRun(run, edit.order, program);

@@ -1,5 +1,7 @@
 #include "core/program/Rewriter.h"
 
+#include "core/program/StepEdits.h"
+
 #include <cmath>
 #include <numeric>
 
@@ -24,8 +26,10 @@ Step Rewriter::enter(Index old)
     if (step.waitsFor != none)
         step.waitsFor = (step.awaits == Await::Task ? m_lastRepeat : m_newIndex)[step.waitsFor];
     for (Index task = step.task; task != none; task = m_program.tasks[task].next) {
-        if (Index& after = m_program.tasks[task].after; after != none)
-            after = m_lastRepeat[after];
+        changeEdges(m_program.tasks[task], m_program, [this](std::vector<Edge>& edges) {
+            for (Edge& edge : edges)
+                edge.task = m_lastRepeat[edge.task];
+        });
     }
     return step;
 }
@@ -43,7 +47,7 @@ Index Rewriter::repeatTask(Index task)
     if (std::vector<Index>& origins = m_program.origins.operations; !origins.empty())
         origins.push_back(origins[task]);
     m_program.tasks.push_back(m_program.tasks[task]);
-    m_program.tasks.back().after = none;
+    m_program.tasks.back().edges = none;
     return m_lastRepeat[task] = static_cast<Index>(m_program.tasks.size() - 1);
 }
 
@@ -51,6 +55,18 @@ void Rewriter::finish()
 {
     m_program.steps = std::move(m_steps);
     m_program.origins.calls = std::move(m_origins);
+}
+
+std::vector<Access> Rewriter::partOf(Index accesses, double from, double to) const
+{
+    std::vector<Access> parts = m_program.accesses.copyOf(accesses);
+    for (Access& part : parts) {
+        const auto length = static_cast<double>(part.to - part.from);
+        part.to = part.from + std::llround(length * to);
+        part.from += std::llround(length * from);
+        part.isExact &= part.isPiecewise || (from == 0 && to == 1);
+    }
+    return parts;
 }
 
 void Rewriter::resize(Task& task, double factor, std::int64_t chunkBytes)

@@ -24,6 +24,9 @@ public:
     /// it now, which tells how a kernel's grid follows the data.
     void resize(Task& task, double factor, std::int64_t chunkBytes);
 
+    /// The accesses of the part of a task's work between two shares of it.
+    std::vector<Access> partOf(Index accesses, double from, double to) const;
+
 private:
     Program& m_program;
     double m_multiprocessors;

@@ -174,17 +174,18 @@ private:
             step.stream = m_lastUsed;
         m_rewriter.add(step, index);
         if (onStream && step.action == Action::WaitEvent)
-            addWait(step.thread, step.waitsFor);
+            addWait(step.thread, step.waitsFor, step.handle);
     }
 
     Index nextLane() const { return m_firstLane + m_chunk % m_edit.streams; }
 
-    void addWait(Index thread, Index event)
+    void addWait(Index thread, Index event, Index handle = none)
     {
         m_rewriter.add({.name = m_waitEvent,
                         .thread = thread,
                         .stream = nextLane(),
                         .waitsFor = event,
+                        .handle = handle,
                         .action = Action::WaitEvent});
     }
 
@@ -222,6 +223,14 @@ private:
                                          .action = Action::RecordEvent});
     }
 
+    void cutAccesses(Index task, Index piece, const Round& round)
+    {
+        const double pieces = round.pieces;
+        Index& accesses = m_program.tasks[task].accesses;
+        accesses = m_program.accesses.add(
+            m_rewriter.partOf(accesses, piece / pieces, (piece + 1) / pieces));
+    }
+
     void finishRound(const Round& round, Index thread)
     {
         for (Index piece = 1; piece < round.pieces; ++piece) {
@@ -229,12 +238,15 @@ private:
             for (const Index index : round.steps) {
                 Step step = m_program.steps[index];
                 step.task = m_rewriter.repeatTask(step.task);
+                cutAccesses(step.task, piece, round);
                 step.work = 0;
-                step.follows = step.waitsFor = none;
+                step.follows = step.waitsFor = step.hostWork = none;
                 makeAsynchronous(step, m_program, m_asyncCopy);
                 addToChunk(step, index);
             }
         }
+        for (const Index index : round.steps)
+            cutAccesses(m_program.steps[index].task, 0, round);
         ++m_chunk;
         // It stands in for a blocking download, and is harmless before a sync.
         if (round.isAwaited) {

@@ -11,9 +11,9 @@ inline void leaveOut(Step& step)
 {
     // Field by field, since copying a whole Step that was just put together stalls the CPU.
     static constexpr Step idle{.cost = 0};
-    const auto kept = std::tuple(step.work, step.thread, step.follows);
+    const auto kept = std::tuple(step.work, step.thread, step.follows, step.hostWork);
     step = idle;
-    std::tie(step.work, step.thread, step.follows) = kept;
+    std::tie(step.work, step.thread, step.follows, step.hostWork) = kept;
 }
 
 /// The call submits its tasks at the usual cost, and returns.
@@ -65,9 +65,21 @@ inline void awaitDevice(Step& step, Index stream, Index name)
 {
     step.name = name;
     step.stream = stream;
-    step.waitsFor = none;
+    step.waitsFor = step.handle = none;
+    step.waitKind = WaitKind::Promised;
     step.action = Action::Sync;
     step.awaits = Await::Device;
+}
+
+/// Gives the task the edges that `change` leaves in a copy of its own.
+template <typename Change>
+void changeEdges(Task& task, Program& program, const Change& change)
+{
+    if (task.edges == none)
+        return;
+    std::vector<Edge> edges = program.edges.copyOf(task.edges);
+    change(edges);
+    task.edges = program.edges.add(edges);
 }
 
 inline std::vector<bool> marked(const std::vector<Index>& indices, std::size_t count)

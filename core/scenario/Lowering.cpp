@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <set>
 #include <utility>
 
 namespace core::scenario {
@@ -56,12 +57,13 @@ public:
           m_yields(!profile.hardware.isIdeal &&
                    std::ranges::any_of(script.streams, &NamedStream::isUrgent)),
           m_records(script.events.size(), none),
-          m_lastSteps(script.threads.size(), none),
           m_allocations(script.threads.size()),
           m_graphs(script.graphs.size())
     {
         // Labels keep their indices, and the calls' names follow.
         m_program.names = script.labels;
+        m_program.buffers = script.buffers;
+        m_program.knowsAllWaits = true;
         m_program.queues = script.queues;
         for (const Index thread : indicesOf(script.threads).all())
             m_program.threads.push_back({process, thread + 1});
@@ -84,8 +86,6 @@ private:
         /// Of its second branch, by priority. The first runs in the launch's stream, and the others
         /// take that stream's priority.
         std::map<bool, Index> firstStreams;
-        Index lastStream = none;
-        Index lastEnd = none; ///< a step that records the end of its last launch
     };
 
     Index addStream(const NamedStream& named)
@@ -98,19 +98,21 @@ private:
 
     Index nextStep() const { return static_cast<Index>(m_program.steps.size()); }
 
-    Index append(Step step, const Order& order)
+    void append(const Step& step, const Order& order)
     {
-        m_lastSteps[step.thread] = nextStep();
         m_program.steps.push_back(step);
         m_lowered.ofStep.push_back(&order);
-        return m_lastSteps[step.thread];
     }
 
-    /// A step that no trace shows.
-    Index appendHidden(Step step, const Order& order)
+    /// Adds a step that no trace shows as a call. Returns its host work.
+    Index addHostWork(Index thread, HostWork work, const Order& order)
     {
-        step.cost = 0;
-        return append(step, order);
+        const auto index = static_cast<Index>(m_program.hostWork.size());
+        work.end = 1;
+        m_program.hostWork.push_back(work);
+        m_lowered.ofHostWork.push_back(&order);
+        append({.work = order.time, .cost = 0, .thread = thread, .hostWork = index}, order);
+        return index;
     }
 
     Step callFor(const Order& order)
@@ -125,23 +127,27 @@ private:
                 .action = actionOf(order)};
     }
 
-    void noteAccesses(const Order& order, Index task)
+    /// A name stands for a whole buffer. Only a copy or a memset is known to go through it in
+    /// order.
+    Index accessesOf(const Order& order)
     {
+        const bool isPiecewise = order.verb >= Verb::Upload && order.verb <= Verb::Memset;
+        std::vector<Access> accesses;
         for (const Index buffer : order.reads)
-            m_lowered.accesses.push_back({nextStep(), task, buffer, false});
+            accesses.push_back({.buffer = buffer, .isPiecewise = isPiecewise});
         for (const Index buffer : order.writes)
-            m_lowered.accesses.push_back({nextStep(), task, buffer, true});
+            accesses.push_back({.buffer = buffer, .writes = true, .isPiecewise = isPiecewise});
+        return m_program.accesses.add(accesses);
     }
 
     void add(const Order& order)
     {
         if (order.verb == Verb::Work) {
-            noteAccesses(order, none);
-            appendHidden({.work = order.time, .thread = order.thread}, order);
+            addHostWork(order.thread, {.name = order.name, .accesses = accessesOf(order)}, order);
         } else if (order.verb == Verb::Thread) {
-            appendHidden({.thread = order.name, .follows = appendHidden({}, order)}, order);
+            addHostWork(order.name, {.after = addHostWork(0, {}, order)}, order);
         } else if (order.verb == Verb::Join) {
-            appendHidden({.follows = m_lastSteps[order.name]}, order);
+            addHostWork(0, {.after = addHostWork(order.name, {}, order)}, order);
         } else if (order.verb == Verb::Launch) {
             launch(order);
         } else {
@@ -153,6 +159,9 @@ private:
     {
         Step step = callFor(order);
         std::vector<bool>& allocations = m_allocations[order.thread];
+        if (order.verb == Verb::Record || order.verb == Verb::Wait ||
+            order.verb == Verb::AwaitEvent)
+            step.handle = order.name;
         switch (order.verb) {
         case Verb::Record: m_records[order.name] = nextStep(); break;
         case Verb::AwaitEvent: step.awaits = Await::Event; [[fallthrough]];
@@ -167,7 +176,7 @@ private:
             allocations.pop_back();
             drainFirst(step);
             break;
-        default: addTask(taskFor(order, step), &order, step.stream, step);
+        default: addTask(taskFor(order, step), order, step.stream, step);
         }
         append(step, order);
         if (needsSync(order)) {
@@ -209,11 +218,12 @@ private:
         Task task{.time = order.time, .kind = kindOfTask(order.verb)};
         if (order.verb == Verb::Kernel) {
             task.time += start;
-            task.name = order.name;
             task.grid = gridFor(order.share * wavesOf(order));
         }
-        if (order.verb == Verb::Kernel || order.verb == Verb::Function)
+        if (order.verb == Verb::Kernel || order.verb == Verb::Function) {
+            task.name = order.name;
             return task;
+        }
 
         const double bytes = bytesOf(order, m_profile.device.rates);
         const MemoryKind onHost = order.isPageable ? MemoryKind::Pageable : MemoryKind::Pinned;
@@ -230,15 +240,14 @@ private:
         return task;
     }
 
-    Index addTask(Task task, const Order* order, Index stream, Step& step)
+    Index addTask(Task task, const Order& order, Index stream, Step& step)
     {
         const auto index = static_cast<Index>(m_program.tasks.size());
         task.stream = stream;
+        task.accesses = accessesOf(order);
         (step.task == none ? step.task : m_program.tasks.back().next) = index;
         m_program.tasks.push_back(task);
-        m_lowered.ofTask.push_back(order);
-        if (order != nullptr)
-            noteAccesses(*order, index);
+        m_lowered.ofTask.push_back(&order);
         return index;
     }
 
@@ -253,44 +262,33 @@ private:
             addStream({.name = graph.name + '.' + graph.branches[branch],
                        .kind = StreamKind::NonBlocking,
                        .isUrgent = isUrgent});
-        if (state.lastStream != none && state.lastStream != order.stream) {
-            // CUDA runs one graph's launches one after another, whatever their streams.
-            appendHidden({.thread = order.thread,
-                          .stream = order.stream,
-                          .waitsFor = state.lastEnd,
-                          .action = Action::WaitEvent},
-                         order);
-        }
         Step step = callFor(order);
+        step.handle = order.name;
         addNodes(graph, first->second, step);
         append(step, order);
-        state.lastStream = order.stream;
-        state.lastEnd = appendHidden(
-            {.thread = order.thread, .stream = order.stream, .action = Action::RecordEvent}, order);
     }
 
     void addNodes(const Graph& graph, Index firstStream, Step& step)
     {
-        struct Branch {
-            Index last = none;
-            Index awaited = none; ///< by its next task
-        };
-        std::vector<Branch> branches(graph.branches.size());
-        std::map<Index, Index> marked; // by event: a task
+        std::vector<std::set<Index>> awaited(graph.branches.size()); // by each one's next task
+        std::map<Index, std::set<Index>> marked;                     // by event
         for (const Order& node : graph.nodes) {
-            Branch& branch = branches[node.stream];
-            const Index stream = node.stream == 0 ? step.stream : firstStream + node.stream - 1;
-            const bool isWork = givesWork(node.verb);
-            // A task has room for one edge, so a task of no length takes any that is left over.
-            if (isWork || branch.awaited != none) {
-                Task task = isWork ? taskFor(node, step) : Task{.kind = TaskKind::HostFunction};
-                task.after = branch.awaited;
-                branch = {addTask(task, isWork ? &node : nullptr, stream, step)};
+            std::set<Index>& tasks = awaited[node.stream];
+            if (node.verb == Verb::Record) {
+                marked[node.name] = tasks;
+            } else if (node.verb == Verb::Wait) {
+                tasks.merge(std::set(marked.at(node.name)));
+            } else {
+                std::vector<Edge> edges;
+                for (const Index earlier : tasks)
+                    edges.push_back({earlier});
+                Task task = taskFor(node, step);
+                task.edges = m_program.edges.add(edges);
+                task.isNode = true;
+                tasks = {addTask(task, node,
+                                 node.stream == 0 ? step.stream : firstStream + node.stream - 1,
+                                 step)};
             }
-            if (node.verb == Verb::Record)
-                marked[node.name] = branch.last;
-            else if (node.verb == Verb::Wait)
-                branch.awaited = marked.at(node.name);
         }
     }
 
@@ -300,7 +298,6 @@ private:
     Program& m_program;
     bool m_yields;
     std::vector<Index> m_records;                 ///< by event: the step that last recorded it
-    std::vector<Index> m_lastSteps;               ///< by thread
     std::vector<std::vector<bool>> m_allocations; ///< by thread: whether each needed new pages
     std::vector<GraphState> m_graphs;
     std::map<std::string_view, Index> m_callNames;
@@ -312,14 +309,9 @@ private:
 bool tieWaits(Lowered& lowered, const Timeline& timeline)
 {
     std::vector<Step>& steps = lowered.program.steps;
-    std::vector<Index> inTime(steps.size());
-    std::iota(inTime.begin(), inTime.end(), 0);
-    std::ranges::sort(inTime, {}, [&](Index step) {
-        return std::tuple(timeline.steps[step].start, steps[step].thread, step);
-    });
     std::map<Index, Index> records;
     bool changed = false;
-    for (const Index step : inTime) {
+    for (const Index step : timeline.entered) {
         const Order& order = *lowered.ofStep[step];
         if (order.verb == Verb::Record) {
             records[order.name] = step;

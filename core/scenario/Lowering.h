@@ -1,7 +1,6 @@
 #pragma once
 // Turns a Script into a Program, with the times that a profile gives its tasks.
 
-#include "core/engine/Races.h"
 #include "core/engine/Simulator.h"
 #include "core/scenario/Script.h"
 
@@ -11,8 +10,8 @@ namespace core::scenario {
 struct Lowered {
     Program program;
     std::vector<const Order*> ofStep{};
-    std::vector<const Order*> ofTask{}; ///< null for one that only joins a graph's branches
-    std::vector<Access> accesses{};
+    std::vector<const Order*> ofTask{};
+    std::vector<const Order*> ofHostWork{};
 };
 
 /// Each wait is for the last record above it in the text.

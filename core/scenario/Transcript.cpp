@@ -76,8 +76,10 @@ public:
                                                                : step.waitsFor);
         }
         for (const Task& task : program.tasks) {
-            if (task.after != none)
-                m_events.expectWait(keyOf(task.after));
+            for (const Edge& edge : program.edges[task.edges]) {
+                if (program.tasks[edge.task].stream != task.stream)
+                    m_events.expectWait(keyOf(edge.task));
+            }
         }
     }
 
@@ -179,10 +181,12 @@ private:
             const Task& task = m_program.tasks[index];
             if (!isKept(task.stream))
                 continue;
-            if (const std::string event =
-                    task.after == none ? "" : m_events.wait(keyOf(task.after));
-                !event.empty())
-                lines.push_back(lineOn(task.stream, "wait " + event));
+            for (const Edge& edge : m_program.edges[task.edges]) {
+                if (m_program.tasks[edge.task].stream == task.stream)
+                    continue;
+                if (const std::string event = m_events.wait(keyOf(edge.task)); !event.empty())
+                    lines.push_back(lineOn(task.stream, "wait " + event));
+            }
             FlatLine& line = lines.emplace_back(lineOf(task));
             if (step.action == Action::BlockingCopy &&
                 (task.kind == TaskKind::Upload || task.kind == TaskKind::Download))

@@ -2,6 +2,7 @@
 // What a user asks of a trace in a what-if, and what came of it, as plain data. core/whatif gives
 // these their meaning. They lie here because a trace is saved with them.
 
+#include "core/base/EnumNames.h"
 #include "core/base/Units.h"
 #include "core/trace/Index.h"
 
@@ -70,6 +71,22 @@ struct Change {
     bool operator==(const Change&) const = default;
 };
 
+/// Whether a change keeps the program's result.
+enum class Safety : std::uint8_t {
+    Safe,        ///< it loosens no order, or all accesses are exact and it makes no race
+    NeedsChange, ///< the plain change would make a race, so this one adds the waits that prevent it
+    Unknown,     ///< the trace cannot tell
+    Breaks,      ///< it makes a race; only an edit that the user asked for can
+};
+inline constexpr EnumNames<Safety, 4> safetyNames{{"safe", "needs-change", "unknown", "breaks"}};
+
+struct SafetyCheck {
+    Safety safety = Safety::Unknown;
+    std::string reason{}; ///< whole sentences; where the trace cannot tell, a question
+
+    bool operator==(const SafetyCheck&) const = default;
+};
+
 /// What came of one change, on top of those before it in the list.
 struct ChangeOutcome {
     std::vector<std::string> arguments{}; ///< as `what-if --edit` takes them
@@ -81,6 +98,7 @@ struct ChangeOutcome {
     Nanos scopeSpan = 0; ///< in the original, of the part that it is confined to; else 0
     std::string assumes{};
     std::string code{};
+    SafetyCheck check{};
 
     bool operator==(const ChangeOutcome&) const = default;
 };

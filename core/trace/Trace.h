@@ -6,6 +6,7 @@
 #include "core/base/EnumNames.h"
 #include "core/base/Units.h"
 #include "core/trace/Change.h"
+#include "core/trace/DataFlow.h"
 #include "core/trace/Device.h"
 #include "core/trace/Record.h"
 #include "core/trace/RunInfo.h"
@@ -282,6 +283,7 @@ struct Trace {
     std::optional<WhatIfInfo> whatIf{}; ///< if it is a simulation of its baseline
     std::optional<RunInfo> run{};
     ScenarioMap scenario{};
+    std::optional<DataFlow> flow{};
     std::vector<Race> races{};
     std::vector<std::string> code{}; ///< the host code of a built-in workload, by line
     std::shared_ptr<const Trace> baseline{};

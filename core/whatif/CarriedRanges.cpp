@@ -61,7 +61,8 @@ void carryRanges(const Trace& original, Rendering& rendering)
     rendering.trace.places = original.places;
     carryNotes(&Trace::sites, original, rendering);
     carryNotes(&Trace::buffers, original, rendering);
-    if (original.ranges.empty() && original.operators.empty())
+    // All the ranges of a trace with a flow are work that the simulation has done itself.
+    if (original.flow || (original.ranges.empty() && original.operators.empty()))
         return;
     Trace& trace = rendering.trace;
     std::vector<Clock> clocks(original.threads.size());

@@ -95,7 +95,6 @@ Nanos simulatedSpan(const Draft& draft, const Progress& progress)
 Rendering render(const Draft& draft, const Progress& progress)
 {
     const auto& [program, gpus, links] = draft.model;
-    std::vector<Index> tasks;
     const Timeline timeline = simulate(program, gpus, Tracing::On, progress);
     const auto isTooLate = [](const Interval& one) {
         return one.start != never && one.end > static_cast<double>(longestTrace);
@@ -104,9 +103,14 @@ Rendering render(const Draft& draft, const Progress& progress)
         std::ranges::any_of(timeline.steps, isTooLate))
         refuse("With these edits the trace would last over the limit of 100 days. Use smaller "
                "factors.");
-    Rendering rendering{traceOf(program, timeline, gpus, &tasks), {}};
-    for (const Index task : tasks)
-        rendering.origins.operations.push_back(program.origins.operations[task]);
+    Bars bars(program);
+    Rendering rendering{traceOf(program, timeline, gpus, &bars), {}};
+    rendering.origins.operations.resize(rendering.trace.operations.size());
+    for (const Index task : indicesOf(program.tasks).all()) {
+        if (const auto [source, index] = bars.tasks[task];
+            source == Source::Operation && index != none)
+            rendering.origins.operations[index] = program.origins.operations[task];
+    }
     for (const HostCall& call : rendering.trace.calls)
         rendering.origins.calls.push_back(program.origins.calls[call.correlation - 1]);
     return rendering;

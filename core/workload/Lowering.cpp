@@ -1,5 +1,6 @@
 #include "core/workload/Lowering.h"
 #include "core/engine/CopyTime.h"
+#include "core/engine/TracedFlow.h"
 #include "core/lift/Submissions.h"
 
 #include <utility>
@@ -43,7 +44,9 @@ public:
         }
         if (!plan.options.connections.empty())
             m_program.queues = std::stoi(plan.options.connections);
+        m_program.knowsAllWaits = true;
         for (const Buffer& buffer : plan.buffers) {
+            m_program.buffers.push_back(buffer.name);
             if (buffer.location == Location::Pageable)
                 m_pageableBytes += static_cast<double>(buffer.bytes());
             m_hasSharedBlock |=
@@ -55,7 +58,7 @@ public:
     {
         forEachCall(m_plan, m_plan.setup, [this](const Call& call) { return setUp(call); });
         forEachCall(m_plan, m_plan.body, [this](const Call& call) { return add(call); });
-        return {std::move(m_program), std::move(m_jobs), std::move(m_accesses)};
+        return {std::move(m_program), std::move(m_jobs)};
     }
 
 private:
@@ -105,8 +108,7 @@ private:
 
     void addWork(const Call& call, Step& step)
     {
-        noteAccesses(call);
-
+        m_accesses = accessesOf(call);
         if (call.api == Api::Launch || call.api == Api::RunFft) {
             addKernels(call, step);
             return;
@@ -129,20 +131,19 @@ private:
         append(task, step);
     }
 
-    /// For the task that is added next.
-    void noteAccesses(const Call& call)
+    /// A kernel that does not list what it touches gives each item its own element.
+    Index accessesOf(const Call& call)
     {
-        const auto note = [this](const Address<std::int64_t>& first, std::int64_t count,
-                                 bool writes) {
-            m_accesses.push_back({static_cast<Index>(m_program.steps.size()),
-                                  static_cast<Index>(m_program.tasks.size()),
-                                  static_cast<Index>(first.buffer), writes, first.offset,
-                                  first.offset + count});
+        std::vector<Access> accesses;
+        const auto note = [&](const Address<std::int64_t>& first, std::int64_t count, bool writes) {
+            accesses.push_back({first.offset, first.offset + count,
+                                static_cast<Index>(first.buffer), writes, call.touches.empty()});
         };
         for (const auto& [first, count, writes] : call.touches)
             note(first, count, writes);
         for (std::size_t i = 0; call.touches.empty() && i < call.pointers.size(); ++i)
             note(call.pointers[i], call.api == Api::Launch ? call.work.items : call.count, i == 0);
+        return m_program.accesses.add(accesses);
     }
 
     void addKernels(const Call& call, Step& step)
@@ -170,6 +171,7 @@ private:
     void append(Task task, Step& step)
     {
         task.stream = step.stream;
+        task.accesses = m_accesses;
         (step.task == none ? step.task : m_program.tasks.back().next) =
             static_cast<Index>(m_program.tasks.size());
         m_program.tasks.push_back(task);
@@ -179,7 +181,7 @@ private:
     const Profile& m_profile;
     Program m_program;
     std::vector<KernelJob> m_jobs;
-    std::vector<Access> m_accesses;
+    Index m_accesses = none;                 ///< of the call whose tasks are being added
     std::map<std::int64_t, Index> m_records; ///< by event: the step that last recorded it
     std::map<std::int64_t, std::int64_t> m_fftLengths;
     std::map<std::int64_t, std::vector<Call>> m_graphs;
@@ -197,20 +199,24 @@ Lowered lower(const Plan& plan, const Profile& profile)
     return Lowerer(plan, profile).finish();
 }
 
-void markRaces(Trace& trace, const Plan& plan, const Lowered& lowered)
+void attachFlow(Trace& measured, const Program& program)
 {
-    const std::vector<RacingPair> races = findRaces(lowered.program, lowered.accesses);
-    if (races.empty())
-        return;
     // A Plan has one thread, so its tasks are in the order in which they were submitted.
-    const Submissions submissions(trace);
-    if (submissions.all().size() != lowered.program.tasks.size())
+    const Submissions submissions(measured);
+    if (submissions.all().size() != program.tasks.size())
         return;
-    std::vector<std::string> names(plan.buffers.size());
-    std::ranges::transform(plan.buffers, names.begin(), &Buffer::name);
-    markRaces(trace, races, names, [&](const Access& access) {
-        return Record{Source::Operation, submissions.all()[access.task]};
-    });
+    Bars bars(program);
+    bars.threads = {0};
+    for (const Index step : indicesOf(program.steps).all()) {
+        for (Index task = program.steps[step].task; task != none; task = program.tasks[task].next) {
+            const Operation& op = measured.operations[submissions.all()[task]];
+            if (taskKindOf(op.kind) != program.tasks[task].kind)
+                return;
+            bars.tasks[task].index = submissions.all()[task];
+            bars.calls[step] = op.call;
+        }
+    }
+    attachFlow(measured, program, bars);
 }
 
 } // namespace core

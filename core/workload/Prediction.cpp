@@ -41,7 +41,6 @@ Trace predictPlan(const Plan& plan, const Profile& profile, RunInfo run)
         std::llround(simulate(program, profile, Tracing::Off).byEvents(profile.untraced));
     Trace trace = traceOf(program, timeline, {&profile, 1});
     trace.run = std::move(run);
-    markRaces(trace, plan, lowered);
     return trace;
 }
 
@@ -101,17 +100,20 @@ bool races(const Workload& workload, const Settings& requested)
     return !predict(workload, requested, idealProfile()).races.empty();
 }
 
-void markRaces(Trace& run)
+void attachFlow(Trace& run)
 try {
-    const Workload* known = run.run ? findWorkload(run.run->workload) : nullptr;
-    if (known == nullptr || !run.run || !run.run->verdict || run.run->verdict->correct ||
-        !run.races.empty())
+    const std::optional<Workload> known = run.run ? workloadOf(*run.run) : std::nullopt;
+    if (!known || !run.run || run.flow || run.operations.empty())
         return;
+    if (known->isScenario()) {
+        ScenarioRun(*known, {}, scenario::longestPrediction).attachFlow(run);
+        return;
+    }
     const Plan plan = planFor(*known, known->validated(run.run->parameters), idealProfile());
-    markRaces(run, plan, lower(plan, idealProfile()));
+    attachFlow(run, lower(plan, idealProfile()).program);
 } catch (const Error&) {
-    // A later release's settings may be unknown to this one.
-    run.races.clear();
+    // A later release's settings or statements may be unknown to this one.
+    run.flow.reset();
 }
 
 Forecast forecast(const Workload& workload, const Settings& requested, const Profile& profile)

@@ -17,8 +17,9 @@ Plan planFor(const Workload& workload, const Settings& requested, const Profile&
 
 /// Whether one stream uses data that nothing makes it wait for. A prediction's trace says the same.
 bool races(const Workload& workload, const Settings& requested);
-/// Marks the races in a measured run of a built-in workload whose check has failed.
-void markRaces(Trace& run);
+/// Gives a run of a workload or a scenario that lacks its data flow that and its races, from its
+/// settings or its text.
+void attachFlow(Trace& run);
 
 /// A prediction's times, without the cost of its trace.
 struct Forecast {

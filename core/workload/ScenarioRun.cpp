@@ -1,6 +1,7 @@
 #include "core/workload/ScenarioRun.h"
 
 #include "core/engine/Ideal.h"
+#include "core/engine/SimulatedTrace.h"
 #include "core/scenario/CudaSource.h"
 #include "core/scenario/Formula.h"
 #include "core/scenario/Rewrite.h"
@@ -61,6 +62,19 @@ Parameter parameterOf(const scenario::Statement& param, const scenario::Scenario
                         .maximum = static_cast<std::int64_t>(largest)};
     parameter.suggested = stopsAround(parameter, std::max<std::int64_t>(initial, 1));
     return parameter;
+}
+
+/// Only the sizes and the order of the calls matter for matching, so rough costs will do.
+scenario::Lowered loweredLike(const Trace& trace, const scenario::Script& script)
+{
+    Profile rough = idealProfile();
+    if (!trace.devices.empty() && trace.devices.front().rates.measured()) {
+        rough.device.rates = trace.devices.front().rates;
+        rough.hardware.multiprocessors = hardwareOf(trace.devices.front()).multiprocessors;
+    }
+    scenario::Lowered lowered = lower(script, rough);
+    play(lowered, rough);
+    return lowered;
 }
 
 std::string fileOf(const RunInfo& run)
@@ -151,15 +165,16 @@ Trace ScenarioRun::predictScript(const scenario::Script& script, const Profile& 
 {
     scenario::Lowered lowered = lower(script, profile);
     const Timeline timeline = play(lowered, profile);
-    auto [trace, correspondence] = predictedTrace(lowered, timeline, profile);
-    scenario::label(trace, m_scenario, script, lowered, correspondence, fileOf(m_info));
+    Bars bars(lowered.program);
+    Trace trace = traceOf(lowered.program, timeline, {&profile, 1}, &bars);
+    scenario::label(trace, m_scenario, script, lowered, bars, fileOf(m_info));
     RunInfo& run = trace.run.emplace(m_info);
     if (!profile.hardware.isIdeal) {
         run.traced = std::llround(timeline.byEvents(profile.traced));
         run.untraced = std::llround(
             simulate(lowered.program, profile, Tracing::Off).byEvents(profile.untraced));
     }
-    return std::move(trace);
+    return trace;
 }
 
 Trace ScenarioRun::predict(const Profile& profile, const Progress& progress) const
@@ -171,16 +186,19 @@ Trace ScenarioRun::predict(const Profile& profile, const Progress& progress) con
 }
 
 void ScenarioRun::label(Trace& measured, const scenario::Script& script,
-                        scenario::Correspondence seen) const
+                        const scenario::Correspondence& seen) const
 {
-    // Only the sizes and the order of the calls matter here, so rough costs will do.
-    Profile rough = idealProfile();
-    rough.device.rates = measured.devices.at(0).rates;
-    rough.hardware.multiprocessors = hardwareOf(measured.devices.at(0)).multiprocessors;
-    scenario::Lowered lowered = lower(script, rough);
-    play(lowered, rough);
-    scenario::label(measured, m_scenario, script, lowered,
-                    matched(measured, lowered, std::move(seen)), fileOf(m_info));
+    const scenario::Lowered lowered = loweredLike(measured, script);
+    const Bars bars = matchMeasured(measured, script, lowered, seen);
+    scenario::label(measured, m_scenario, script, lowered, bars, fileOf(m_info));
+    core::attachFlow(measured, lowered.program, bars);
+}
+
+void ScenarioRun::attachFlow(Trace& saved) const
+{
+    const scenario::Lowered lowered = loweredLike(saved, m_script);
+    if (const std::optional<Bars> bars = matchLabelled(saved, m_script, lowered))
+        core::attachFlow(saved, lowered.program, *bars);
 }
 
 void ScenarioRun::complete(Trace& trace, Trace baseline, const Rates& rates) const
@@ -188,6 +206,7 @@ void ScenarioRun::complete(Trace& trace, Trace baseline, const Rates& rates) con
     // The baseline's are the same, or are artefacts of putting all in one stream.
     baseline.warnings.clear();
     baseline.races.clear();
+    baseline.flow.reset();
     baseline.scenario = {};
     trace.baseline = std::make_shared<const Trace>(std::move(baseline));
     trace.baselineName = Baseline().name;

@@ -4,6 +4,7 @@
 
 #include "core/base/Progress.h"
 #include "core/scenario/Labels.h"
+#include "core/scenario/Matching.h"
 #include "core/workload/Limits.h"
 
 namespace core {
@@ -29,7 +30,9 @@ public:
     Trace predict(const Profile& profile, const Progress& progress = {}) const;
     /// Labels a measured trace of one of the two scripts. `seen` has the threads and the spells.
     void label(Trace& measured, const scenario::Script& script,
-               scenario::Correspondence seen) const;
+               const scenario::Correspondence& seen) const;
+    /// For a trace of the script that was saved without its data flow.
+    void attachFlow(Trace& saved) const;
     /// Gives the script's trace its baseline and its CUDA code.
     void complete(Trace& trace, Trace baseline, const Rates& rates) const;
 

@@ -1,6 +1,7 @@
 #include "core/chart/Details.h"
 #include "core/chart/IdealBeside.h"
 #include "core/chart/Look.h"
+#include "core/engine/SimulatedTrace.h"
 #include "core/formats/BundledProfiles.h"
 #include "core/formats/TraceReader.h"
 #include "core/formats/TraceWriter.h"
@@ -183,9 +184,30 @@ TEST(Scenarios, AMeasuredTraceGetsTheSameLabelsAsAPredictedOne)
         const core::ScenarioRun run(workload, {}, core::scenario::longestRun);
         const core::Profile& gpu = core::bundledProfiles().front().profile;
         core::scenario::Lowered lowered = lower(run.script(), gpu);
-        auto [bare, known] = predictedTrace(lowered, play(lowered, gpu), gpu);
-        run.label(bare, run.script(), {.threads = known.threads, .spells = known.spells});
-        EXPECT_EQ(bare.scenario, run.predict(gpu).scenario) << seed;
+        core::Bars bars(lowered.program);
+        core::Trace bare = traceOf(lowered.program, play(lowered, gpu), {&gpu, 1}, &bars);
+        core::scenario::Correspondence seen{{}, {bare.ranges.size(), core::scenario::Spell()}};
+        const auto note = [&](core::Index range, const core::scenario::Order* order) {
+            if (range != core::none)
+                seen.spells[range] = {order, {bare.ranges[range].start, bare.ranges[range].end}};
+        };
+        for (std::size_t i = 0; i < bars.ranges.size(); ++i)
+            note(bars.ranges[i], lowered.ofHostWork[i]);
+        for (std::size_t i = 0; i < bars.tasks.size(); ++i)
+            note(bars.tasks[i].source == core::Source::Range ? bars.tasks[i].index : core::none,
+                 lowered.ofTask[i]);
+        for (const core::Thread& thread : lowered.program.threads)
+            seen.threads.push_back(thread.id);
+        bare.flow.reset();
+        run.label(bare, run.script(), seen);
+        core::Trace predicted = run.predict(gpu);
+        EXPECT_EQ(bare.scenario, predicted.scenario) << seed;
+        EXPECT_EQ(bare.flow, predicted.flow) << seed;
+
+        // A trace that was saved without its flow gets the same one from its text.
+        predicted.flow.reset();
+        attachFlow(predicted);
+        EXPECT_EQ(bare.flow, predicted.flow) << seed;
     }
 }
 

@@ -51,7 +51,7 @@ std::optional<Suspect> allocation(const Subject& subject)
     return Suspect{Cause::Allocation,
                    wording,
                    subject.ofCalls(calls),
-                   {edit::Hasten{callsHeldUpBy(calls, subject)}, edit::Unblock{calls}}};
+                   {edit::UsualCost{callsHeldUpBy(calls, subject)}, edit::Unblock{calls}}};
 }
 
 } // namespace core::detectors

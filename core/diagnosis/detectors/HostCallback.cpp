@@ -15,16 +15,15 @@ std::optional<Suspect> hostCallback(const Subject& subject)
         .code = "cudaEventRecord(done, stream);\n"
                 "cudaEventSynchronize(done);  process(result);  // in another thread",
         .idiom = Idiom::OnlyCuda};
-    const Program& program = subject.lifted.program;
     Evidence evidence(subject.trace);
-    edit::ScaleTasks functions{{}, 0};
-    for (const HostFunction& function : subject.schedule.hostFunctions) {
+    edit::Detach functions;
+    for (const Index index : indicesOf(subject.schedule.hostFunctions).all()) {
+        const HostFunction& function = subject.schedule.hostFunctions[index];
         if (!subject.calls.has(function.call) || function.end - function.start <= longestHandOver)
             continue;
         evidence.noteCall(function.call, function.end - function.start);
-        functions.tasks.push_back(program.steps[function.call].task);
+        functions.tasks.push_back(subject.schedule.taskOfFunction(index));
     }
-    std::erase(functions.tasks, none);
     if (evidence.count == 0)
         return std::nullopt;
     subject.forEachOperation([&](Index index, const Operation&, const Wait& wait) {

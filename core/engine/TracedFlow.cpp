@@ -1,0 +1,157 @@
+#include "core/engine/TracedFlow.h"
+
+#include "core/engine/Races.h"
+#include "core/trace/Names.h"
+
+#include <fmt/format.h>
+
+namespace core {
+namespace {
+
+void markRaces(Trace& trace, const Program& program, const Bars& bars)
+{
+    const auto verbOf = [](const Access& access) { return access.writes ? "writes" : "reads"; };
+    trace.races.clear();
+    for (const Conflict& found : findRaces(program, mostRaces)) {
+        Race race{bars.of(found.first), bars.of(found.second),
+                  printable(program.buffers[found.secondAccess.buffer], 40)};
+        if (race.first.index == none || race.second.index == none)
+            continue;
+        race.text =
+            fmt::format("{} {} '{}', and nothing makes it wait for {}, which {} it.",
+                        describeUser(trace, race.second), verbOf(found.secondAccess), race.buffer,
+                        describeUser(trace, race.first), verbOf(found.firstAccess));
+        trace.races.push_back(std::move(race));
+    }
+}
+
+/// No tracer names the stream of a graph's launch or of a host function. False if the trace lacks
+/// such a stream.
+bool nameStreams(Trace& trace, const Program& program, const Bars& bars)
+{
+    std::map<Index, Index> byNumber;
+    for (const Index index : indicesOf(trace.streams).all()) {
+        const Stream& stream = trace.streams[index];
+        if (stream.number != 0 || stream.kind == StreamKind::Default)
+            byNumber[stream.number] = index;
+    }
+    std::vector<bool> isNamed(trace.calls.size());
+    for (const Sync& sync : trace.syncs) {
+        if (sync.call != none)
+            isNamed[sync.call] = true;
+    }
+    bool hasAll = true;
+    for (const Index index : indicesOf(program.steps).all()) {
+        const Step& step = program.steps[index];
+        const Index call = bars.calls[index];
+        if ((step.action != Action::GraphLaunch && step.action != Action::HostFunction) ||
+            call == none || isNamed[call])
+            continue;
+        const auto stream = byNumber.find(program.streams[step.stream].number);
+        hasAll &= stream != byNumber.end();
+        if (stream != byNumber.end())
+            trace.syncs.push_back({SyncKind::Unknown,
+                                   trace.threads[trace.calls[call].thread].process,
+                                   trace.calls[call].correlation, stream->second, call});
+    }
+    if (!std::ranges::is_sorted(trace.syncs, {}, &Sync::call))
+        std::ranges::sort(trace.syncs, {}, &Sync::call);
+    return hasAll;
+}
+
+std::vector<Access> accessesIn(Index list, const Program& program)
+{
+    std::vector<Access> accesses = program.accesses.copyOf(list);
+    for (Access& access : accesses)
+        access.id = none;
+    return accesses;
+}
+
+/// False if a task has no bar.
+bool addStreamWork(DataFlow& flow, const Program& program, const Bars& bars)
+{
+    std::vector<Index> entries(program.tasks.size(), none);
+    for (const Index index : indicesOf(program.steps).all()) {
+        const Step& step = program.steps[index];
+        if (step.handle != none && bars.calls[index] != none)
+            flow.handles[bars.calls[index]] = step.handle;
+        for (Index number = step.task; number != none; number = program.tasks[number].next) {
+            const Task& task = program.tasks[number];
+            if (bars.tasks[number].index == none || bars.calls[index] == none)
+                return false;
+            entries[number] = static_cast<Index>(flow.streamWork.size());
+            DataFlow::StreamWork work{bars.tasks[number], bars.calls[index], task.isNode};
+            work.accesses = accessesIn(task.accesses, program);
+            for (const Edge& edge : program.edges[task.edges]) {
+                if (edge.kind == WaitKind::Promised && entries[edge.task] != none)
+                    work.edges.push_back(entries[edge.task]);
+            }
+            flow.streamWork.push_back(std::move(work));
+        }
+    }
+    return true;
+}
+
+/// Each entry comes after the one that it waits for.
+void addThreadWork(DataFlow& flow, const Program& program, const Bars& bars)
+{
+    struct Pending {
+        Index work;
+        Index before;
+    };
+    std::vector<std::vector<Pending>> toCome(program.threads.size()); // the last first
+    std::vector<Index> nextCalls(program.threads.size(), none);
+    for (auto index = static_cast<Index>(program.steps.size()); index-- > 0;) {
+        const Step& step = program.steps[index];
+        Index& next = nextCalls[step.thread];
+        next = bars.calls[index] == none ? next : bars.calls[index];
+        std::vector<Pending>& own = toCome[step.thread];
+        const std::ptrdiff_t later = std::ssize(own);
+        for (Index work = step.hostWork; work != none; work = program.hostWork[work].next)
+            own.push_back({work, next});
+        std::reverse(own.begin() + later, own.end());
+    }
+    std::vector<Index> entries(program.hostWork.size(), none);
+    for (std::size_t known = none; known != flow.threadWork.size();) {
+        known = flow.threadWork.size();
+        for (const Index thread : indicesOf(toCome).all()) {
+            for (std::vector<Pending>& own = toCome[thread]; !own.empty(); own.pop_back()) {
+                const auto [index, before] = own.back();
+                const HostWork& work = program.hostWork[index];
+                if (work.after != none && entries[work.after] == none)
+                    break;
+                entries[index] = static_cast<Index>(flow.threadWork.size());
+                flow.threadWork.push_back({bars.threads[thread], before, bars.ranges[index],
+                                           work.after == none ? none : entries[work.after],
+                                           accessesIn(work.accesses, program)});
+            }
+        }
+    }
+}
+
+} // namespace
+
+void attachFlow(Trace& trace, const Program& program, const Bars& bars)
+{
+    markRaces(trace, program, bars);
+    DataFlow flow{program.buffers};
+    if (!program.knowsAllWaits || !nameStreams(trace, program, bars) ||
+        !addStreamWork(flow, program, bars))
+        return;
+    addThreadWork(flow, program, bars);
+    trace.flow = std::move(flow);
+}
+
+std::string describeUser(const Trace& trace, Record bar)
+{
+    if (bar.source == Source::Range)
+        return fmt::format("'{}' on the host",
+                           printable(trace.names[trace.ranges[bar.index].name], 40));
+    const Operation& op = trace.operations[bar.index];
+    const std::string what = op.name == none || trace.names[op.name] == operationNames[op.kind]
+                                 ? std::string(operationNames[op.kind])
+                                 : "kernel " + shortKernelName(trace.names[op.name]);
+    return fmt::format("the {} ({})", what, trace.streamName(op.stream));
+}
+
+} // namespace core

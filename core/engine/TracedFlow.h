@@ -1,0 +1,37 @@
+#pragma once
+// Gives a trace what only its Program knows: the data flow, and the races.
+
+#include "core/program/Program.h"
+
+namespace core {
+
+inline constexpr std::size_t mostRaces = 20;
+
+/// Which records of a trace stand for the parts of a Program. Any may be `none`.
+struct Bars {
+    explicit Bars(const Program& program)
+        : calls(program.steps.size(), none),
+          tasks(program.tasks.size()),
+          ranges(program.hostWork.size(), none)
+    {
+    }
+
+    Record of(User user) const
+    {
+        return user.task != none ? tasks[user.task] : Record{Source::Range, ranges[user.hostWork]};
+    }
+
+    std::vector<Index> calls;     ///< by step
+    std::vector<Record> tasks;    ///< an operation, or a host function's range
+    std::vector<Index> ranges;    ///< by host work
+    std::vector<Index> threads{}; ///< by the Program's; none is `none`
+};
+
+/// Replaces the trace's races. It gets a flow too, if the Program knows all its waits and the trace
+/// has all its work.
+void attachFlow(Trace& trace, const Program& program, const Bars& bars);
+
+/// "the kernel blur (Stream 2)", "'fill' on the host".
+std::string describeUser(const Trace& trace, Record bar);
+
+} // namespace core
