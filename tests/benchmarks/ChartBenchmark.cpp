@@ -74,7 +74,7 @@ void measure(std::uint32_t operations, int target)
     QApplication::processEvents();
     std::vector<double> frames;
     for (const double x : {500, 1000, 1500}) {
-        view.setPointer(QPointF(x, 300));
+        view.setPointer(core::Point{x, 300});
         view.setRange(chart->extent);
         while (view.range().length() > 10'000) {
             view.zoom(1.3);

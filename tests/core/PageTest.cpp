@@ -28,6 +28,14 @@ protected:
         return text;
     }
 
+    /// The frame after these events, which are as the script sends them.
+    nlohmann::json after(const std::string& events)
+    {
+        const std::string request =
+            R"({"do":"frame","width":900,"height":400,"events":[)" + events + "]}";
+        return ask(request.c_str()).at("frame");
+    }
+
     web::Page page;
 };
 
@@ -83,7 +91,34 @@ TEST_F(WebPage, KeepsTheZoomOverAnEditOfAScenarioButNotFromAnotherTrace)
     EXPECT_EQ(ask(look, "/frame/in_view"), R"("102 ms")");
     ask(zoom);
     ask(predict);
-    EXPECT_EQ(ask(look, "/frame/in_view"), R"("51.0 ms")");
+    EXPECT_EQ(ask(look, "/frame/in_view"), R"("72.9 ms")");
+}
+
+TEST_F(WebPage, TakesTheGesturesOfTheWindow)
+{
+    ask(R"({"do":"predict","profile":"ideal","text":"A: upload 50ms\nA: kernel blur 50ms"})");
+    const auto dragged = [&](const std::string& modifier) {
+        return after(R"({"type":"press","x":300,"y":200,")" + modifier +
+                     R"(":true},{"type":"move","x":500,"y":200},{"type":"release"})");
+    };
+    const auto lengthInView = [](const nlohmann::json& frame) {
+        return std::stod(frame.at("in_view").get<std::string>());
+    };
+    const double whole = lengthInView(after(""));
+    const nlohmann::json measured = dragged("shift");
+    EXPECT_THAT(measured.at("details").dump(), HasSubstr("Duration"));
+    EXPECT_EQ(lengthInView(measured), whole);
+
+    const nlohmann::json zoomed = dragged("control");
+    EXPECT_TRUE(zoomed.at("details").is_null());
+    EXPECT_LT(lengthInView(zoomed), whole / 3);
+
+    const nlohmann::json panned =
+        after(R"({"type":"wheel","x":400,"y":200,"dy":500,"shift":true},{"type":"leave"})");
+    EXPECT_EQ(lengthInView(panned), lengthInView(zoomed));
+    EXPECT_NE(panned.at("scene"), after(R"({"type":"key","key":"a"})").at("scene"));
+    EXPECT_NEAR(lengthInView(after(R"({"type":"wheel","x":400,"y":200,"dy":-100})")),
+                lengthInView(zoomed) / 1.3, 0.1);
 }
 
 TEST_F(WebPage, ReadsATraceInPiecesOfAnySize)

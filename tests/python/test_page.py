@@ -81,6 +81,13 @@ def test_hover_select_zoom_pan_and_measure(page, show, tmp_path):
     page.mouse.move(x + 200, y, steps=4)
     page.mouse.up()
     expect(page.locator("#details")).to_contain_text("Duration")
+    page.keyboard.up("Shift")
+    page.keyboard.down("Control")
+    page.mouse.down()
+    page.mouse.move(x, y, steps=4)
+    page.mouse.up()
+    expect(page.locator("#in-view")).not_to_have_text(whole)
+    expect(page.locator("#details")).to_be_hidden()
 
 
 def test_a_fix_and_a_slider_predict_as_the_command_does(page, show):

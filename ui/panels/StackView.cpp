@@ -1,6 +1,6 @@
 #include "ui/panels/StackView.h"
 
-#include "core/chart/Tooltip.h"
+#include "core/chart/Controller.h"
 #include "ui/panels/RunList.h"
 #include "ui/timeline/Captions.h"
 #include "ui/timeline/RowPicker.h"
@@ -9,7 +9,6 @@
 #include <QMouseEvent>
 #include <QPainter>
 #include <QScrollBar>
-#include <cmath>
 
 namespace ui {
 
@@ -62,8 +61,6 @@ void StackView::zoom(double factor)
 /// The menu's keys of these names are the timeline's, which is hidden.
 bool StackView::event(QEvent* event)
 {
-    constexpr double zoomStep = 1.4;
-    constexpr double panStep = 80;
     const bool isKey =
         event->type() == QEvent::ShortcutOverride || event->type() == QEvent::KeyPress;
     const QString key =
@@ -74,11 +71,11 @@ bool StackView::event(QEvent* event)
     if (event->type() == QEvent::ShortcutOverride)
         return true;
     if (key == "a" || key == "d")
-        m_range = stack().viewport().panned(key == "a" ? panStep : -panStep, m_extent);
+        m_range = stack().viewport().panned(key == "a" ? core::panStep : -core::panStep, m_extent);
     else if (key == "f")
         m_range = m_extent;
     else
-        zoom(key == "w" || key == "+" ? zoomStep : 1 / zoomStep);
+        zoom(key == "w" || key == "+" ? core::zoomStep : 1 / core::zoomStep);
     refresh();
     return true;
 }
@@ -91,7 +88,7 @@ bool StackView::handlePointer(const QSinglePointEvent& event)
     if (event.type() == QEvent::Wheel) {
         if (point.x() < view.left)
             return false; // over the rows' names, it scrolls
-        zoom(std::pow(1.3, static_cast<const QWheelEvent&>(event).angleDelta().y() / 120.0));
+        zoom(core::zoomOfTurn(static_cast<const QWheelEvent&>(event).angleDelta().y()));
     } else if (event.type() == QEvent::MouseButtonDblClick) {
         m_range = m_extent;
     } else if (!event.buttons().testFlag(Qt::LeftButton)) {

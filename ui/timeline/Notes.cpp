@@ -105,9 +105,9 @@ void addMarker(TimelineView& view)
     if (!view.chart())
         return;
     const core::Nanos middle = view.range().start + view.range().length() / 2;
-    const std::optional<QPointF> pointer = view.pointer();
+    const std::optional<core::Point> pointer = view.pointer();
     const core::Nanos time = pointer
-                                 ? snappedTime(view.chartLayout(), pointer->x(), pointer->y())
+                                 ? snappedTime(view.chartLayout(), pointer->x, pointer->y)
                                  : view.selectedSpan().value_or(core::Span{middle, middle}).start;
     place(view,
           {std::max<core::Nanos>(time, 0), "Marker " + std::to_string(view.markers().size() + 1)},
@@ -158,7 +158,7 @@ void addNoteActions(TimelineView& view, QMenu& menu, QPointF point)
         menu.addAction("Remove this note", &view,
                        [&view, index = *marker] { removeMarker(view, index); });
     menu.addAction("Add a &marker here…", &view, [&view, point] {
-        view.setPointer(point);
+        view.setPointer(core::Point{point.x(), point.y()});
         addMarker(view);
     });
     if (const std::optional<core::Hit> hit = layout.hit(point.x(), point.y());

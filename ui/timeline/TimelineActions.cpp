@@ -11,9 +11,6 @@
 namespace ui {
 namespace {
 
-constexpr double zoomStep = 1.4;
-constexpr double panStep = 80;
-
 void chooseRows(TimelineView& view)
 {
     if (view.chart())
@@ -73,11 +70,11 @@ void addTimelineActions(TimelineView& view, QMenu& menu)
         return action;
     };
     add("Zoom &in", {Qt::Key_W, QKeySequence::ZoomIn, Qt::Key_Plus, Qt::Key_Equal},
-        [&] { view.zoom(zoomStep); });
+        [&] { view.zoom(core::zoomStep); });
     add("Zoom &out", {Qt::Key_S, QKeySequence::ZoomOut, Qt::Key_Minus},
-        [&] { view.zoom(1 / zoomStep); });
-    add("&Earlier", {Qt::Key_A}, [&] { view.pan(panStep); });
-    add("&Later", {Qt::Key_D}, [&] { view.pan(-panStep); });
+        [&] { view.zoom(1 / core::zoomStep); });
+    add("&Earlier", {Qt::Key_A}, [&] { view.pan(core::panStep); });
+    add("&Later", {Qt::Key_D}, [&] { view.pan(-core::panStep); });
     QList<QAction*> shared{add("&Fit the selection or the work", {Qt::Key_F}, [&] { view.fit(); })};
     shared << add("Show the &whole trace", {Qt::CTRL | Qt::Key_0}, [&] {
         if (view.chart())

@@ -1,19 +1,17 @@
 #include "ui/timeline/TimelineView.h"
 
 #include "core/chart/Details.h"
-#include "core/chart/Navigation.h"
-#include "core/chart/TieScene.h"
 #include "ui/Widgets.h"
 #include "ui/timeline/Captions.h"
-#include "ui/timeline/TimelineInput.h"
+#include "ui/timeline/Notes.h"
 
-#include <QEvent>
+#include <QMouseEvent>
 #include <QPainter>
 #include <QScrollBar>
 
 namespace ui {
 
-TimelineView::TimelineView(Selection& selection) : m_selection(selection)
+TimelineView::TimelineView(Selection& selection) : Controller(selection)
 {
     setAccessibleName("Timeline");
     setFrameShape(NoFrame);
@@ -22,53 +20,35 @@ TimelineView::TimelineView(Selection& selection) : m_selection(selection)
     viewport()->setMouseTracking(true);
     viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
     verticalScrollBar()->setSingleStep(24);
-    new TimelineInput(*this);
+    connect(verticalScrollBar(), &QScrollBar::valueChanged, this,
+            [this](int value) { setScroll(value); });
     connect(&selection, &Selection::changed, this, &TimelineView::followSelection);
 }
 
-void TimelineView::setChart(std::shared_ptr<const core::Chart> chart,
-                            std::vector<core::Marker> markers)
+core::Point TimelineView::chartSize() const
 {
-    m_chart = std::move(chart);
-    m_markers = std::move(markers);
-    m_range = m_chart->work;
-    m_history = {};
-    m_outlined.clear();
-    m_sketch = {};
-    m_look.spotlight.reset();
-    select(std::nullopt);
-    refresh();
+    return {viewport()->width() / theme().scale, viewport()->height() / theme().scale};
 }
 
-void TimelineView::refocus(std::shared_ptr<const core::Chart> chart)
+void TimelineView::changed(Changed what)
 {
-    m_chart = std::move(chart);
-    m_look.spotlight.reset();
-    refresh();
-}
-
-core::Layout TimelineView::chartLayout() const
-{
-    const QSizeF size = QSizeF(viewport()->size()) / theme().scale;
-    return {*m_chart,
-            m_look,
-            {size.width(), size.height(), m_range,
-             static_cast<double>(verticalScrollBar()->value()), true, m_markers}};
-}
-
-void TimelineView::refresh()
-{
-    verticalScrollBar()->setPageStep(viewport()->height());
-    verticalScrollBar()->setRange(0, m_chart ? static_cast<int>(std::ceil(chartLayout().overflow()))
-                                             : 0);
     viewport()->update();
-}
-
-void TimelineView::setLook(core::Look look)
-{
-    m_look = std::move(look);
-    refresh();
-    emit lookChanged();
+    if (what == Changed::Chart) {
+        m_outlined.clear();
+        m_sketch = {};
+    }
+    // Any other change can alter the rows' height, if only by the notes that come into view.
+    if (what != Changed::Pointer && chart()) {
+        const core::Layout layout = chartLayout();
+        const int scroll = qRound(layout.frame().scroll);
+        verticalScrollBar()->setPageStep(viewport()->height());
+        verticalScrollBar()->setRange(0, qCeil(layout.overflow()));
+        verticalScrollBar()->setValue(scroll);
+    }
+    if (what == Changed::Look)
+        emit lookChanged();
+    if (what == Changed::Markers)
+        emit markersChanged();
 }
 
 void TimelineView::setPlayhead(std::optional<core::Nanos> time)
@@ -89,159 +69,120 @@ void TimelineView::setSketch(core::Layer sketch)
     viewport()->update();
 }
 
-void TimelineView::setRange(core::Span range, Move move)
-{
-    if (range != m_range)
-        m_history.leave(std::exchange(m_range, range), move == Move::Gradual);
-    // The notes' band is as high as those in view need.
-    m_markers.empty() ? viewport()->update() : refresh();
-}
-
-void TimelineView::zoom(double factor)
-{
-    if (!m_chart)
-        return;
-    const core::Viewport view = chartLayout().viewport();
-    const core::Span around = selectedSpan().value_or(m_range);
-    const double x = m_pointer ? m_pointer->x() : view.x(around.start + around.length() / 2);
-    setRange(view.zoomed(std::clamp(x, view.left, view.right()), factor, m_chart->extent),
-             Move::Gradual);
-}
-
-void TimelineView::pan(double pixels)
-{
-    if (m_chart)
-        setRange(chartLayout().viewport().panned(pixels, m_chart->extent), Move::Gradual);
-}
-
-void TimelineView::zoomTo(core::Span span)
-{
-    if (m_chart)
-        setRange(core::rangeAround(span, m_chart->extent));
-}
-
-void TimelineView::fit()
-{
-    if (const auto span = selectedSpan())
-        zoomTo({span->start - span->length() / 10, span->end + span->length() / 10});
-    else if (m_chart)
-        setRange(m_chart->work);
-}
-
-void TimelineView::back()
-{
-    m_range = m_history.back(m_range);
-    viewport()->update();
-}
-
-void TimelineView::forward()
-{
-    m_range = m_history.forward(m_range);
-    viewport()->update();
-}
-
-std::optional<core::Span> TimelineView::selectedSpan() const
-{
-    const std::optional<core::Hit>& bar = selected();
-    return bar ? m_chart->spanOf(bar->record) : selectedRange();
-}
-
 void TimelineView::followSelection()
 {
     const std::optional<core::Hit>& bar = selected();
     const std::optional<core::Span>& span = selectedRange();
-    setAccessibleDescription(bar    ? qt(tooltipFor(*m_chart, *bar).title)
-                             : span ? qt(rangeCaption(*m_chart, *span))
+    setAccessibleDescription(bar    ? qt(tooltipFor(*chart(), *bar).title)
+                             : span ? qt(rangeCaption(*chart(), *span))
                                     : "Arrow keys step through the bars.");
     viewport()->update();
 }
 
-void TimelineView::reveal(const core::Hit& hit)
+bool TimelineView::takePointer(const QSinglePointEvent& event)
 {
-    select(hit);
-    const core::Layout layout = chartLayout();
-    const double scroll = scrollTo(layout, hit.row);
-    setRange(rangeShowing(layout, hit.record));
-    verticalScrollBar()->setValue(verticalScrollBar()->value() + static_cast<int>(scroll));
+    const QPointF position = toChart(event.position());
+    const core::Point point{position.x(), position.y()};
+    const Modifiers modifiers{event.modifiers().testFlag(Qt::ShiftModifier),
+                              event.modifiers().testFlag(Qt::ControlModifier)};
+    const bool isDouble = event.type() == QEvent::MouseButtonDblClick;
+    if (event.type() == QEvent::MouseButtonPress || isDouble) {
+        if (event.button() == Qt::BackButton)
+            back();
+        if (event.button() == Qt::ForwardButton)
+            forward();
+        if (event.button() != Qt::LeftButton && event.button() != Qt::MiddleButton)
+            return true;
+        if (const auto marker = markerAt(chartLayout(), point.x, point.y); marker && isDouble) {
+            editMarker(*this, *marker);
+            return true;
+        }
+        press(point, modifiers);
+        if (isDouble)
+            doubleClick(point);
+    } else if (event.type() == QEvent::MouseMove || event.type() == QEvent::Enter) {
+        movePointer(point);
+    } else if (event.type() == QEvent::MouseButtonRelease) {
+        release();
+        setPointer(point);
+    } else if (event.type() == QEvent::Wheel) {
+        const QPointF turn = static_cast<const QWheelEvent&>(event).angleDelta();
+        turnWheel(point, {turn.x(), turn.y()}, modifiers);
+    } else if (event.type() == QEvent::NativeGesture) {
+        const auto& gesture = static_cast<const QNativeGestureEvent&>(event);
+        setPointer(point);
+        if (gesture.gestureType() == Qt::ZoomNativeGesture)
+            zoom(std::max(0.1, 1 + gesture.value()));
+    } else {
+        return false;
+    }
+    return true;
 }
 
-void TimelineView::reveal(core::Record record)
+bool TimelineView::viewportEvent(QEvent* event)
 {
-    reveal(locate(chartLayout(), record));
+    if (event->type() == QEvent::Leave)
+        setPointer(std::nullopt);
+    const bool wasPanning = isPanning();
+    if (!chart() || !event->isSinglePointEvent() ||
+        !takePointer(*static_cast<QSinglePointEvent*>(event)))
+        return QAbstractScrollArea::viewportEvent(event);
+    if (isPanning() != wasPanning)
+        viewport()->setCursor(wasPanning ? Qt::ArrowCursor : Qt::ClosedHandCursor);
+    return true;
 }
 
-void TimelineView::setMarkers(std::vector<core::Marker> markers)
+void TimelineView::keyPressEvent(QKeyEvent* event)
 {
-    m_markers = std::move(markers);
-    std::ranges::sort(m_markers, {}, &core::Marker::time);
-    refresh();
-    emit markersChanged();
-}
-
-void TimelineView::setPointer(std::optional<QPointF> pointer)
-{
-    m_pointer = pointer;
-    viewport()->update();
-}
-
-std::optional<core::Hit> TimelineView::hovered() const
-{
-    return m_chart && m_pointer ? chartLayout().hit(m_pointer->x(), m_pointer->y()) : std::nullopt;
-}
-
-std::optional<core::Tooltip> TimelineView::tooltip() const
-{
-    if (!m_chart || !m_pointer)
-        return std::nullopt;
-    if (const core::EventMark* event = eventAt(chartLayout(), m_pointer->x(), m_pointer->y()))
-        return eventTooltip(*m_chart, *event);
-    if (const auto hit = hovered())
-        return tooltipFor(*m_chart, *hit);
-    const auto marker = markerAt(chartLayout(), m_pointer->x(), m_pointer->y());
-    if (!marker)
-        return idleTooltip(chartLayout(), m_pointer->x(), m_pointer->y());
-    const core::Marker& found = m_markers[*marker];
-    return core::Tooltip{found.note.empty() ? "A note with no text" : found.note,
-                         {"At " + core::formatInstant(found.time, 1, found.time),
-                          "Double-click to edit or remove it."}};
+    using enum core::Direction;
+    static const std::map<int, core::Direction> arrows{
+        {Qt::Key_Left, Earlier}, {Qt::Key_Right, Later}, {Qt::Key_Up, Up}, {Qt::Key_Down, Down}};
+    if (event->key() == Qt::Key_Escape)
+        select(std::nullopt);
+    if (const auto arrow = arrows.find(event->key()); arrow != arrows.end() && chart())
+        step(arrow->second);
+    else
+        QAbstractScrollArea::keyPressEvent(event);
 }
 
 void TimelineView::paintEvent(QPaintEvent*)
 {
     QPainter painter(viewport());
     painter.fillRect(viewport()->rect(), theme().paper);
-    if (!m_chart) {
+    if (!chart()) {
         painter.setPen(theme().muted);
         painter.drawText(viewport()->rect(), Qt::AlignCenter,
                          "Run a workload or open a trace to see its timeline.");
         return;
     }
-    const std::optional<core::Hit>& bar = selected();
-    core::Overlay overlay{{}, selectedRange(), core::none, m_playhead, m_sketch, m_outlined};
-    for (const auto& hit : {bar, hovered()}) {
-        if (hit && hit->record.index != core::none)
-            overlay.lit.push_back(hit->record);
-    }
-    if (bar && bar->record.source == core::Source::Operation)
-        overlay.explained = bar->record.index;
+    core::Overlay shown = overlay();
+    shown.playhead = m_playhead;
+    shown.sketch = m_sketch;
+    shown.outlined = m_outlined;
     if (hasFocus())
         painter.fillRect(0, 0, 2, viewport()->height(), theme().tint(theme().accent, 0.5F));
     painter.scale(theme().scale, theme().scale);
-    m_painter.paint(painter, chartLayout(), theme(), overlay);
-    if (const auto tip = tooltip(); tip && m_pointer)
-        paintTooltip(painter, *tip, *m_pointer, QSizeF(viewport()->size()) / theme().scale);
+    const core::Layout layout = chartLayout();
+    m_painter.paint(painter, layout, theme(), shown);
+    std::optional<core::Tooltip> tip = tooltip();
+    const std::optional<core::Point>& at = pointer();
+    if (!tip || !at)
+        return;
+    if (markerAt(layout, at->x, at->y))
+        tip->lines.emplace_back("Double-click to edit or remove the note.");
+    paintTooltip(painter, *tip, {at->x, at->y}, QSizeF(viewport()->size()) / theme().scale);
 }
 
 void TimelineView::resizeEvent(QResizeEvent*)
 {
-    refresh();
+    changed(Changed::View);
 }
 
 void TimelineView::changeEvent(QEvent* event)
 {
     QAbstractScrollArea::changeEvent(event);
     if (event->type() == QEvent::StyleChange)
-        refresh();
+        changed(Changed::View);
 }
 
 } // namespace ui

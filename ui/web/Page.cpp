@@ -48,7 +48,7 @@ void Page::open(const Json& request)
     const auto arrived = std::exchange(m_arriving, std::make_unique<ArrivingTrace>());
     adopt(std::move(*arrived).finish(), request.value("phase", core::none), Viewer::Range::OfWork);
     m_opened = m_original->trace;
-    m_viewer.look() = {};
+    m_viewer.setLook({});
     if (request.contains("range"))
         m_viewer.zoomTo({request["range"].at(0), request["range"].at(1)});
 }
@@ -105,14 +105,16 @@ void Page::light(const Json& request)
     core::LessonStep step;
     for (const Json& pointing : request.value("pointings", Json::array()))
         step.pointings.push_back({pointing.at(0), pointing.at(1)});
-    m_viewer.look().spotlight = pointedBars(step, *chart);
+    core::Look look = m_viewer.look();
+    look.spotlight = pointedBars(step, *chart);
     if (const auto index = request.value("finding", SIZE_MAX);
         index < chart->diagnosis.findings.size()) {
         const core::Finding& finding = chart->diagnosis.findings[index];
-        m_viewer.look().spotlight = {chart, &finding.evidence};
+        look.spotlight = {chart, &finding.evidence};
         if (finding.example.index != core::none)
             m_viewer.reveal(finding.example);
     }
+    m_viewer.setLook(look);
 }
 
 void Page::carryOut(const Json& request, Json& reply)
@@ -133,7 +135,9 @@ void Page::carryOut(const Json& request, Json& reply)
         reply["frame"] = m_viewer.frame(request);
     } else if (action == "judge") {
         const bool isOriginal = m_viewer.chart() == m_original;
-        m_viewer.replace(withFindings(m_viewer.chart()));
+        const core::Look lit = m_viewer.look();
+        m_viewer.refocus(withFindings(m_viewer.chart()));
+        m_viewer.setLook(lit);
         m_original = isOriginal ? m_viewer.chart() : m_original;
     } else if (action == "phase") {
         choosePhase(request.at("phase"));
@@ -142,9 +146,11 @@ void Page::carryOut(const Json& request, Json& reply)
     } else if (action == "light") {
         light(request);
     } else if (action == "search") {
-        m_viewer.look().search = request.at("text");
+        core::Look look = m_viewer.look();
+        look.search = request.at("text");
+        m_viewer.setLook(look);
         if (request.value("next", false))
-            m_viewer.findNext();
+            m_viewer.revealMatch(false);
     } else if (action == "report") {
         const core::Chart& chart = *m_viewer.chart();
         reply["report"] =

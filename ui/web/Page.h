@@ -28,7 +28,8 @@ private:
     void choosePhase(core::Index phase);
     void light(const core::Json& request);
 
-    Viewer m_viewer;
+    core::Selection m_selection;
+    Viewer m_viewer{m_selection};
     std::unique_ptr<ArrivingTrace> m_arriving = std::make_unique<ArrivingTrace>();
     SharedChart m_original; ///< with no edit, on the chosen phase
     std::unique_ptr<core::Study> m_study;

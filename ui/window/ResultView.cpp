@@ -59,7 +59,7 @@ ResultView::ResultView(Workspace& workspace)
     connectWhatIfs();
     for (const TablePanel* table : m_tables)
         connect(table, &TablePanel::recordChosen, m_timeline,
-                qOverload<core::Record>(&TimelineView::reveal));
+                [this](core::Record record) { m_timeline->reveal(record); });
     connect(m_findings, &FindingsPanel::spotlightChosen, this, &ResultView::spotlight);
     connect(m_search, &QLineEdit::textChanged, this, &ResultView::search);
     connect(m_search, &QLineEdit::returnPressed, this, [this] { findNext(false); });
@@ -393,13 +393,7 @@ void ResultView::findNext(bool backwards)
     const std::string& sought = m_timeline->look().search;
     if (!m_timeline->chart() || sought.empty() || m_cover == Cover::Result)
         return;
-    const std::optional<core::Hit>& from = m_timeline->selected();
-    const auto found = nextMatch(*m_timeline->chart(), sought,
-                                 from ? std::optional(from->record) : std::nullopt, backwards);
-    if (found) {
-        m_timeline->reveal(*found);
-    } else {
-        m_timeline->select(std::nullopt);
+    if (!m_timeline->revealMatch(backwards)) {
         m_details->setDetails({"No name holds “" + sought + "”.", {}});
         m_details->show();
     }

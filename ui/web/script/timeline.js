@@ -31,7 +31,8 @@ class Timeline {
       const { deltaX, deltaY, deltaMode } = /** @type {WheelEvent} */ (event);
       const pixels = deltaMode ? 33 : 1;
       const turn = type === "wheel" ? { dx: deltaX * pixels, dy: deltaY * pixels } : {};
-      this.events.push({ type, x: event.offsetX, y: event.offsetY, shift: event.shiftKey, ...turn });
+      const { offsetX: x, offsetY: y, shiftKey: shift, ctrlKey: control } = event;
+      this.events.push({ type, x, y, shift, control, ...turn });
       if (type === "wheel") event.preventDefault();
       this.draw();
     };

@@ -7,14 +7,14 @@
 #include <utility>
 #include <vector>
 
-namespace ui {
+namespace core {
 
 /// The ranges that a view has shown, for Back and Forward.
 class ViewHistory {
 public:
     /// Notes that the view is leaving `range`. Gradual moves that follow each other closely, such
     /// as turns of the wheel, count as one.
-    void leave(core::Span range, bool gradual)
+    void leave(Span range, bool gradual)
     {
         const auto now = std::chrono::steady_clock::now();
         if (!gradual || !m_lastGradual || now - *m_lastGradual > std::chrono::milliseconds(700))
@@ -23,11 +23,11 @@ public:
         m_forward.clear();
     }
 
-    core::Span back(core::Span current) { return move(m_back, m_forward, current); }
-    core::Span forward(core::Span current) { return move(m_forward, m_back, current); }
+    Span back(Span current) { return move(m_back, m_forward, current); }
+    Span forward(Span current) { return move(m_forward, m_back, current); }
 
 private:
-    core::Span move(std::vector<core::Span>& from, std::vector<core::Span>& to, core::Span current)
+    Span move(std::vector<Span>& from, std::vector<Span>& to, Span current)
     {
         m_lastGradual.reset();
         if (from.empty())
@@ -37,9 +37,9 @@ private:
         return current;
     }
 
-    std::vector<core::Span> m_back;
-    std::vector<core::Span> m_forward;
+    std::vector<Span> m_back;
+    std::vector<Span> m_forward;
     std::optional<std::chrono::steady_clock::time_point> m_lastGradual;
 };
 
-} // namespace ui
+} // namespace core
