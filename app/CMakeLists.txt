@@ -1,4 +1,4 @@
-add_library(client STATIC Afterwards.cpp Connection.cpp HugePages.cpp Ranks.cpp Recording.cpp
+add_library(client STATIC Connection.cpp HugePages.cpp PostProcessing.cpp Ranks.cpp Recording.cpp
     RemoteRecording.cpp Services.cpp SourceLines.cpp WorkerClient.cpp)
 target_link_libraries(client PUBLIC workspace PRIVATE ${dwarf_library} nlohmann_json::nlohmann_json)
 

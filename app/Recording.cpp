@@ -1,7 +1,7 @@
 #include "app/Recording.h"
 
-#include "app/Afterwards.h"
 #include "app/Installation.h"
+#include "app/PostProcessing.h"
 #include "app/Ranks.h"
 #include "core/formats/TraceWriter.h"
 #include "core/records/Injection.h"

@@ -7,19 +7,30 @@
 namespace core {
 namespace {
 
+/// A pause counts once it is one in this many parts of the work beside it. A shorter one is taken
+/// for the host's ordinary work between two calls.
+constexpr Nanos pauseFactor = 2;
+/// The same against the longer neighbour, so that a short burst cannot cut a long phase in two.
+constexpr Nanos longerPauseFactor = 20;
+/// A loop must be this many times as long as the work before it for that to be its preparation.
+constexpr double loopFactor = 4;
+/// Twice can be chance, such as one launch for each of two arrays.
+constexpr Index leastRepeats = 3;
+
 /// Copies belong to the kernels that use or make their data, even where a program times each.
-bool carriesDataOf(const Section& copies, const Section& work, const Seam& between)
+bool carriesDataOf(const Section& copies, const Section& work, const Boundary& between)
 {
     const Nanos together = copies.span.length() + work.span.length();
     return copies.launches.empty() && !between.isContext &&
-           between.ownPause() <= std::max(shortestPause, together / 2);
+           between.ownPause() <= std::max(shortestPause, together / pauseFactor);
 }
 
 bool isLongPause(const Section& before, const Section& after)
 {
     const auto [shorter, longer] = std::minmax({before.span.length(), after.span.length()});
-    const Nanos pause = after.seam.ownPause();
-    return pause >= shortestPause && pause >= shorter / 2 && pause >= longer / 20;
+    const Nanos pause = after.boundary.ownPause();
+    return pause >= shortestPause && pause >= shorter / pauseFactor &&
+           pause >= longer / longerPauseFactor;
 }
 
 /// Both do the whole job, from upload to kernel, with the same kernels in another way.
@@ -33,27 +44,29 @@ bool areVersions(const Section& before, const Section& after)
            after.shareOfKernelsIn(before) == 1;
 }
 
-/// A few of the same kernels, or a trifle of others that only wakes the GPU.
+/// A few of the same kernels, or negligible others that only wake the GPU.
 bool isRehearsal(const Section& before, const Section& after)
 {
     if (before.shareOfKernelsIn(after) < 1)
-        return !before.launches.empty() && !before.downloads && before.busy * 50 < after.busy;
-    return before.operations.size() * 2 <= after.operations.size() ||
-           (!before.downloads && before.launchCount() * 2 <= after.launchCount());
+        return !before.launches.empty() && !before.downloads &&
+               before.busy * negligibleFactor < after.busy;
+    return before.operations.size() * warmUpFactor <= after.operations.size() ||
+           (!before.downloads && before.launchCount() * warmUpFactor <= after.launchCount());
 }
 
 bool endsPhase(const Section& before, const Section& after)
 {
-    const Seam& seam = after.seam;
-    if (seam.isContext || seam.isNamed || seam.hasTimer || isLongPause(before, after))
+    const Boundary& boundary = after.boundary;
+    if (boundary.isContext || boundary.isNamed || boundary.hasTimer || isLongPause(before, after))
         return true;
-    if (!seam.isJoin)
-        return seam.switchesStreams && areVersions(before, after) && before.downloads &&
+    if (!boundary.isJoin)
+        return boundary.switchesStreams && areVersions(before, after) && before.downloads &&
                std::max(before.streams.size(), after.streams.size()) > 2;
     const bool areOtherLoops =
         before.repeats() && after.repeats() &&
         (before.kernels != after.kernels || before.usesGraphs != after.usesGraphs);
-    const bool preparesLoop = after.isLoop && !before.isLoop && before.busy * 4 < after.busy;
+    const bool preparesLoop =
+        after.isLoop && !before.isLoop && before.busy * loopFactor < after.busy;
     return isRehearsal(before, after) || areOtherLoops || preparesLoop ||
            areVersions(before, after);
 }
@@ -68,17 +81,17 @@ std::vector<Section> attachCopies(const Trace& trace, const std::vector<Block>& 
             continue;
         }
         Section& last = sections.back();
-        last.endsWithTimer = next.seam.hasTimer;
+        last.endsWithTimer = next.boundary.hasTimer;
         // What is uploaded once before a loop is no part of it, unless one range holds both.
-        const bool sharesRange = last.seam.isNamed && !next.seam.isNamed;
+        const bool sharesRange = last.boundary.isNamed && !next.boundary.isNamed;
         const bool feeds = last.onlyPrepares() &&
                            (!next.isLoop || next.onlyPrepares() || sharesRange) &&
-                           carriesDataOf(last, next, next.seam);
+                           carriesDataOf(last, next, next.boundary);
         // Nor is what is fetched once after repetitions were timed.
         const bool wasTimedAlone =
-            next.seam.hasTimer && (last.isLoop || (last.repeats() && last.bytes[0] == 0));
+            next.boundary.hasTimer && (last.isLoop || (last.repeats() && last.bytes[0] == 0));
         const bool fetches = next.downloads && next.bytes[0] == 0 && !wasTimedAlone &&
-                             carriesDataOf(next, last, next.seam);
+                             carriesDataOf(next, last, next.boundary);
         if (feeds || fetches)
             last.absorb(next);
         else
@@ -175,8 +188,9 @@ std::size_t Section::launchCount() const
 
 bool Section::repeats() const
 {
-    return !launches.empty() && operations.size() >= 3 * launches.size() &&
-           std::ranges::any_of(launches, [](const auto& kernel) { return kernel.second >= 3; });
+    return !launches.empty() && operations.size() >= leastRepeats * launches.size() &&
+           std::ranges::any_of(launches,
+                               [](const auto& kernel) { return kernel.second >= leastRepeats; });
 }
 
 std::vector<Section> cutIntoSections(const Trace& trace, const std::vector<Block>& blocks)

@@ -1,11 +1,18 @@
 #pragma once
-// The third step toward phases: decides at which of the remaining seams one phase ends.
+// The third step toward phases: decides at which of the remaining boundaries one phase ends.
 
 #include "core/phases/Loops.h"
 
 #include <set>
 
 namespace core {
+
+/// Work is negligible beside other work that is this many times as long: 2% is within the spread of
+/// a program's timings.
+inline constexpr double negligibleFactor = 50;
+/// A warm-up is at most one in this many parts of the work that it is for. Two runs that are closer
+/// in size are more likely two measurements.
+inline constexpr int warmUpFactor = 2;
 
 /// A block with an account of its work.
 struct Section : Block {

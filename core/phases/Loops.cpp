@@ -29,13 +29,13 @@ public:
     {
         m_sums.reserve(pieces.size() + 1);
         for (const Stretch& piece : pieces) {
-            const Seam& seam = piece.seam;
-            const bool isBarrier =
-                seam.isNamed || seam.isContext || (seam.hasTimer && !likeness.crossesTimers);
+            const Boundary& boundary = piece.boundary;
+            const bool isBarrier = boundary.isNamed || boundary.isContext ||
+                                   (boundary.hasTimer && !likeness.crossesTimers);
             const Sum& sum = m_sums.back();
             m_sums.push_back({sum.content + piece.*likeness.key, sum.busy + piece.busy,
-                              sum.pause + seam.pause, sum.barriers + (isBarrier ? 1 : 0),
-                              sum.timers + (seam.hasTimer ? 1 : 0)});
+                              sum.pause + boundary.pause, sum.barriers + (isBarrier ? 1 : 0),
+                              sum.timers + (boundary.hasTimer ? 1 : 0)});
         }
     }
 
@@ -52,7 +52,7 @@ public:
         int open = 0;
         for (const Index index : indicesOf(m_pieces).all()) {
             open += m_opened[index];
-            if (open == 0 && !m_pieces[index].seam.isInStep) {
+            if (open == 0 && !m_pieces[index].boundary.isInStep) {
                 blocks.push_back(Block{m_pieces[index]});
                 continue;
             }
@@ -124,7 +124,8 @@ private:
     const std::vector<Piece>& m_pieces;
     Likeness m_likeness;
     std::vector<Sum> m_sums{Sum()};
-    /// By piece: how many more turns hold the seam before it than held the seam before that.
+    /// By piece: how many more turns hold the boundary before it than held the boundary before
+    /// that.
     std::vector<int> m_opened;
 };
 

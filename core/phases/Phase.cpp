@@ -100,7 +100,7 @@ public:
         std::vector<Section> kept;
         for (std::size_t i = 0; i < sections.size(); ++i) {
             const bool continues =
-                i > 0 && kinds[i] != PhaseKind::Work && !sections[i].seam.isNamed &&
+                i > 0 && kinds[i] != PhaseKind::Work && !sections[i].boundary.isNamed &&
                 (kinds[i] == kinds[i - 1] || (phases.all.back().kind == PhaseKind::WarmUp));
             if (continues) {
                 kept.back().absorb(sections[i]);

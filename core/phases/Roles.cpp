@@ -6,6 +6,22 @@
 namespace core {
 namespace {
 
+/// Work that fetches no result only prepares work that is this many times as long.
+constexpr double preparationFactor = 5;
+/// Of a warm-up's kernels, the share that the later work must run too. The others make its data.
+constexpr double leastSharedKernels = 0.5;
+/// Two versions move the same bytes but for padding and halos.
+constexpr double sameBytesFactor = 1.1;
+/// Wider, since kernels' times vary with the clock and with what runs beside them.
+constexpr double sameKernelTimeFactor = 1.25;
+/// Smaller copies carry parameters and scalars, which tell nothing of the size of the work.
+constexpr double leastDataBytes = 64 * KiB;
+/// Outside a loop, long pauses are mostly those of a first use. So such a phase counts for at most
+/// this many times its busy time.
+constexpr double mostSpanOverBusy = 4;
+/// Copies whose result is never fetched count for so little that they only break a tie.
+constexpr double kernelsOverLoading = 1000;
+
 std::optional<PhaseKind> kindByName(std::string name)
 {
     std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
@@ -28,9 +44,9 @@ bool rehearses(const Section& early, const Section& work)
     // One pass on a single stream, before many on several, is the version to beat.
     const bool isOtherVersion = early.downloads && isSerial(early) != isSerial(work);
     // With no result fetched, its uploads are of data that the later work uses too.
-    const bool isLess = early.busy * 2 <= work.busy ||
-                        (!early.downloads && early.kernelTime * 2 <= work.kernelTime);
-    return early.shareOfKernelsIn(work) >= 0.5 && isLess && !isOtherVersion;
+    const bool isLess = early.busy * warmUpFactor <= work.busy ||
+                        (!early.downloads && early.kernelTime * warmUpFactor <= work.kernelTime);
+    return early.shareOfKernelsIn(work) >= leastSharedKernels && isLess && !isOtherVersion;
 }
 
 PhaseKind kindOf(const std::vector<Section>& sections, std::size_t index, std::size_t heaviest,
@@ -38,20 +54,21 @@ PhaseKind kindOf(const std::vector<Section>& sections, std::size_t index, std::s
 {
     const Section& own = sections[index];
     const Section& main = sections[heaviest];
-    const bool isTrifle = own.busy * 50 < main.busy;
+    const bool isNegligible = own.busy * negligibleFactor < main.busy;
     if (own.launches.empty()) {
         const bool servesKernels =
             !main.launches.empty() && std::min(own.bytes[0], own.bytes[1]) == 0;
-        return servesKernels || isTrifle ? PhaseKind::SetUp : PhaseKind::Work;
+        return servesKernels || isNegligible ? PhaseKind::SetUp : PhaseKind::Work;
     }
     // A program times and names what it cares about.
-    if (own.endsWithTimer || (isNamed && (own.downloads || own.kernelTime * 50 >= main.kernelTime)))
+    if (own.endsWithTimer ||
+        (isNamed && (own.downloads || own.kernelTime * negligibleFactor >= main.kernelTime)))
         return PhaseKind::Work;
     if (std::ranges::any_of(std::span(sections).subspan(index + 1),
                             [&](const Section& later) { return rehearses(own, later); }))
         return PhaseKind::WarmUp;
-    const bool prepares = !own.downloads && own.busy * 5 < main.busy && !own.isLoop;
-    return index < heaviest && (isTrifle || prepares) ? PhaseKind::SetUp : PhaseKind::Work;
+    const bool prepares = !own.downloads && own.busy * preparationFactor < main.busy && !own.isLoop;
+    return index < heaviest && (isNegligible || prepares) ? PhaseKind::SetUp : PhaseKind::Work;
 }
 
 bool isNear(double one, double other, double factor)
@@ -80,14 +97,15 @@ double timesTheWork(const Trace& trace, const Section& earlier, const Phase& ear
     };
     for (const double times : {1.0, turnsOf(later, laterPhase) / turnsOf(earlier, earlierPhase)}) {
         const auto movesAsMuch = [&](std::size_t way) {
-            return isNear(earlier.bytes[way] * times, later.bytes[way], 1.1);
+            return isNear(earlier.bytes[way] * times, later.bytes[way], sameBytesFactor);
         };
-        const bool movesMuch = std::min(earlier.bytes[0], earlier.bytes[1]) >= 64 * KiB;
-        const bool movesAny = earlier.bytes[0] + earlier.bytes[1] >= 64 * KiB;
+        const bool movesMuch = std::min(earlier.bytes[0], earlier.bytes[1]) >= leastDataBytes;
+        const bool movesAny = earlier.bytes[0] + earlier.bytes[1] >= leastDataBytes;
         if (movesAsMuch(0) && movesAsMuch(1) &&
             (movesMuch ||
-             (sameKernels && (movesAny || earlier.launchCount() == later.launchCount() ||
-                              isNear(earlier.kernelTime * times, later.kernelTime, 1.25)))))
+             (sameKernels &&
+              (movesAny || earlier.launchCount() == later.launchCount() ||
+               isNear(earlier.kernelTime * times, later.kernelTime, sameKernelTimeFactor)))))
             return times;
     }
     return 0;
@@ -100,12 +118,12 @@ Index chooseMain(const std::vector<Section>& sections, const std::vector<Phase>&
     const auto leaderOf = [&](Index index) { return std::min(index, phases[index].sameWorkAs); };
     std::vector<double> weights(phases.size(), -1);
     for (const Index index : indicesOf(phases).all()) {
-        // Outside a loop, long pauses are mostly those of a first use.
         const auto span = static_cast<double>(phases[index].part.span.length());
         if (phases[index].kind == PhaseKind::Work)
             weights[leaderOf(index)] +=
-                1 +
-                (phases[index].steps.count > 0 ? span : std::min(span, 4 * sections[index].busy));
+                1 + (phases[index].steps.count > 0
+                         ? span
+                         : std::min(span, mostSpanOverBusy * sections[index].busy));
     }
     const auto leader = static_cast<Index>(std::ranges::max_element(weights) - weights.begin());
     Index main = leader;
@@ -134,9 +152,11 @@ std::vector<PhaseKind> kindsOf(const Trace& trace, const std::vector<Section>& s
     // Loading the data can take longer than the work on it.
     const auto weightOf = [&](Index index) {
         const Section& section = sections[index];
-        return std::tuple(
-            !told[index],
-            section.downloads ? section.busy : section.kernelTime + section.busy / 1000, index);
+        return std::tuple(!told[index],
+                          section.downloads
+                              ? section.busy
+                              : section.kernelTime + section.busy / kernelsOverLoading,
+                          index);
     };
     const Index heaviest = std::ranges::max(indicesOf(sections).all(), {}, weightOf);
     std::vector<PhaseKind> kinds(sections.size(), PhaseKind::Work);
@@ -149,7 +169,7 @@ std::vector<PhaseKind> kindsOf(const Trace& trace, const std::vector<Section>& s
         const Section& own = sections[i];
         if (kinds[i] == PhaseKind::Work && kinds[i + 1] == PhaseKind::WarmUp && i != heaviest &&
             !isNamed(i) && !own.downloads && !own.endsWithTimer &&
-            own.kernelTime * 5 < sections[i + 2].kernelTime)
+            own.kernelTime * preparationFactor < sections[i + 2].kernelTime)
             kinds[i] = PhaseKind::SetUp;
     }
     return kinds;

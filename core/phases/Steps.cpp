@@ -80,7 +80,7 @@ std::vector<Index> StepFinder::byJoins(Indices operations) const
     const auto firstOf = [](const Stretch& stretch) { return stretch.operations.first; };
     for (auto next = std::ranges::upper_bound(m_stretches, operations.first, {}, firstOf);
          next != m_stretches.end() && operations.has(firstOf(*next)); ++next) {
-        if (next->seam.isJoin && !next[-1].onlyPrepares())
+        if (next->boundary.isJoin && !next[-1].onlyPrepares())
             starts.push_back(firstOf(*next));
     }
     return starts;

@@ -43,10 +43,11 @@ public:
         m_stretches.reserve(m_trace.operations.size());
         for (const Index index : indicesOf(m_trace.operations).all()) {
             const Operation& op = m_trace.operations[index];
-            const std::optional<Seam> seam = index == 0 ? Seam() : seamBefore(index);
-            if (seam) {
+            const std::optional<Boundary> boundary =
+                index == 0 ? Boundary() : boundaryBefore(index);
+            if (boundary) {
                 finishStretch();
-                m_stretches.push_back({{index, index}, *seam, {op.start, op.end}});
+                m_stretches.push_back({{index, index}, *boundary, {op.start, op.end}});
             }
             add(op);
         }
@@ -60,26 +61,27 @@ private:
         return m_trace.streams[op.stream].kind == StreamKind::Default;
     }
 
-    std::optional<Seam> seamBefore(Index index) const
+    std::optional<Boundary> boundaryBefore(Index index) const
     {
         const Operation& op = m_trace.operations[index];
         const Nanos drained = m_stretches.back().span.end;
         if (op.start + m_trace.resolution <= drained || !m_submitted.divides(index))
             return std::nullopt;
-        Seam seam{.pause = std::max<Nanos>(0, op.start - drained)};
-        seam.switchesStreams = isOnDefault(op) != isOnDefault(m_trace.operations[index - 1]);
-        seam.isNamed = std::ranges::binary_search(m_namedEdges, index);
-        seam.isInStep = index > m_profiled.first && index < m_profiled.last;
+        Boundary boundary{.pause = std::max<Nanos>(0, op.start - drained)};
+        boundary.switchesStreams = isOnDefault(op) != isOnDefault(m_trace.operations[index - 1]);
+        boundary.isNamed = std::ranges::binary_search(m_namedEdges, index);
+        boundary.isInStep = index > m_profiled.first && index < m_profiled.last;
         if (op.call != none && m_lastCall != none)
             readCalls({m_lastCall, m_submitted.firstCallFrom(index) + 1}, {drained, op.start},
-                      seam);
-        const bool isSeam = seam.isJoin || seam.isContext || seam.switchesStreams || seam.isNamed ||
-                            seam.pause >= shortestPause;
-        return isSeam ? std::optional(seam) : std::nullopt;
+                      boundary);
+        const bool isBoundary = boundary.isJoin || boundary.isContext || boundary.switchesStreams ||
+                                boundary.isNamed || boundary.pause >= shortestPause;
+        return isBoundary ? std::optional(boundary) : std::nullopt;
     }
 
-    /// The first of the calls submitted the work before the seam, and the last the work after it.
-    void readCalls(Indices calls, Span idle, Seam& seam) const
+    /// The first of the calls submitted the work before the boundary, and the last the work after
+    /// it.
+    void readCalls(Indices calls, Span idle, Boundary& boundary) const
     {
         using enum CallType;
         // The GPU's clock only approximates the host's, and a pageable upload returns early.
@@ -92,17 +94,18 @@ private:
                 std::max<Nanos>(0, std::min(call.end, idle.end) - std::max(call.start, idle.start));
             const bool waits =
                 type == Sync || type == DeviceSync || (type == BlockingCopy && m_lastReachesHost);
-            seam.isJoin |= waits && index + 1 < calls.last && call.end + tolerance >= idle.start &&
-                           call.start <= idle.end;
-            seam.hasTimer |= m_isTimer[call.name];
-            seam.isContext |=
+            boundary.isJoin |= waits && index + 1 < calls.last &&
+                               call.end + tolerance >= idle.start && call.start <= idle.end;
+            boundary.hasTimer |= m_isTimer[call.name];
+            boundary.isContext |=
                 whileIdle > shortestPause && std::ranges::binary_search(m_creations, index);
-            seam.loading += type == Load || type == Launch ? whileIdle : 0;
+            boundary.loading += type == Load || type == Launch ? whileIdle : 0;
             allocating += type == Allocation || type == Free ? whileIdle : 0;
         }
-        seam.isJoin |= seam.hasTimer;
+        boundary.isJoin |= boundary.hasTimer;
         // Amid work that the host did not wait for, an allocation is a fault and no new beginning.
-        seam.loading = std::min(seam.pause, seam.loading + (seam.isJoin ? 0 : allocating));
+        boundary.loading =
+            std::min(boundary.pause, boundary.loading + (boundary.isJoin ? 0 : allocating));
     }
 
     void add(const Operation& op)

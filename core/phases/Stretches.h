@@ -9,7 +9,7 @@ namespace core {
 inline constexpr Nanos shortestPause = 1'000'000;
 
 /// What lies between two operations, where the GPU has finished all that came before.
-struct Seam {
+struct Boundary {
     Nanos pause = 0;   ///< how long the GPU idled
     Nanos loading = 0; ///< of that, in calls that loaded kernels or that would not end a phase
     bool isJoin : 1 = false;          ///< the host waited for the GPU
@@ -24,10 +24,10 @@ struct Seam {
 
 using Signature = std::uint64_t;
 
-/// The work from one seam to the next.
+/// The work from one boundary to the next.
 struct Stretch {
     Indices operations{};
-    Seam seam{}; ///< before it
+    Boundary boundary{}; ///< before it
     Span span{};
     double busy = 0; ///< the sum of its operations' times
     /// Equal for stretches with the same kinds and names of work, however often each comes, that do

@@ -1,4 +1,4 @@
-#include "app/Afterwards.h"
+#include "app/PostProcessing.h"
 
 #include "app/Installation.h"
 #include "app/SourceLines.h"
