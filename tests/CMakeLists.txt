@@ -13,8 +13,10 @@ function(add_test_program name)
     target_compile_definitions(${name} PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
     # Tests are quick to run and slow to optimise.
     target_compile_options(${name} PRIVATE -O0)
-    add_dependencies(${name} programs)
-    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
+    if(NOT name STREQUAL core-tests)
+        add_dependencies(${name} programs)
+    endif()
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name})
 endfunction()
 
 set(REAL_TRACES ${PROJECT_SOURCE_DIR}/../shared/traces CACHE PATH
