@@ -1,6 +1,6 @@
 # The window's state, and the files that it reads and writes. It links no Qt but Core, so a widget
 # in it does not compile.
-file(GLOB widgetless CONFIGURE_DEPENDS workspace/*.cpp workspace/*.h
+file(GLOB widgetless CONFIGURE_DEPENDS workspace/*.* workspace/*/*.*
     ProfileFiles.* Saving.* ScenarioFiles.* Services.h Text.h TextFile.*)
 add_library(workspace STATIC ${widgetless})
 target_link_libraries(workspace PUBLIC core Qt6::Core)

@@ -1,7 +1,7 @@
 #pragma once
 // What a lesson may say of a run, and whether the run bears it out.
 
-#include "core/chart/Chart.h"
+#include "core/chart/model/Chart.h"
 #include "core/lesson/Lesson.h"
 
 namespace core {

@@ -2,8 +2,8 @@
 
 // What the commands print. Scripts rely on the JSON fields: add to them, and never change one.
 
-#include "core/chart/IdealBeside.h"
-#include "core/chart/Summary.h"
+#include "core/chart/summary/IdealBeside.h"
+#include "core/chart/summary/Summary.h"
 #include "core/diagnosis/Diagnosis.h"
 #include "core/whatif/Worth.h"
 

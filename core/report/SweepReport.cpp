@@ -1,6 +1,6 @@
 #include "core/report/SweepReport.h"
 
-#include "core/chart/Summary.h"
+#include "core/chart/summary/Summary.h"
 #include "core/records/Json.h"
 #include "core/report/Interchange.h"
 #include "core/sweep/SweepAdvice.h"

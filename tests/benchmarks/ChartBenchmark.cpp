@@ -2,7 +2,7 @@
 
 #include "app/Services.h"
 #include "app/WorkerThread.h"
-#include "core/chart/Table.h"
+#include "core/chart/details/Table.h"
 #include "core/trace/TraceBuilder.h"
 #include "tests/support/LargeTraces.h"
 #include "tests/support/WindowParts.h"

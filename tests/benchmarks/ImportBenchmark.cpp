@@ -1,7 +1,7 @@
 // Times opening and analysing large files against reading them bare, in one run. It needs python3.
 // Usage: import-benchmark [PYTORCH_TRACE.json.gz]
 
-#include "core/chart/Chart.h"
+#include "core/chart/model/Chart.h"
 #include "core/formats/TraceFile.h"
 #include "core/formats/TraceReader.h"
 #include "core/import/Open.h"

@@ -23,7 +23,7 @@ void timeKeystrokes(test::WindowDriver& ui, const char* name, const std::string&
 {
     constexpr int keystrokes = 40;
     constexpr double targetMs = 50;
-    ui.workspace.draft().load(text + "last: kernel 1ms share=1", name);
+    ui.workspace.scenario().load(text + "last: kernel 1ms share=1", name);
     ui.settle();
     auto& editor = ui.find<ui::ScenarioEditor>();
     editor.moveCursor(QTextCursor::End);

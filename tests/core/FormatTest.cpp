@@ -1,4 +1,4 @@
-#include "core/chart/Summary.h"
+#include "core/chart/summary/Summary.h"
 #include "core/engine/Profile.h"
 #include "core/formats/Protocol.h"
 #include "core/formats/TraceFile.h"

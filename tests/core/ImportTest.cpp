@@ -1,4 +1,4 @@
-#include "core/chart/Chart.h"
+#include "core/chart/model/Chart.h"
 #include "core/import/Common.h"
 #include "core/report/Interchange.h"
 #include "tests/support/ImportFixture.h"

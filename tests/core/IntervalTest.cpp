@@ -1,11 +1,11 @@
 // Interval code against brute force: time is small enough here to count tick by tick.
 
-#include "core/chart/Coverage.h"
-#include "core/chart/Details.h"
-#include "core/chart/Navigation.h"
-#include "core/chart/Overlay.h"
-#include "core/chart/SceneBuilder.h"
-#include "core/chart/Table.h"
+#include "core/chart/details/Details.h"
+#include "core/chart/details/Table.h"
+#include "core/chart/drawing/Coverage.h"
+#include "core/chart/drawing/Overlay.h"
+#include "core/chart/drawing/SceneBuilder.h"
+#include "core/chart/input/Navigation.h"
 #include "tests/support/Samples.h"
 
 #include <random>

@@ -1,6 +1,6 @@
 // How a chart names a real program's work: operators, kernels and many threads.
 
-#include "core/chart/Search.h"
+#include "core/chart/model/Search.h"
 #include "tests/support/OwnPrograms.h"
 #include "tests/support/Samples.h"
 

@@ -1,4 +1,4 @@
-#include "core/chart/Folds.h"
+#include "core/chart/model/Folds.h"
 #include "core/diagnosis/Diagnosis.h"
 #include "core/engine/SimulatedTrace.h"
 #include "core/engine/Simulator.h"

@@ -1,7 +1,7 @@
 #include "core/calibration/Calibration.h"
 #include "core/calibration/HardwareEdits.h"
 #include "core/calibration/Probes.h"
-#include "core/chart/Summary.h"
+#include "core/chart/summary/Summary.h"
 #include "core/formats/BundledProfiles.h"
 #include "core/workload/Fix.h"
 #include "core/workload/Prediction.h"

@@ -1,5 +1,5 @@
-#include "core/chart/Summary.h"
-#include "core/chart/Tooltip.h"
+#include "core/chart/details/Tooltip.h"
+#include "core/chart/summary/Summary.h"
 #include "core/trace/Capabilities.h"
 #include "tests/support/Samples.h"
 

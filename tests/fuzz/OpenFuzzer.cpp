@@ -1,7 +1,7 @@
 // Opens the input as a file, then draws, reports and saves it. A file's first bytes choose its
 // reader, so the seeds in the corpus folder decide which one is fuzzed.
 
-#include "core/chart/SceneBuilder.h"
+#include "core/chart/drawing/SceneBuilder.h"
 #include "core/diagnosis/Explanation.h"
 #include "core/formats/TraceReader.h"
 #include "core/import/Open.h"

@@ -1,6 +1,6 @@
 // Reads the input as a scenario, then predicts, draws, prints and rewrites it.
 
-#include "core/chart/SceneBuilder.h"
+#include "core/chart/drawing/SceneBuilder.h"
 #include "core/formats/BundledProfiles.h"
 #include "core/scenario/Assist.h"
 #include "core/scenario/Rewrite.h"

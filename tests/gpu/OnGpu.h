@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/WorkerThread.h"
-#include "core/chart/Summary.h"
+#include "core/chart/summary/Summary.h"
 #include "core/workload/Workload.h"
 
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/workspace/Preferences.h"
+#include "ui/workspace/files/Preferences.h"
 
 #include <QTemporaryDir>
 #include <gtest/gtest.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/chart/Summary.h"
+#include "core/chart/summary/Summary.h"
 #include "core/import/Open.h"
 #include "tests/support/Samples.h"
 

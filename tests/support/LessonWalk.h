@@ -3,7 +3,7 @@
 #include "app/Installation.h"
 #include "tests/support/WindowDriver.h"
 #include "ui/panels/FindingsPanel.h"
-#include "ui/workspace/Library.h"
+#include "ui/workspace/course/Library.h"
 
 #include <QComboBox>
 #include <gmock/gmock.h>

@@ -123,13 +123,13 @@ TEST_F(Editor, SavesOpensAndKeepsWhatAnotherTextReplaces)
 {
     const QString path = folder.filePath("mine.streams");
     useFileDialog(Qt::Key_S, path);
-    EXPECT_FALSE(ui.workspace.draft().isModified());
+    EXPECT_FALSE(ui.workspace.scenario().isModified());
     editor().setFocus();
     type(" pageable ");
     useFileDialog(Qt::Key_O, path);
     EXPECT_THAT(editor().text(), testing::EndsWith("20MB\n"));
-    ASSERT_EQ(ui::DraftCopy::earlier().size(), 1);
-    ui.workspace.documents().openEarlierText(ui::DraftCopy::earlier().first());
+    ASSERT_EQ(ui::Autosave::earlier().size(), 1);
+    ui.workspace.documents().openEarlierText(ui::Autosave::earlier().first());
     ui.settle();
     EXPECT_THAT(editor().text(), HasSubstr("20MB pageable"));
 }
@@ -138,16 +138,16 @@ TEST_F(Editor, UnsavedTextSurvivesACrash)
 {
     type("\nhalf a li");
     // The first window is still open, so only a copy of its file is free to take.
-    const QDir drafts(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) +
-                      "/streamscope/scenarios");
-    const QStringList copies = drafts.entryList({"*.streams"});
+    const QDir autosaves(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) +
+                         "/streamscope/scenarios");
+    const QStringList copies = autosaves.entryList({"*.streams"});
     ASSERT_EQ(copies.size(), 1);
-    EXPECT_FALSE(test::WindowDriver(backend()).workspace.draft().isOpen());
-    QFile::copy(drafts.filePath(copies.first()), drafts.filePath("1 Left.streams"));
+    EXPECT_FALSE(test::WindowDriver(backend()).workspace.scenario().isOpen());
+    QFile::copy(autosaves.filePath(copies.first()), autosaves.filePath("1 Left.streams"));
 
     test::WindowDriver next(backend());
     EXPECT_EQ(next.find<ui::ScenarioEditor>().text(), editor().text() + '\n');
-    EXPECT_TRUE(next.workspace.draft().isModified());
+    EXPECT_TRUE(next.workspace.scenario().isModified());
 }
 
 TEST_F(Editor, ARunOpensAsAScenarioAndLiesBesideTheIdealGpu)

@@ -1,4 +1,4 @@
-#include "core/chart/NoteBand.h"
+#include "core/chart/layout/NoteBand.h"
 #include "tests/support/Command.h"
 #include "tests/support/Exported.h"
 #include "tests/support/WindowFixture.h"

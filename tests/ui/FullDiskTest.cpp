@@ -1,11 +1,11 @@
-#include "core/chart/Chart.h"
+#include "core/chart/model/Chart.h"
 #include "core/formats/BundledProfiles.h"
 #include "tests/support/Samples.h"
 #include "ui/ProfileFiles.h"
 #include "ui/Saving.h"
 #include "ui/TextFile.h"
 #include "ui/export/Export.h"
-#include "ui/workspace/Preferences.h"
+#include "ui/workspace/files/Preferences.h"
 
 #include <QTemporaryDir>
 #include <sys/resource.h>

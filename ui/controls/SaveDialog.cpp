@@ -1,6 +1,6 @@
 #include "ui/controls/SaveDialog.h"
 
-#include "ui/workspace/Messages.h"
+#include "ui/workspace/jobs/Messages.h"
 
 #include <QFileDialog>
 

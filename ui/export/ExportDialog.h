@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/export/FigureFile.h"
-#include "ui/workspace/Job.h"
+#include "ui/workspace/jobs/Job.h"
 
 #include <QDialog>
 

@@ -1,6 +1,6 @@
 #include "ui/export/Picture.h"
 
-#include "core/chart/SweepPlot.h"
+#include "core/chart/drawing/SweepPlot.h"
 #include "core/workload/Workload.h"
 #include "ui/Widgets.h"
 #include "ui/timeline/Captions.h"

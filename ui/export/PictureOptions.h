@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/chart/Stack.h"
+#include "core/chart/drawing/Stack.h"
 #include "ui/Theme.h"
 
 namespace ui {

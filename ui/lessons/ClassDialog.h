@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/workspace/Grader.h"
+#include "ui/workspace/course/Grader.h"
 
 #include <QDialog>
 

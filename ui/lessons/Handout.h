@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/workspace/Library.h"
+#include "ui/workspace/course/Library.h"
 
 namespace ui {
 

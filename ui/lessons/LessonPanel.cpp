@@ -79,9 +79,9 @@ void LessonPanel::askForHandout(bool withAnswers)
 
 void LessonPanel::askForExam()
 {
-    const Draft& draft = m_workspace.draft();
-    const std::string text = draft.isOpen() ? draft.text() : "";
-    const std::string title = draft.title().toStdString();
+    const ScenarioDocument& scenario = m_workspace.scenario();
+    const std::string text = scenario.isOpen() ? scenario.text() : "";
+    const std::string title = scenario.title().toStdString();
     QDialog dialog(this);
     dialog.setWindowTitle("Make an exam");
     auto* form = new QFormLayout(&dialog);

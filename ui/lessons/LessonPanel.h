@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/workspace/Course.h"
+#include "ui/workspace/course/Course.h"
 
 #include <QScrollArea>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/workspace/LessonPlayer.h"
+#include "ui/workspace/course/LessonPlayer.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/workspace/Messages.h"
+#include "ui/workspace/jobs/Messages.h"
 
 #include <QFrame>
 

@@ -3,7 +3,7 @@
 #include "core/workload/Listing.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
-#include "ui/workspace/SourceFiles.h"
+#include "ui/workspace/files/SourceFiles.h"
 
 #include <QRegularExpression>
 #include <QScrollBar>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/trace/Trace.h"
-#include "ui/workspace/Job.h"
+#include "ui/workspace/jobs/Job.h"
 
 #include <QPlainTextEdit>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/chart/Details.h"
+#include "core/chart/details/Details.h"
 
 #include <QScrollArea>
 

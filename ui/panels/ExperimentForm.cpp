@@ -33,7 +33,7 @@ ExperimentForm::ExperimentForm(Workspace& workspace)
         if (index < std::ssize(core::workloads())) {
             m_experiment.choose(core::workloads().at(static_cast<std::size_t>(index)));
         } else {
-            workspace.draft().open();
+            workspace.scenario().open();
             focusFirstField();
         }
     });

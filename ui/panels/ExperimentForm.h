@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/workspace/Experiment.h"
+#include "ui/workspace/lab/Experiment.h"
 
 #include <QWidget>
 

@@ -1,7 +1,7 @@
 #include "ui/panels/JobView.h"
 
 #include "ui/Elided.h"
-#include "ui/workspace/JobQueue.h"
+#include "ui/workspace/jobs/JobQueue.h"
 
 #include <QBoxLayout>
 #include <QProgressBar>

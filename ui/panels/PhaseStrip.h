@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/chart/Chart.h"
+#include "core/chart/model/Chart.h"
 
 #include <QWidget>
 

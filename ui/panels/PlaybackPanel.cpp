@@ -1,6 +1,6 @@
 #include "ui/panels/PlaybackPanel.h"
 
-#include "core/chart/Moment.h"
+#include "core/chart/details/Moment.h"
 #include "ui/Elided.h"
 #include "ui/Widgets.h"
 #include "ui/timeline/Captions.h"

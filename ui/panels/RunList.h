@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/workspace/Runs.h"
+#include "ui/workspace/runs/Runs.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #include "ui/panels/StackView.h"
 
-#include "core/chart/Controller.h"
+#include "core/chart/input/Controller.h"
 #include "ui/panels/RunList.h"
 #include "ui/timeline/Captions.h"
 #include "ui/timeline/RowPicker.h"

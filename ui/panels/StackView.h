@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/timeline/ScenePainter.h"
-#include "ui/workspace/Runs.h"
+#include "ui/workspace/runs/Runs.h"
 
 #include <QAbstractScrollArea>
 #include <QSinglePointEvent>

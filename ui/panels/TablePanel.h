@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/chart/Table.h"
-#include "ui/workspace/Job.h"
+#include "core/chart/details/Table.h"
+#include "ui/workspace/jobs/Job.h"
 
 #include <QMenu>
 #include <QTableView>

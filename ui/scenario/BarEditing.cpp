@@ -9,7 +9,7 @@
 namespace ui {
 namespace {
 
-Draft::Rewrite removalOf(core::Written bar)
+ScenarioDocument::Rewrite removalOf(core::Written bar)
 {
     return
         [bar](const std::string& text) { return core::scenario::withLineRemoved(text, bar.line); };
@@ -17,13 +17,13 @@ Draft::Rewrite removalOf(core::Written bar)
 
 } // namespace
 
-bool showsDraft(Workspace& workspace)
+bool showsScenario(Workspace& workspace)
 {
     const Shown* shown = workspace.comparer().shown();
-    if (shown == nullptr || !workspace.draft().isOpen())
+    if (shown == nullptr || !workspace.scenario().isOpen())
         return false;
     const std::optional<core::RunInfo>& run = shown->chart->trace->run;
-    return run && run->scenario == workspace.draft().text();
+    return run && run->scenario == workspace.scenario().text();
 }
 
 BarEditing::BarEditing(Workspace& workspace, TimelineView& view)
@@ -40,12 +40,12 @@ bool BarEditing::eventFilter(QObject* watched, QEvent* event)
 {
     switch (event->type()) {
     case QEvent::KeyPress:
-        return watched == &m_view && showsDraft(m_workspace) &&
+        return watched == &m_view && showsScenario(m_workspace) &&
                pressKey(static_cast<QKeyEvent*>(event)->key());
     case QEvent::MouseButtonPress:
     case QEvent::MouseMove:
     case QEvent::MouseButtonRelease:
-        return watched == m_view.viewport() && showsDraft(m_workspace) &&
+        return watched == m_view.viewport() && showsScenario(m_workspace) &&
                handleMouse(*static_cast<QMouseEvent*>(event));
     case QEvent::Wheel:
     case QEvent::Leave:
@@ -76,7 +76,7 @@ bool BarEditing::handleMouse(const QMouseEvent& event)
         if (!m_gesture)
             m_view.select(grip.hit);
         else if (m_gesture->rewrite)
-            m_workspace.draft().rewrite(m_gesture->rewrite);
+            m_workspace.scenario().rewrite(m_gesture->rewrite);
         letGo();
     } else if (m_gesture || (position - QPointF(grip.at.x, grip.at.y)).manhattanLength() >=
                                 QApplication::startDragDistance()) {
@@ -116,7 +116,7 @@ bool BarEditing::pressKey(int key)
     const std::optional<core::Hit>& bar = m_view.selected();
     if (!bar || (key != Qt::Key_Delete && key != Qt::Key_Backspace))
         return false;
-    m_workspace.draft().rewrite(removalOf(m_view.chart()->trace->scenario.of(bar->record)));
+    m_workspace.scenario().rewrite(removalOf(m_view.chart()->trace->scenario.of(bar->record)));
     return true;
 }
 
@@ -124,15 +124,15 @@ bool BarEditing::pressKey(int key)
 void BarEditing::addToMenu(QMenu& menu, QPointF point)
 {
     const std::optional<core::Grip> grip =
-        showsDraft(m_workspace) ? gripAt(m_view.chartLayout(), {point.x(), point.y()})
-                                : std::nullopt;
+        showsScenario(m_workspace) ? gripAt(m_view.chartLayout(), {point.x(), point.y()})
+                                   : std::nullopt;
     if (!grip)
         return;
-    const std::string text = m_workspace.draft().text();
-    const auto add = [&](const QString& title, const Draft::Rewrite& change) {
+    const std::string text = m_workspace.scenario().text();
+    const auto add = [&](const QString& title, const ScenarioDocument::Rewrite& change) {
         menu.addAction(title, this, [this, text, change] {
-            if (m_workspace.draft().text() == text)
-                m_workspace.draft().rewrite(change);
+            if (m_workspace.scenario().text() == text)
+                m_workspace.scenario().rewrite(change);
         });
     };
     const core::Written bar = grip->written;

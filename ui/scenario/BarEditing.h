@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/chart/Handles.h"
+#include "core/chart/input/Handles.h"
 #include "ui/timeline/TimelineView.h"
 
 namespace ui {
@@ -8,10 +8,10 @@ namespace ui {
 class Workspace;
 
 /// Whether the chart in view is of the editor's text as it is now, so that its lines hold.
-bool showsDraft(Workspace& workspace);
+bool showsScenario(Workspace& workspace);
 
 /// Lets the mouse and the Delete key rewrite the scenario through its bars. It sees the view's
-/// input before TimelineInput does, and leaves that whatever is not on such a bar.
+/// input before the view does, and leaves that whatever is not on such a bar.
 class BarEditing : public QObject {
 public:
     /// The view owns it.

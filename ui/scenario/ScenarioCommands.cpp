@@ -16,11 +16,12 @@ namespace {
 
 constexpr qsizetype mostEarlierShown = 15;
 
-QString stemOf(const Draft& draft)
+QString stemOf(const ScenarioDocument& scenario)
 {
-    return draft.path().isEmpty()
-               ? "scenario"
-               : QFileInfo(draft.path()).dir().filePath(QFileInfo(draft.path()).completeBaseName());
+    return scenario.path().isEmpty() ? "scenario"
+                                     : QFileInfo(scenario.path())
+                                           .dir()
+                                           .filePath(QFileInfo(scenario.path()).completeBaseName());
 }
 
 } // namespace
@@ -31,16 +32,16 @@ void makeNewScenarioMenu(QMenu& menu, Workspace& workspace)
         menu.clear();
         for (const core::scenario::Template& listed : core::scenario::templates())
             menu.addAction(qt(listed.title), &workspace, [&] {
-                workspace.draft().load(std::string(listed.text), qt(listed.title));
+                workspace.scenario().load(std::string(listed.text), qt(listed.title));
             });
-        const QFileInfoList earlier = DraftCopy::earlier().mid(0, mostEarlierShown);
+        const QFileInfoList earlier = Autosave::earlier().mid(0, mostEarlierShown);
         if (earlier.isEmpty())
             return;
         menu.addSeparator();
         menu.addAction("Earlier texts that were not saved")->setEnabled(false);
         for (const QFileInfo& copy : earlier)
             menu.addAction(
-                menuText(DraftCopy::titleOf(copy)) + copy.lastModified().toString(", d MMM hh:mm"),
+                menuText(Autosave::titleOf(copy)) + copy.lastModified().toString(", d MMM hh:mm"),
                 &workspace, [&workspace, copy] { workspace.documents().openEarlierText(copy); });
     });
 }
@@ -68,10 +69,10 @@ void makeTranscriptMenu(QMenu& menu, Workspace& workspace)
 
 void saveScenario(Workspace& workspace, QWidget& parent, bool asksName)
 {
-    QString path = workspace.draft().path();
+    QString path = workspace.scenario().path();
     if (asksName || path.isEmpty())
         path = askToSave(parent, workspace.messages(), "Save the scenario",
-                         {"Scenarios (*.streams)"}, stemOf(workspace.draft()));
+                         {"Scenarios (*.streams)"}, stemOf(workspace.scenario()));
     if (!path.isEmpty())
         workspace.documents().saveScenario(path);
 }
@@ -83,10 +84,10 @@ void exportCuda(Workspace& workspace, QWidget& parent)
                                    ? workspace.lab().calibration()
                                    : workspace.predictor().choices().front();
     const QString path = askToSave(parent, workspace.messages(), "Export as a CUDA program",
-                                   {"CUDA source (*.cu)"}, stemOf(workspace.draft()));
+                                   {"CUDA source (*.cu)"}, stemOf(workspace.scenario()));
     if (!path.isEmpty())
         workspace.documents().write(
-            path, [path, real, text = workspace.draft().text()](const core::Progress& progress) {
+            path, [path, real, text = workspace.scenario().text()](const core::Progress& progress) {
                 saveBytes(QByteArray::fromStdString(cudaProgram(text, real->device.rates)), path,
                           progress);
             });

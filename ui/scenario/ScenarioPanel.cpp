@@ -49,7 +49,7 @@ ScenarioPanel::ScenarioPanel(Workspace& workspace)
     for (QWidget* part : std::initializer_list<QWidget*>{m_problem, m_hint, m_paramRoom})
         column->addWidget(part);
 
-    connectDraft();
+    connectScenario();
     connect(&workspace.experiment(), &Experiment::replaced, this, &ScenarioPanel::showParams);
     connect(m_editor, &QPlainTextEdit::cursorPositionChanged, this, &ScenarioPanel::chooseBars);
     // The timeline must have the new chart first.
@@ -78,40 +78,40 @@ QLayout* ScenarioPanel::makeHeader()
     return row;
 }
 
-void ScenarioPanel::connectDraft()
+void ScenarioPanel::connectScenario()
 {
-    Draft* draft = &m_workspace.draft();
-    connect(m_editor, &QPlainTextEdit::textChanged, this, [this, draft] {
-        if (!m_isEchoing && draft->isOpen())
-            draft->type(m_editor->text());
+    ScenarioDocument* scenario = &m_workspace.scenario();
+    connect(m_editor, &QPlainTextEdit::textChanged, this, [this, scenario] {
+        if (!m_isEchoing && scenario->isOpen())
+            scenario->type(m_editor->text());
     });
-    connect(draft, &Draft::replaced, this, [this, draft] {
+    connect(scenario, &ScenarioDocument::replaced, this, [this, scenario] {
         const QScopedValueRollback echo(m_isEchoing, true);
-        m_editor->setPlainText(qt(draft->text()));
+        m_editor->setPlainText(qt(scenario->text()));
         qDeleteAll(std::exchange(m_fields, {}));
     });
-    connect(draft, &Draft::rewritten, this, [this, draft](bool continues) {
+    connect(scenario, &ScenarioDocument::rewritten, this, [this, scenario](bool continues) {
         const QScopedValueRollback echo(m_isEchoing, true);
-        m_editor->changeTo(draft->text(), continues);
+        m_editor->changeTo(scenario->text(), continues);
     });
-    connect(draft, &Draft::stateChanged, this, &ScenarioPanel::showState);
+    connect(scenario, &ScenarioDocument::stateChanged, this, &ScenarioPanel::showState);
 }
 
 void ScenarioPanel::showState()
 {
-    const Draft& draft = m_workspace.draft();
-    const std::optional<core::scenario::Remark>& problem = draft.problem();
-    m_title->setText((draft.isModified() ? "Not saved: " : "") + draft.title());
+    const ScenarioDocument& scenario = m_workspace.scenario();
+    const std::optional<core::scenario::Remark>& problem = scenario.problem();
+    m_title->setText((scenario.isModified() ? "Not saved: " : "") + scenario.title());
     m_editor->setProblem(problem);
-    m_problem->setText(problem ? qt(problem->sentence()) : draft.refusal());
+    m_problem->setText(problem ? qt(problem->sentence()) : scenario.refusal());
     m_problem->setVisible(!m_problem->text().isEmpty());
-    m_hint->setText(draft.note().isEmpty() ? "Drag a bar to move it, its edge to stretch it, or "
-                                             "its ring to a bar that must wait for it."
-                                           : draft.note());
+    m_hint->setText(scenario.note().isEmpty() ? "Drag a bar to move it, its edge to stretch it, or "
+                                                "its ring to a bar that must wait for it."
+                                              : scenario.note());
     m_hint->setVisible(m_problem->text().isEmpty());
     m_cuda->setEnabled(!problem);
     // A slider can still mend a value that is out of range, but not text that does not parse.
-    m_params->setEnabled(m_workspace.experiment().workload().scenario == draft.text());
+    m_params->setEnabled(m_workspace.experiment().workload().scenario == scenario.text());
 }
 
 void ScenarioPanel::showParams()
@@ -137,7 +137,7 @@ void ScenarioPanel::showParams()
             ParameterField* field = m_fields.emplace_back(new ParameterField(parameter));
             static_cast<QGridLayout*>(m_params->layout())->addWidget(field, place / 2, place % 2);
             connect(field, &ParameterField::changed, this, [this, field] {
-                m_workspace.draft().setParam(field->parameter().key, field->value());
+                m_workspace.scenario().setParam(field->parameter().key, field->value());
             });
         }
     }
@@ -149,7 +149,7 @@ void ScenarioPanel::showParams()
 
 bool ScenarioPanel::commit()
 {
-    if (const auto& problem = m_workspace.draft().problem()) {
+    if (const auto& problem = m_workspace.scenario().problem()) {
         m_editor->goTo(problem->where);
         m_editor->setFocus();
         return false;
@@ -160,7 +160,7 @@ bool ScenarioPanel::commit()
 void ScenarioPanel::chooseBars()
 {
     std::vector<core::Record> bars;
-    if (showsDraft(m_workspace)) {
+    if (showsScenario(m_workspace)) {
         const core::ScenarioMap& map = m_workspace.comparer().shown()->chart->trace->scenario;
         const auto line = static_cast<core::Index>(m_editor->textCursor().blockNumber());
         for (const auto& [source, list] : {std::pair(core::Source::Operation, &map.operations),
@@ -179,7 +179,7 @@ void ScenarioPanel::chooseBars()
 void ScenarioPanel::followSelection()
 {
     const std::optional<core::Hit>& bar = m_workspace.selection().bar();
-    if (!bar || !showsDraft(m_workspace))
+    if (!bar || !showsScenario(m_workspace))
         return;
     if (const core::Index line =
             m_workspace.comparer().shown()->chart->trace->scenario.of(bar->record).line;

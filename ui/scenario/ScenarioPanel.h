@@ -33,7 +33,7 @@ signals:
 
 private:
     QLayout* makeHeader();
-    void connectDraft();
+    void connectScenario();
     void showState();
     void showParams();
     void chooseBars();
@@ -48,7 +48,7 @@ private:
     QWidget* m_params;
     QScrollArea* m_paramRoom;
     std::vector<ParameterField*> m_fields;
-    bool m_isEchoing = false; ///< the editor is being given the draft's own text
+    bool m_isEchoing = false; ///< the editor is being given the scenario's own text
 };
 
 } // namespace ui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/workspace/Sweeper.h"
+#include "ui/workspace/lab/Sweeper.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/chart/SweepPlot.h"
+#include "core/chart/drawing/SweepPlot.h"
 #include "ui/timeline/ScenePainter.h"
 
 #include <QWidget>

@@ -1,7 +1,7 @@
 #pragma once
 // The text that is painted round a chart. None of it is ever read as markup.
 
-#include "core/chart/Tooltip.h"
+#include "core/chart/details/Tooltip.h"
 #include "ui/Theme.h"
 
 class QPainter;

@@ -1,8 +1,8 @@
 #include "ui/timeline/Notes.h"
 
-#include "core/chart/Navigation.h"
-#include "core/chart/Overlay.h"
-#include "core/chart/TieScene.h"
+#include "core/chart/drawing/Overlay.h"
+#include "core/chart/drawing/TieScene.h"
+#include "core/chart/input/Navigation.h"
 #include "ui/Widgets.h"
 
 #include <QInputDialog>

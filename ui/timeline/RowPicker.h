@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/chart/Chart.h"
-#include "core/chart/Look.h"
+#include "core/chart/model/Chart.h"
+#include "core/chart/model/Look.h"
 
 #include <QTreeWidget>
 

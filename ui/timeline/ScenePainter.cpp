@@ -1,6 +1,6 @@
 #include "ui/timeline/ScenePainter.h"
 
-#include "core/chart/SceneBuilder.h"
+#include "core/chart/drawing/SceneBuilder.h"
 #include "ui/Widgets.h"
 #include "ui/timeline/Shapes.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/chart/Overlay.h"
+#include "core/chart/drawing/Overlay.h"
 #include "ui/Theme.h"
 
 #include <QFontMetricsF>

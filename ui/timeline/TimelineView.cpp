@@ -1,6 +1,6 @@
 #include "ui/timeline/TimelineView.h"
 
-#include "core/chart/Details.h"
+#include "core/chart/details/Details.h"
 #include "ui/Widgets.h"
 #include "ui/timeline/Captions.h"
 #include "ui/timeline/Notes.h"

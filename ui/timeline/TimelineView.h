@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/chart/Controller.h"
+#include "core/chart/input/Controller.h"
 #include "ui/timeline/ScenePainter.h"
-#include "ui/workspace/Selection.h"
+#include "ui/workspace/runs/Selection.h"
 
 #include <QAbstractScrollArea>
 #include <QMenu>

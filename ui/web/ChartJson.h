@@ -1,7 +1,7 @@
 #pragma once
 // What the page shows round its timeline, in the forms that `script/types.d.ts` gives.
 
-#include "core/chart/Chart.h"
+#include "core/chart/model/Chart.h"
 #include "core/records/Json.h"
 #include "core/workload/Parameter.h"
 

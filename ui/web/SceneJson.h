@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/chart/Scene.h"
+#include "core/chart/layout/Scene.h"
 #include "core/records/Json.h"
 
 namespace web {

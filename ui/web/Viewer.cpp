@@ -1,7 +1,7 @@
 #include "ui/web/Viewer.h"
 
-#include "core/chart/Details.h"
-#include "core/chart/SceneBuilder.h"
+#include "core/chart/details/Details.h"
+#include "core/chart/drawing/SceneBuilder.h"
 #include "ui/web/SceneJson.h"
 
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/chart/Controller.h"
+#include "core/chart/input/Controller.h"
 #include "core/records/Json.h"
 
 namespace web {

@@ -5,7 +5,7 @@
 #include "ui/Widgets.h"
 #include "ui/controls/ParameterField.h"
 #include "ui/whatif/Knobs.h"
-#include "ui/workspace/WhatIfs.h"
+#include "ui/workspace/runs/WhatIfs.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>

@@ -2,7 +2,7 @@
 
 #include "ui/Elided.h"
 #include "ui/Widgets.h"
-#include "ui/workspace/WhatIfs.h"
+#include "ui/workspace/runs/WhatIfs.h"
 
 #include <QGridLayout>
 #include <QProgressBar>

@@ -1,6 +1,6 @@
 #include "ui/window/ChartHeader.h"
 
-#include "core/chart/IdealBeside.h"
+#include "core/chart/summary/IdealBeside.h"
 #include "ui/Elided.h"
 #include "ui/Widgets.h"
 #include "ui/panels/Banner.h"

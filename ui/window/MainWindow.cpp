@@ -80,7 +80,7 @@ void MainWindow::connectEditor()
     connect(&m_sidebar->form().scenario(), &ScenarioPanel::barsChosen, timeline,
             &TimelineView::setOutlined);
     connect(&m_workspace.predictor(), &Predictor::standInChanged, this, [this] {
-        const int width = m_workspace.draft().isOpen() ? editorWidth : sideWidth;
+        const int width = m_workspace.scenario().isOpen() ? editorWidth : sideWidth;
         const QList<int> sizes = m_columns->sizes();
         m_columns->setSizes({width, sizes[0] + sizes[1] - width, sizes[2]});
     });
@@ -134,7 +134,7 @@ void MainWindow::closeEvent(QCloseEvent* event)
     Preferences& preferences = m_workspace.preferences();
     preferences.colourBy = m_result->timeline().look().colourBy;
     preferences.geometry = saveGeometry();
-    if (!m_workspace.draft().isOpen())
+    if (!m_workspace.scenario().isOpen())
         preferences.columns = m_columns->saveState();
     preferences.rows = m_result->saveState();
     preferences.save();

@@ -90,7 +90,7 @@ void Menus::updateActions()
     m_cancelAction->setEnabled(m_workspace.canCancel());
     m_againAction->setEnabled(m_workspace.tracer().canStartAgain());
     m_calibrateAction->setEnabled(idle && m_workspace.lab().obstacle().isEmpty());
-    const bool isTyped = m_workspace.draft().isOpen();
+    const bool isTyped = m_workspace.scenario().isOpen();
     m_undoAction->setEnabled((m_workspace.whatIfs().canUndo() || isTyped) && !player.isLocked());
     m_redoAction->setEnabled((m_workspace.whatIfs().canRedo() || isTyped) && !player.isLocked());
     m_saveTraceAction->setShortcut(isTyped ? QKeySequence() : QKeySequence::Save);
@@ -147,7 +147,7 @@ void Menus::makeFileMenus()
 void Menus::addScenarioActions(QMenu& menu)
 {
     m_idleActions << menu.addAction("&Write a scenario", Qt::CTRL | Qt::Key_N, this, [this] {
-        m_workspace.draft().open();
+        m_workspace.scenario().open();
         m_sidebar.form().focusFirstField();
     });
     QMenu* fresh = menu.addMenu("&New scenario");
@@ -298,7 +298,7 @@ void Menus::makeViewMenu()
     m_sideAction = panels[1];
     // The editor and a lesson's switches are in that panel.
     const auto showLeft = [left = panels[2]] { left->setChecked(true); };
-    connect(&m_workspace.draft(), &Draft::replaced, this, showLeft);
+    connect(&m_workspace.scenario(), &ScenarioDocument::replaced, this, showLeft);
     connect(&m_workspace.player(), &LessonPlayer::presented, this, [this, showLeft] {
         if (m_workspace.player().awaitedFlip() != nullptr)
             showLeft();

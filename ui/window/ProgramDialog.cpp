@@ -1,8 +1,8 @@
 #include "ui/window/ProgramDialog.h"
 
 #include "ui/Widgets.h"
-#include "ui/workspace/Preferences.h"
-#include "ui/workspace/ProgramTracer.h"
+#include "ui/workspace/files/Preferences.h"
+#include "ui/workspace/runs/ProgramTracer.h"
 
 #include <QCheckBox>
 #include <QDialogButtonBox>

@@ -1,6 +1,6 @@
 #include "ui/window/ResultView.h"
 
-#include "core/chart/Navigation.h"
+#include "core/chart/input/Navigation.h"
 #include "core/workload/ScenarioRun.h"
 #include "ui/Widgets.h"
 #include "ui/panels/Banner.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/workspace/LessonPlayer.h"
-#include "ui/workspace/Run.h"
+#include "ui/workspace/course/LessonPlayer.h"
+#include "ui/workspace/runs/Run.h"
 
 #include <QSplitter>
 

@@ -125,7 +125,7 @@ void Sidebar::updateControls()
         plainTip(predicts    ? "Nothing runs. The prediction is kept in the list of runs."
                  : hasTarget ? "Measure it on the GPU."
                              : m_workspace.lab().obstacle()));
-    const bool isTyped = m_workspace.draft().isOpen() && !isResting;
+    const bool isTyped = m_workspace.scenario().isOpen() && !isResting;
     m_runOnChange->setVisible(hasTarget && !predicts && !isTyped && !isResting);
     static_cast<QVBoxLayout*>(layout())->setStretch(1, isResting ? 10 : 1);
     // The text needs the height more than the list does.

@@ -4,14 +4,14 @@
 #include "core/workload/Listing.h"
 #include "core/workload/ScenarioRun.h"
 #include "ui/Text.h"
-#include "ui/workspace/Charts.h"
+#include "ui/workspace/runs/Charts.h"
 
 namespace ui {
 
 Workspace::Workspace(Services services, QString recordings)
     : m_services(std::move(services)),
       m_recordings(std::move(recordings)),
-      m_draft(m_experiment),
+      m_scenario(m_experiment),
       m_whatIfs(m_runs),
       m_comparer(m_runs, m_whatIfs, m_selection, m_messages),
       m_lab(m_services.ask, m_experiment, m_task),
@@ -21,7 +21,7 @@ Workspace::Workspace(Services services, QString recordings)
       m_player([this] { return m_lab.usableGpu(); }, m_recordings, m_task),
       m_course(m_player, m_preferences, m_recordings),
       m_recovery(m_services, m_runs, m_messages),
-      m_documents(m_services, m_recordings, m_task, m_runs, m_messages, m_preferences, m_draft)
+      m_documents(m_services, m_recordings, m_task, m_runs, m_messages, m_preferences, m_scenario)
 {
     connectTask();
     connectRuns();
@@ -34,7 +34,7 @@ void Workspace::connectTask()
     connect(&m_task, &Job::failed, this,
             [fail](core::Fault, const QString& message) { fail(message); });
     connect(&m_predictor, &Predictor::failed, this, fail);
-    connect(&m_predictor, &Predictor::refused, &m_draft, &Draft::report);
+    connect(&m_predictor, &Predictor::refused, &m_scenario, &ScenarioDocument::report);
     connect(&m_task, &Job::busyChanged, this, [this](bool busy) {
         if (busy) {
             m_messages.clear(Channel::Error);
@@ -114,7 +114,7 @@ void Workspace::connectLessons()
     connect(&m_player, &LessonPlayer::presented, this, &Workspace::presentStep);
     connect(&m_player, &LessonPlayer::solutionAsked, this, [this] {
         if (!m_player.step().solution.empty())
-            m_draft.rewrite(
+            m_scenario.rewrite(
                 [solution = m_player.step().solution](const std::string&) { return solution; });
     });
 }
@@ -127,7 +127,7 @@ void Workspace::start(const QString& file)
         return;
     }
     const bool hasRuns = m_recovery.recover();
-    if (!m_draft.recover() && !hasRuns)
+    if (!m_scenario.recover() && !hasRuns)
         openFirstExample();
 }
 
@@ -140,7 +140,7 @@ void Workspace::openFirstExample()
 void Workspace::showRecovered()
 {
     // Whatever the user has begun meanwhile keeps the chart and the form.
-    if (m_runs.current() != nullptr || m_task.isBusy() || m_player.lesson() || m_draft.isOpen())
+    if (m_runs.current() != nullptr || m_task.isBusy() || m_player.lesson() || m_scenario.isOpen())
         return;
     if (m_runs.all().empty())
         openFirstExample();
@@ -153,7 +153,7 @@ bool Workspace::isBusy() const
     return m_task.isBusy() || m_comparer.isBusy() || m_whatIfs.isBusy() || m_lab.isSearching() ||
            m_lab.hasRunWaiting() || m_predictor.isBusy() || m_sweeper.job().isBusy() ||
            m_tracer.job().isBusy() || m_course.isBusy() || m_documents.writes().isBusy() ||
-           m_draft.isBusy() || m_player.isBusy() || m_recovery.reading().isBusy() ||
+           m_scenario.isBusy() || m_player.isBusy() || m_recovery.reading().isBusy() ||
            m_recovery.copying().isBusy();
 }
 
@@ -194,7 +194,7 @@ void Workspace::followDevices()
 {
     // A scenario is written to be predicted, and its chart needs the room.
     const bool worthSaying =
-        !m_lab.obstacle().isEmpty() && !m_lab.isSearching() && !m_draft.isOpen();
+        !m_lab.obstacle().isEmpty() && !m_lab.isSearching() && !m_scenario.isOpen();
     const QString notice =
         worthSaying ? "With no GPU to run on, your changes are predicted. " + m_lab.obstacle() : "";
     if (std::exchange(m_notice, notice) != notice)
@@ -207,7 +207,7 @@ void Workspace::followDevices()
 bool Workspace::measuresOnChange() const
 {
     // Half-typed text should not reach the GPU.
-    return m_preferences.runOnChange && !m_predictor.isTarget() && !m_draft.isOpen();
+    return m_preferences.runOnChange && !m_predictor.isTarget() && !m_scenario.isOpen();
 }
 
 void Workspace::followExperiment()
@@ -234,7 +234,7 @@ void Workspace::followExperiment()
 void Workspace::restore(const core::Workload& workload, const core::Settings& settings)
 {
     if (workload.isScenario())
-        m_draft.restore(scenarioText(workload, settings), qt(workload.title));
+        m_scenario.restore(scenarioText(workload, settings), qt(workload.title));
     else
         m_experiment.restore(workload, settings);
 }
@@ -242,7 +242,7 @@ void Workspace::restore(const core::Workload& workload, const core::Settings& se
 void Workspace::previewCode()
 {
     // A scenario's code comes with its prediction.
-    if (m_draft.isOpen())
+    if (m_scenario.isOpen())
         return;
     // Automatic values are those of the next chart or else of this one, so that the marks last.
     const SharedProfile profile = measuresOnChange() ? nullptr : m_predictor.profile();
@@ -409,7 +409,7 @@ void Workspace::close(Unsaved unsaved)
     if (m_player.lesson())
         m_player.leave();
     m_course.endWelcome();
-    m_draft.close();
+    m_scenario.close();
     m_recovery.close(unsaved);
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "ui/workspace/Comparer.h"
-#include "ui/workspace/Course.h"
-#include "ui/workspace/Documents.h"
-#include "ui/workspace/ProgramTracer.h"
-#include "ui/workspace/Recovery.h"
-#include "ui/workspace/Sweeper.h"
+#include "ui/workspace/course/Course.h"
+#include "ui/workspace/files/Documents.h"
+#include "ui/workspace/files/Recovery.h"
+#include "ui/workspace/lab/Sweeper.h"
+#include "ui/workspace/runs/Comparer.h"
+#include "ui/workspace/runs/ProgramTracer.h"
 
 namespace ui {
 
@@ -28,7 +28,7 @@ public:
     Preferences& preferences() { return m_preferences; }
     Messages& messages() { return m_messages; }
     Experiment& experiment() { return m_experiment; }
-    Draft& draft() { return m_draft; }
+    ScenarioDocument& scenario() { return m_scenario; }
     Runs& runs() { return m_runs; }
     Selection& selection() { return m_selection; }
     WhatIfs& whatIfs() { return m_whatIfs; }
@@ -120,7 +120,7 @@ private:
     QString m_notice; ///< the last one given, so that it stays closed once the user closes it
     Messages m_messages;
     Experiment m_experiment;
-    Draft m_draft;
+    ScenarioDocument m_scenario;
     Runs m_runs;
     Selection m_selection;
     WhatIfs m_whatIfs; ///< before the comparer, so that it hears of another run first

@@ -1,7 +1,7 @@
 // Paints a Scene on a canvas, as `ui/timeline/ScenePainter` does in the window.
 /* exported Painter */
 
-// As in core/chart/Scene.h.
+// As in core/chart/layout/Scene.h.
 const Shape = { plain: 0, bar: 1, sketch: 2, hatched: 3, outline: 4, dot: 5, ring: 6 };
 const TextStyle = { rowLabel: 0, heading: 1, name: 2, small: 3, centred: 4, right: 5, onBar: 6 };
 const paper = 0;

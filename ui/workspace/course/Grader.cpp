@@ -1,0 +1,66 @@
+#include "ui/workspace/course/Grader.h"
+
+#include "core/workload/Prediction.h"
+#include "core/workload/ScenarioRun.h"
+#include "ui/ScenarioFiles.h"
+
+#include <QFileInfo>
+
+namespace ui {
+namespace {
+
+core::ClassRow rowFor(const std::string& file, const core::Trace& trace,
+                      const std::shared_ptr<const core::Trace>& baseline,
+                      const Assignment& assignment)
+{
+    core::Phases phases = findPhases(trace);
+    std::optional<core::Focus> focus;
+    std::optional<std::string> range;
+    bool isNumber = false;
+    if (const int number = assignment.part.toInt(&isNumber); isNumber)
+        focus = phaseFocus(phases, phaseNumbered(phases, number));
+    else if (!assignment.part.isEmpty())
+        focus = rangeFocus(trace, range.emplace(assignment.part.toStdString()));
+    const core::Report report = reportOnPart(
+        trace, std::move(phases), focus,
+        comparisonOf(trace, baseline, QFileInfo(assignment.baseline).baseName().toStdString()),
+        range);
+    return classRow(file, report, failuresOf(report, assignment.standard), false);
+}
+
+} // namespace
+
+void Grader::start(const Assignment& assignment)
+{
+    m_rows.clear();
+    emit rowsChanged();
+    m_job.start([this, assignment](const core::Progress& progress) -> Job::Finish {
+        const auto traceIn = [&](const QString& path) {
+            if (!isScenarioFile(path))
+                return m_documents.read(path, {.stop = progress.stop});
+            const core::Workload workload = core::scenarioWorkload(
+                readScenario(path), QFileInfo(path).fileName().toStdString());
+            return predict(workload, workload.defaults(), *assignment.profile);
+        };
+        const auto baseline =
+            assignment.baseline.isEmpty()
+                ? nullptr
+                : std::make_shared<const core::Trace>(traceIn(assignment.baseline));
+        for (double done = 0; const QString& path : assignment.files) {
+            progress.report(done++ / static_cast<double>(assignment.files.size()), "Grading");
+            core::ClassRow row{QFile::encodeName(path).toStdString()};
+            try {
+                row = rowFor(row.file, traceIn(path), baseline, assignment);
+            } catch (const core::Error& error) {
+                row.failures = {error.what()};
+            }
+            m_job.post(progress, [this, row] {
+                m_rows.push_back(row);
+                emit rowsChanged();
+            });
+        }
+        return [] {};
+    });
+}
+
+} // namespace ui
