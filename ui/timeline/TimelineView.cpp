@@ -38,7 +38,7 @@ void TimelineView::changed(Changed what)
         m_sketch = {};
     }
     // Any other change can alter the rows' height, if only by the notes that come into view.
-    if (what != Changed::Pointer && chart()) {
+    if (what != Changed::Hover && chart()) {
         const core::Layout layout = chartLayout();
         const int scroll = qRound(layout.frame().scroll);
         verticalScrollBar()->setPageStep(viewport()->height());

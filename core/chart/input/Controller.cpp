@@ -142,7 +142,7 @@ bool Controller::revealMatch(bool backwards)
 void Controller::setPointer(std::optional<Point> pointer)
 {
     m_pointer = pointer;
-    changed(Changed::Pointer);
+    changed(Changed::Hover);
 }
 
 std::optional<Hit> Controller::hovered() const

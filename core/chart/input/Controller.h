@@ -76,7 +76,7 @@ public:
     Overlay overlay() const;
 
 protected:
-    enum class Changed { Pointer, View, Look, Markers, Chart };
+    enum class Changed { Hover, View, Look, Markers, Chart };
 
     /// The width and the height that the chart has now.
     virtual Point chartSize() const = 0;

@@ -1,5 +1,6 @@
 #include "core/chart/summary/Comparison.h"
 
+#include "core/engine/Profile.h"
 #include "core/trace/Names.h"
 #include "core/workload/Workload.h"
 
