@@ -1,6 +1,7 @@
 // What a real driver does with scenarios, and the blackboard's GPU does not. Each was seen on an
 // H200.
 
+#include "core/engine/SimulatedTrace.h"
 #include "core/formats/BundledProfiles.h"
 #include "core/whatif/WhatIf.h"
 
@@ -82,11 +83,15 @@ TEST(Habits, AMeasuredHostFunctionIsPutInItsOwnStream)
     const core::ScenarioRun run(workload, {}, core::scenario::longestRun);
     const core::Profile& gpu = *core::findBundledProfile("h100");
     core::scenario::Lowered lowered = lower(run.script(), gpu);
-    auto [bare, known] = predictedTrace(lowered, play(lowered, gpu), gpu);
+    core::Trace bare = traceOf(lowered.program, play(lowered, gpu), {&gpu, 1});
+    ASSERT_EQ(bare.ranges.size(), 1);
+    const core::scenario::Spell function{lowered.ofTask.at(1),
+                                         {bare.ranges[0].start, bare.ranges[0].end}};
+    bare.flow.reset();
     bare.origin = core::Origin::Measured;
     std::erase_if(bare.syncs,
                   [](const core::Sync& sync) { return sync.kind == core::SyncKind::Unknown; });
-    run.label(bare, run.script(), {.threads = known.threads, .spells = known.spells});
+    run.label(bare, run.script(), {{lowered.program.threads.at(0).id}, {function}});
     EXPECT_EQ(core::Schedule(bare, {}).hostFunctions.at(0).stream, bare.operations.at(1).stream);
 }
 
