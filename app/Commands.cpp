@@ -8,7 +8,7 @@
 #include "core/report/Report.h"
 #include "core/workload/Fix.h"
 #include "core/workload/Prediction.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 #include "core/workload/Workload.h"
 #include "ui/Saving.h"
 #include "ui/ScenarioFiles.h"

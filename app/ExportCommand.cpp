@@ -3,7 +3,7 @@
 #include "app/PartArguments.h"
 #include "app/PictureArguments.h"
 #include "core/formats/BundledProfiles.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 #include "ui/Saving.h"
 #include "ui/ScenarioFiles.h"
 #include "ui/export/Export.h"

@@ -5,7 +5,7 @@
 #include "app/RemoteRecording.h"
 #include "core/formats/BundledProfiles.h"
 #include "core/workload/Prediction.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 #include "ui/ProfileFiles.h"
 #include "ui/ScenarioFiles.h"
 

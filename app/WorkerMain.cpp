@@ -2,9 +2,9 @@
 
 #include "core/formats/Protocol.h"
 #include "core/formats/TraceWriter.h"
-#include "kernels/DeviceQuery.h"
-#include "kernels/Rates.h"
-#include "kernels/Runner.h"
+#include "kernels/measure/DeviceQuery.h"
+#include "kernels/measure/Rates.h"
+#include "kernels/measure/Runner.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -50,10 +50,8 @@ std::string connections()
 std::string queuesOf(const core::Workload& workload, const core::Settings& settings)
 {
     // No option depends on the device, so any will do to resolve the settings.
-    if (!workload.isScenario())
-        return workload.plan(workload.resolve(settings, {})).options.connections;
     const auto queues =
-        core::ScenarioRun(workload, settings, core::scenario::longestRun).script().queues;
+        unroll(workload.code(workload.resolve(settings, {})), {.cutAfter = 0}).queues;
     return queues ? std::to_string(*queues) : "";
 }
 

@@ -16,14 +16,14 @@ add_custom_command(OUTPUT ${cold_image}
     COMMAND ${CMAKE_CUDA_COMPILER} -ccbin ${CMAKE_CXX_COMPILER} -fatbin -std=c++17
             --expt-relaxed-constexpr -Wno-deprecated-gpu-targets -I ${PROJECT_SOURCE_DIR}
             ${cold_targets} -arch=sm_${newest} -o ${cold_image}
-            ${CMAKE_CURRENT_SOURCE_DIR}/ColdImage.cu
-    DEPENDS ColdImage.cu device/Transform.cuh device/Grid.cuh
+            ${CMAKE_CURRENT_SOURCE_DIR}/device/ColdImage.cu
+    DEPENDS device/ColdImage.cu device/Transform.cuh device/Grid.cuh
             ${PROJECT_SOURCE_DIR}/core/workload/Arithmetic.h)
-set_source_files_properties(ColdKernel.cpp PROPERTIES
+set_source_files_properties(executor/ColdKernel.cpp PROPERTIES
     OBJECT_DEPENDS ${cold_image} COMPILE_DEFINITIONS COLD_IMAGE="${cold_image}")
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp tracer/*.cpp)
-add_library(kernels STATIC ${sources} KernelTable.cu)
+file(GLOB sources CONFIGURE_DEPENDS executor/*.cpp measure/*.cpp runtime/*.cpp tracer/*.cpp)
+add_library(kernels STATIC ${sources} device/KernelTable.cu)
 set_target_properties(kernels PROPERTIES
     CUDA_ARCHITECTURES "${architectures};${newest}" CUDA_STANDARD 17)
 target_compile_options(kernels PRIVATE

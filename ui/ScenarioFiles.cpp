@@ -1,7 +1,8 @@
 #include "ui/ScenarioFiles.h"
 
-#include "core/scenario/CudaSource.h"
+#include "core/scenario/Parser.h"
 #include "core/scenario/Transcript.h"
+#include "core/source/CudaSource.h"
 #include "ui/TextFile.h"
 
 namespace ui {
@@ -18,14 +19,14 @@ bool isFigureFile(const QString& path)
 
 std::string readScenario(const QString& path)
 {
-    return core::scenario::joinLines(
-        core::scenario::splitLines(readText(path, core::scenario::mostTextBytes, "scenario")));
+    return core::joinLines(
+        core::splitLines(readText(path, core::scenario::mostTextBytes, "scenario")));
 }
 
 std::string cudaProgram(const std::string& scenario, const core::Rates& rates)
 {
-    const core::scenario::Scenario parsed = core::scenario::parse(scenario);
-    return core::scenario::joinLines(cudaSource(parsed, unroll(parsed), rates).lines);
+    const core::HostCode parsed = core::scenario::parse(scenario);
+    return core::joinLines(cudaSource(parsed, unroll(parsed, {rates})).lines);
 }
 
 std::string scenarioOf(const core::Trace& trace, const core::Focus& focus,

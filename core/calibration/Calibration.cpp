@@ -4,8 +4,8 @@
 #include "core/calibration/LeastSquares.h"
 #include "core/engine/CopyTime.h"
 #include "core/engine/Simulator.h"
+#include "core/source/Lowering.h"
 #include "core/trace/Activity.h"
-#include "core/workload/Lowering.h"
 #include "core/workload/Workload.h"
 
 #include <cmath>
@@ -19,7 +19,7 @@ using enum OperationKind;
 struct Observation {
     const Trace& trace;
     const RunInfo& run;
-    Plan plan;
+    Script script;
     Activity activity;
 };
 using Observations = std::vector<Observation>;
@@ -52,7 +52,7 @@ bool isCopyProbe(const Observation& seen, const char* memory, std::int64_t strea
 {
     const Settings& settings = seen.run.parameters;
     return seen.run.workload == "copies" && settings.is("memory", memory) &&
-           settings.number("streams") == streams && seen.plan.streams == streams;
+           settings.number("streams") == streams && std::ssize(seen.script.streams) == streams + 1;
 }
 
 void readPinnedCurves(const Observations& all, Link& link)
@@ -175,7 +175,9 @@ void fitKernels(const Observations& all, Profile& profile)
     std::map<std::string, std::vector<Sample>> samples;
     for (const Observation& seen : all) {
         // In one stream, kernels run alone and in the order of their calls.
-        const auto [program, jobs] = lower(seen.plan, profile);
+        const Lowered lowered = lower(seen.script, profile);
+        const Program& program = lowered.program;
+        const std::vector<KernelJob>& jobs = lowered.jobs;
         if (seen.activity.streams != 1 || program.tasks.size() != seen.trace.operations.size())
             continue;
         std::map<std::string, Sample> own;
@@ -218,7 +220,7 @@ void fitBusyLink(const Observations& all, Profile& profile)
     for (const Observation& seen : all) {
         if (seen.activity.streams == 1)
             continue;
-        const std::vector<KernelJob> jobs = lower(seen.plan, profile).jobs;
+        const std::vector<KernelJob> jobs = lower(seen.script, profile).jobs;
         if (jobs.empty() || jobs.back().link == LinkUse::None)
             continue;
         const auto rate = profile.kernels.find(jobs.back().rateKey());
@@ -227,7 +229,7 @@ void fitBusyLink(const Observations& all, Profile& profile)
         const auto errorsOf = [&](const std::vector<double>& values) {
             Profile tried = profile;
             tried.kernels[rate->first].memoryItem = values[0];
-            return std::vector{std::log(simulate(lower(seen.plan, tried).program, tried).span /
+            return std::vector{std::log(simulate(lower(seen.script, tried).program, tried).span /
                                         static_cast<double>(seen.activity.span.length()))};
         };
         rate->second.memoryItem = fitValues({rate->second.memoryItem}, 0.01, 8, errorsOf)[0];
@@ -293,10 +295,12 @@ Profile fitProfile(const Device& device, const std::vector<Trace>& probes)
     for (const Trace& trace : probes) {
         if (!trace.run || trace.operations.empty())
             throw Error(Fault::Cuda, "A calibration run left no trace. Calibrate again.");
-        Plan plan = workload(trace.run->workload).plan(trace.run->parameters);
-        plan.streams =
-            std::ranges::count_if(trace.streams, [](const Stream& one) { return one.number != 0; });
-        all.push_back({trace, *trace.run, std::move(plan), analyse(trace).at(0)});
+        Script script = unroll(workload(trace.run->workload).code(trace.run->parameters));
+        if (std::ranges::count_if(trace.streams,
+                                  [](const Stream& one) { return one.number != 0; }) == 1 &&
+            script.streams.size() > 2)
+            script = inOneStream(std::move(script));
+        all.push_back({trace, *trace.run, std::move(script), analyse(trace).at(0)});
         for (const auto& [name, value] : trace.environment) {
             if (name == "CUDA_DEVICE_MAX_CONNECTIONS")
                 profile.hardware.queues =
@@ -317,7 +321,7 @@ Profile fitProfile(const Device& device, const std::vector<Trace>& probes)
 
     std::vector<Program> programs;
     for (const Observation& seen : all)
-        programs.push_back(lower(seen.plan, profile).program);
+        programs.push_back(lower(seen.script, profile).program);
     profile.traced = fitCosts(all, programs, profile, {}, true);
     profile.untraced = fitCosts(all, programs, profile, profile.traced, false);
     return profile;

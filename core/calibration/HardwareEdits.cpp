@@ -2,7 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Units.h"
-#include "core/workload/KernelTime.h"
+#include "core/source/KernelTime.h"
 
 #include <fmt/ranges.h>
 

@@ -2,7 +2,7 @@
 
 #include "core/formats/BundledProfiles.h"
 #include "core/trace/TraceBuilder.h"
-#include "core/workload/Prediction.h"
+#include "core/workload/Experiment.h"
 
 #include <fmt/format.h>
 

@@ -4,7 +4,7 @@
 #include "core/calibration/HardwareEdits.h"
 #include "core/engine/Ideal.h"
 #include "core/formats/ProfileFile.h"
-#include "core/workload/KernelTime.h"
+#include "core/source/KernelTime.h"
 
 #include <MeasuredProfile.h>
 

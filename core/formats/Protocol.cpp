@@ -2,7 +2,8 @@
 
 #include "core/formats/ProfileFile.h"
 #include "core/input/Fields.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/source/Script.h"
+#include "core/workload/ScenarioWorkload.h"
 
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -27,7 +28,7 @@ Request requestFor(const Workload& workload, const Settings& settings, int devic
 {
     // A refusal should not have to wait for the GPU to start.
     if (workload.isScenario())
-        unroll(scenario::parse(scenarioText(workload, settings)), scenario::longestRun);
+        unroll(workload.code(settings), {.longest = longestRun});
     return {.workload = workload.id,
             .settings = settings,
             .device = device,

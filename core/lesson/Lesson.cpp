@@ -4,7 +4,7 @@
 #include "core/calibration/HardwareEdits.h"
 #include "core/formats/BundledProfiles.h"
 #include "core/lesson/Figures.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 
 #include <fmt/ranges.h>
 
@@ -126,7 +126,7 @@ private:
             step().solution = text;
         else
             m_scenario = std::make_shared<const Workload>(scenarioWorkload(text, step().title));
-    } catch (const scenario::TextError& error) {
+    } catch (const TextError& error) {
         m_line = m_fenceLine + 1 + error.remark().where.line;
         refuse(fmt::format("In column {} of this scenario: {}", error.remark().column + 1,
                            error.remark().text));

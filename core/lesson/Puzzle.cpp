@@ -1,7 +1,8 @@
 #include "core/lesson/Puzzle.h"
 
 #include "core/engine/Profile.h"
-#include "core/scenario/Script.h"
+#include "core/scenario/Parser.h"
+#include "core/source/Script.h"
 #include "core/trace/Activity.h"
 
 #include <fmt/ranges.h>
@@ -9,8 +10,6 @@
 
 namespace core {
 namespace {
-
-using scenario::Verb;
 
 /// What a scenario does, whatever its streams, its order and the number of its pieces.
 struct Duties {
@@ -22,42 +21,39 @@ struct Duties {
 Duties dutiesOf(const Trace& trace)
 {
     constexpr std::array verbs{"upload", "download", "copy", "memset", "kernel", "function"};
-    const scenario::Script script = unroll(scenario::parse(trace.run.value_or(RunInfo()).scenario));
+    const Script script = unroll(scenario::parse(trace.run.value_or(RunInfo()).scenario));
     const auto baseOf = [&](Index buffer) {
         return script.buffers[buffer].substr(0, script.buffers[buffer].find('['));
     };
     Duties duties;
     std::set<Index> written;
-    const auto add = [&](const scenario::Order& order) {
-        if (!givesWork(order.verb) && order.verb != Verb::Work)
+    const auto add = [&](const Call& call) {
+        if (!givesWork(call.verb) && call.verb != Verb::Work)
             return;
-        std::string what = order.verb == Verb::Work
+        std::string what = call.verb == Verb::Work
                                ? "host's work"
-                               : verbs.at(static_cast<std::size_t>(order.verb) -
+                               : verbs.at(static_cast<std::size_t>(call.verb) -
                                           static_cast<std::size_t>(Verb::Upload));
-        if (order.verb == Verb::Kernel)
-            what += fmt::format("{} at {}",
-                                script.labels[order.name] == what ? ""
-                                                                  : ' ' + script.labels[order.name],
-                                formatPercent(order.share));
+        if (call.verb == Verb::Kernel)
+            what += fmt::format(
+                "{} at {}", script.labels[call.name] == what ? "" : ' ' + script.labels[call.name],
+                formatPercent(call.share));
         std::set<std::string> uses;
-        for (const Index buffer : order.reads) {
-            uses.insert("reads " + baseOf(buffer));
-            if (!written.contains(buffer))
-                duties.unfed.insert(baseOf(buffer));
-        }
-        for (const Index buffer : order.writes) {
-            uses.insert("writes " + baseOf(buffer));
-            written.insert(buffer);
+        for (const Access& use : call.uses) {
+            uses.insert((use.writes ? "writes " : "reads ") + baseOf(use.buffer));
+            if (use.writes)
+                written.insert(use.buffer);
+            else if (!written.contains(use.buffer))
+                duties.unfed.insert(baseOf(use.buffer));
         }
         duties.amounts[uses.empty() ? what
                                     : fmt::format("{} that {}", what, fmt::join(uses, " and "))] +=
-            order.bytes + order.time;
+            call.time > 0 ? call.time : static_cast<double>(call.bytes);
     };
-    for (const scenario::Order& order : script.orders) {
-        if (order.verb == Verb::Launch)
-            std::ranges::for_each(script.graphs[order.name].nodes, add);
-        add(order);
+    for (const Call& call : script.calls) {
+        if (call.verb == Verb::Launch)
+            std::ranges::for_each(script.graphs[call.name].nodes, add);
+        add(call);
     }
     return duties;
 }

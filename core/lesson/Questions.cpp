@@ -5,7 +5,7 @@
 #include "core/scenario/Assist.h"
 #include "core/trace/Activity.h"
 #include "core/workload/Prediction.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 
 #include <fmt/format.h>
 #include <random>
@@ -92,7 +92,7 @@ public:
                           fmt::format("The GPU is ideal, with {} and a link of 10 GB/s each way. ",
                                       engines == 1 ? "one copy engine" : "two copy engines")};
         const std::vector<std::string> lines = bareLines(text);
-        question.trace = predicted(question.scenario = scenario::joinLines(lines));
+        question.trace = predicted(question.scenario = joinLines(lines));
         if (question.trace->operations.size() > mostBars || lines.size() > mostExamLines)
             return std::nullopt;
         if (draws) {
@@ -116,7 +116,7 @@ private:
 
     static std::vector<std::string> bareLines(const std::string& text)
     {
-        std::vector<std::string> lines = scenario::splitLines(text);
+        std::vector<std::string> lines = splitLines(text);
         for (std::string& line : lines) {
             line.erase(std::min(line.find('#'), line.size()));
             line.erase(line.find_last_not_of(" \t") + 1);
@@ -166,9 +166,8 @@ private:
         default: work[0][1] += " share=50%"; work[1][1] += " share=50%";
         }
         if (between(0, 1) == 0)
-            return scenario::joinLines(work[0]) + scenario::joinLines(work[1]);
-        return scenario::joinLines(
-            {work[0][0], work[1][0], work[0][1], work[1][1], work[0][2], work[1][2]});
+            return joinLines(work[0]) + joinLines(work[1]);
+        return joinLines({work[0][0], work[1][0], work[0][1], work[1][1], work[0][2], work[1][2]});
     }
 
     std::string madeUpPipeline()
@@ -197,8 +196,8 @@ private:
             return std::nullopt;
         const Slip& slip =
             slips[static_cast<std::size_t>(between(0, static_cast<int>(slips.size()) - 1))];
-        question.mended = std::exchange(
-            question.trace, predicted(question.scenario = scenario::joinLines(slip.lines)));
+        question.mended =
+            std::exchange(question.trace, predicted(question.scenario = joinLines(slip.lines)));
         const Nanos before = timeOfTrace(*question.trace);
         const Nanos after = timeOfTrace(*question.mended);
         const bool races = !question.trace->races.empty();

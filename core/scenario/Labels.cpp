@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t mostWarnings = 20;
 
-Written writtenBy(const Order& order)
+Written writtenBy(const Call& order)
 {
     return {order.where.line, order.turn};
 }
@@ -24,7 +24,7 @@ void labelWork(Trace& trace, const Script& script, const Lowered& lowered, const
         const auto [source, index] = bars.tasks[task];
         if (index == none)
             continue;
-        const Order& order = *lowered.ofTask[task];
+        const Call& order = *lowered.ofTask[task];
         (source == Source::Range ? map.ranges : map.operations)[index] = writtenBy(order);
         if (source == Source::Range)
             continue;
@@ -54,7 +54,7 @@ void labelWork(Trace& trace, const Script& script, const Lowered& lowered, const
 void labelCalls(Trace& trace, const Script& script, const Lowered& lowered, const Bars& bars,
                 const std::string& file)
 {
-    std::vector<const Order*> orders(trace.calls.size());
+    std::vector<const Call*> orders(trace.calls.size());
     for (const Index step : indicesOf(lowered.ofStep).all()) {
         if (bars.calls[step] != none)
             orders[bars.calls[step]] = lowered.ofStep[step];
@@ -70,7 +70,7 @@ void labelCalls(Trace& trace, const Script& script, const Lowered& lowered, cons
             {trace.threads[call.thread].process, call.correlation, written.line + 1, index});
     }
     for (const Sync& sync : trace.syncs) {
-        if (const Order* order = sync.call == none ? nullptr : orders[sync.call];
+        if (const Call* order = sync.call == none ? nullptr : orders[sync.call];
             order != nullptr && order->verb == Verb::Record)
             trace.scenario.events[sync.event] = script.events[order->name];
     }
@@ -80,13 +80,13 @@ void labelCalls(Trace& trace, const Script& script, const Lowered& lowered, cons
 
 } // namespace
 
-std::vector<Remark> warningsOf(const Scenario& scenario, const Script& script,
+std::vector<Remark> warningsOf(const HostCode& scenario, const Script& script,
                                const Lowered& lowered)
 {
     std::vector<Remark> warnings = script.warnings;
     std::set<Index> lines;
     for (const Index step : indicesOf(lowered.ofStep).all()) {
-        const Order& order = *lowered.ofStep[step];
+        const Call& order = *lowered.ofStep[step];
         if ((order.verb == Verb::Wait || order.verb == Verb::AwaitEvent) &&
             lowered.program.steps[step].waitsFor == none && lines.insert(order.where.line).second) {
             warnings.push_back(scenario.remark(
@@ -99,7 +99,7 @@ std::vector<Remark> warningsOf(const Scenario& scenario, const Script& script,
     return warnings;
 }
 
-void label(Trace& trace, const Scenario& scenario, const Script& script, const Lowered& lowered,
+void label(Trace& trace, const HostCode& scenario, const Script& script, const Lowered& lowered,
            const Bars& bars, const std::string& file)
 {
     labelWork(trace, script, lowered, bars);

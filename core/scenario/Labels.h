@@ -3,16 +3,16 @@
 // warnings.
 
 #include "core/engine/TracedFlow.h"
-#include "core/scenario/Lowering.h"
+#include "core/source/Lowering.h"
 
 namespace core::scenario {
 
 /// `lowered` must have been played, and `file` names the text in findings.
-void label(Trace& trace, const Scenario& scenario, const Script& script, const Lowered& lowered,
+void label(Trace& trace, const HostCode& scenario, const Script& script, const Lowered& lowered,
            const Bars& bars, const std::string& file);
 
 /// The script's own, and one for each line that waits for an event that is not yet recorded.
-std::vector<Remark> warningsOf(const Scenario& scenario, const Script& script,
+std::vector<Remark> warningsOf(const HostCode& scenario, const Script& script,
                                const Lowered& lowered);
 
 } // namespace core::scenario

@@ -1,5 +1,6 @@
 #include "core/scenario/LineParser.h"
 
+#include <algorithm>
 #include <array>
 #include <fmt/format.h>
 
@@ -48,6 +49,13 @@ private:
         return found;
     }
 
+    bool construct(std::string_view keyword, Construct meaning)
+    {
+        const bool found = m_in.word(keyword);
+        m_statement.construct = found ? meaning : m_statement.construct;
+        return found;
+    }
+
     bool flag(std::string_view keyword, bool& value, bool meaning = true)
     {
         const bool found = m_in.word(keyword);
@@ -66,10 +74,8 @@ private:
 
     Formula operation(std::string_view sign, Index from, Formula left, Formula right) const
     {
-        Formula joined{
-            .kind = Formula::Kind::Operation, .where = m_in.since(from), .text = std::string(sign)};
-        joined.operands.push_back(std::move(left));
-        joined.operands.push_back(std::move(right));
+        Formula joined(std::move(left), sign, std::move(right));
+        joined.where = m_in.since(from);
         return joined;
     }
 
@@ -80,7 +86,7 @@ private:
             m_in.fail(m_in.since(from),
                       fmt::format("brackets and signs may nest {} deep at most.", mostNesting));
         if (m_in.sign("-"))
-            return operation("*", from, {.number = -1}, operand(wanted, depth + 1));
+            return operation("*", from, -1, operand(wanted, depth + 1));
         if (m_in.sign("(")) {
             Formula inner = sum(wanted, depth + 1);
             require(m_in.listedSign(")", "')'"));
@@ -89,11 +95,12 @@ private:
         }
         if (std::optional<Formula> number = m_in.number(wanted))
             return std::move(*number);
-        std::string variable = m_in.name(Role::Variable, "a param's name");
-        require(!variable.empty());
-        return {.kind = Formula::Kind::Variable,
-                .where = m_in.since(from),
-                .text = std::move(variable)};
+        Formula variable;
+        variable.kind = Formula::Kind::Variable;
+        variable.text = m_in.name(Role::Variable, "a param's name");
+        variable.where = m_in.since(from);
+        require(!variable.text.empty());
+        return variable;
     }
 
     /// Operators of one rank, from left to right.
@@ -153,7 +160,7 @@ private:
     Name streamName()
     {
         const Index from = m_in.position();
-        for (const std::string_view special : {defaultStream, perThreadStream}) {
+        for (const std::string_view special : {defaultStreamName, perThreadStreamName}) {
             if (m_in.word(special))
                 return {.base = std::string(special), .where = m_in.since(from)};
         }
@@ -162,34 +169,34 @@ private:
 
     bool readStructure()
     {
-        if (verb("param", Verb::Param) || verb("let", Verb::Let)) {
+        if (construct("param", Construct::Param) || construct("let", Construct::Let)) {
             m_statement.name = plainName(Role::Variable, "a name");
             require(m_in.listedSign("=", "'='"));
             m_statement.amount = sum("a number, a size, a time");
-        } else if (verb("stream", Verb::Stream)) {
+        } else if (construct("stream", Construct::Stream)) {
             readStreamOptions();
-        } else if (verb("queues", Verb::Queues)) {
+        } else if (construct("queues", Construct::Queues)) {
             m_statement.amount = sum(aNumber);
         } else if (readOpening()) {
             // Whoever writes Python will put one there.
             m_in.sign(":");
         } else {
-            return verb("else", Verb::Else) || verb("end", Verb::End);
+            return construct("else", Construct::Else) || construct("end", Construct::End);
         }
         return true;
     }
 
     bool readOpening()
     {
-        if (verb("for", Verb::For)) {
+        if (construct("for", Construct::For)) {
             m_statement.name = plainName(Role::Variable, "a name for the counter");
             require(m_in.word("in"));
             m_statement.amount = sum("the number of turns");
-        } else if (verb("if", Verb::If)) {
+        } else if (construct("if", Construct::If)) {
             m_statement.amount = comparison();
-        } else if (verb("graph", Verb::Graph)) {
+        } else if (construct("graph", Construct::Graph)) {
             m_statement.name = name(Role::Graph, "a name for the graph");
-        } else if (verb("thread", Verb::Thread)) {
+        } else if (construct("thread", Construct::Thread)) {
             m_statement.name = name(Role::Thread, "a name for the thread");
         } else {
             return false;
@@ -201,10 +208,10 @@ private:
     {
         Statement& declared = m_statement;
         declared.stream = streamName();
-        if (declared.stream.base == perThreadStream)
+        if (declared.stream.base == perThreadStreamName)
             m_in.fail(declared.stream.where, "the per-thread stream has no options.");
-        if (declared.stream.base == defaultStream) {
-            require(flag(perThreadStream, declared.isPerThread));
+        if (declared.stream.base == defaultStreamName) {
+            require(flag(perThreadStreamName, declared.isPerThread));
             return;
         }
         while (flag("non-blocking", declared.isNonBlocking) ||
@@ -281,9 +288,9 @@ private:
             return false;
         m_in.sign("=");
         do {
-            (reads ? m_statement.reads : m_statement.writes)
-                .push_back(name(Role::Buffer, "a buffer's name"));
+            m_statement.uses.push_back({name(Role::Buffer, "a buffer's name"), !reads});
         } while (m_in.sign(","));
+        std::ranges::stable_partition(m_statement.uses, std::logical_not(), &BufferUse::writes);
         return true;
     }
 
@@ -302,7 +309,7 @@ private:
         } else if (!verb("free", Verb::Free)) {
             // It is cudaMemcpy.
             require(readCopy());
-            m_statement.stream.base = defaultStream;
+            m_statement.stream.base = defaultStreamName;
             m_statement.isBlocking = true;
         }
     }

@@ -1,5 +1,7 @@
 #include "core/scenario/Matching.h"
 
+#include "core/lift/Submissions.h"
+
 #include <cmath>
 #include <set>
 
@@ -101,7 +103,7 @@ void matchRanges(const Trace& trace, const Lowered& lowered, Bars& bars)
 {
     const Program& program = lowered.program;
     std::multimap<std::tuple<Index, Index, std::uint32_t, std::uint32_t>, Index*> wanted;
-    const auto want = [&](const Order& order, std::uint32_t thread, std::uint32_t id, Index& bar) {
+    const auto want = [&](const Call& order, std::uint32_t thread, std::uint32_t id, Index& bar) {
         wanted.emplace(std::tuple(order.where.line, order.turn, thread, id), &bar);
     };
     for (const Index index : indicesOf(program.steps).all()) {
@@ -147,7 +149,7 @@ void startAt(Nanos first, Trace& trace)
 void addRanges(Trace& trace, const Script& script, const Lowered& lowered,
                const Correspondence& seen, const Bars& bars)
 {
-    std::map<const Order*, std::uint32_t> correlations;
+    std::map<const Call*, std::uint32_t> correlations;
     for (const Index step : indicesOf(lowered.ofStep).all()) {
         if (bars.calls[step] != none)
             correlations[lowered.ofStep[step]] = trace.calls[bars.calls[step]].correlation;
@@ -199,6 +201,25 @@ std::optional<Bars> matchLabelled(Trace& trace, const Script& script, const Lowe
         return std::nullopt;
     matchOperations(trace, lowered.program, bars);
     matchRanges(trace, lowered, bars);
+    return bars;
+}
+
+std::optional<Bars> matchInOrder(const Trace& trace, const Program& program)
+{
+    const Submissions submissions(trace);
+    if (submissions.all().size() != program.tasks.size())
+        return std::nullopt;
+    Bars bars(program);
+    bars.threads = {0};
+    for (const Index step : indicesOf(program.steps).all()) {
+        for (Index task = program.steps[step].task; task != none; task = program.tasks[task].next) {
+            const Operation& op = trace.operations[submissions.all()[task]];
+            if (taskKindOf(op.kind) != program.tasks[task].kind)
+                return std::nullopt;
+            bars.tasks[task].index = submissions.all()[task];
+            bars.calls[step] = op.call;
+        }
+    }
     return bars;
 }
 

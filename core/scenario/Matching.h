@@ -4,14 +4,14 @@
 // time.
 
 #include "core/engine/TracedFlow.h"
-#include "core/scenario/Lowering.h"
+#include "core/source/Lowering.h"
 #include "core/trace/SpanSet.h"
 
 namespace core::scenario {
 
 /// When the host carried out a `work` or a `function`, on the clock of the trace's source.
 struct Spell {
-    const Order* order = nullptr;
+    const Call* order = nullptr;
     Span span{};
 };
 
@@ -27,5 +27,9 @@ Bars matchMeasured(Trace& trace, const Script& script, const Lowered& lowered,
 
 /// For one that has its labels. Empty unless every call is matched.
 std::optional<Bars> matchLabelled(Trace& trace, const Script& script, const Lowered& lowered);
+
+/// For built code, which has one thread and no host work. So its tasks are in the order in which
+/// they were submitted. Empty unless the trace has the same work.
+std::optional<Bars> matchInOrder(const Trace& trace, const Program& program);
 
 } // namespace core::scenario

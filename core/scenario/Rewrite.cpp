@@ -1,7 +1,8 @@
 #include "core/scenario/Rewrite.h"
 
-#include "core/scenario/Formula.h"
-#include "core/scenario/Script.h"
+#include "core/scenario/Parser.h"
+#include "core/scenario/Quantities.h"
+#include "core/source/Script.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -14,10 +15,10 @@ struct Found {
     const Statement* statement = nullptr;
     std::vector<const Statement*> blocks{};
 
-    const Statement* innermost(Verb verb) const
+    const Statement* innermost(Construct construct) const
     {
         const auto found =
-            std::ranges::find(blocks.rbegin(), blocks.rend(), verb, &Statement::verb);
+            std::ranges::find(blocks.rbegin(), blocks.rend(), construct, &Statement::construct);
         return found == blocks.rend() ? nullptr : *found;
     }
 };
@@ -40,7 +41,7 @@ class Rewriter {
 public:
     explicit Rewriter(std::string_view text) : m_scenario(parse(text)), m_lines(m_scenario.lines) {}
 
-    const Scenario& scenario() const { return m_scenario; }
+    const HostCode& scenario() const { return m_scenario; }
 
     Found find(Index line) const
     {
@@ -124,17 +125,17 @@ public:
 private:
     static constexpr std::string_view erased = "\r"; ///< no line can hold this
 
-    Scenario m_scenario;
+    HostCode m_scenario;
     std::vector<std::string> m_lines;
 };
 
-const Order* orderOf(const Script& script, Written bar)
+const Call* orderOf(const Script& script, Written bar)
 {
-    const auto isIt = [&](const Order& order) {
+    const auto isIt = [&](const Call& order) {
         return order.where.line == bar.line && order.turn == bar.turn;
     };
-    const auto found = std::ranges::find_if(script.orders, isIt);
-    return bar.line == none || found == script.orders.end() ? nullptr : &*found;
+    const auto found = std::ranges::find_if(script.calls, isIt);
+    return bar.line == none || found == script.calls.end() ? nullptr : &*found;
 }
 
 std::string newStreamName(const Script& script, const Rewriter& rewriter)
@@ -152,7 +153,7 @@ std::string streamText(const Script& script, const std::string& name)
     const auto found = std::ranges::find(script.streams, name, &NamedStream::name);
     if (found == script.streams.end())
         refuse("That row is a branch of a graph. Change the graph's lines in the text.");
-    return found->isPerThread ? std::string(perThreadStream) : name;
+    return found->isPerThread ? std::string(perThreadStreamName) : name;
 }
 
 } // namespace
@@ -162,7 +163,7 @@ std::string withBarMoved(std::string_view text, Written bar, const Drop& drop)
     Rewriter rewriter(text);
     const Script script = unroll(rewriter.scenario());
     const Statement& moved = *rewriter.find(bar.line).statement;
-    const Order* own = orderOf(script, bar);
+    const Call* own = orderOf(script, bar);
     if (own == nullptr || own->stream == none)
         refuse(own == nullptr ? "That bar is part of a graph. Change the graph's lines in the text."
                               : "The host's work is in no stream. Move its line in the text.");
@@ -171,8 +172,8 @@ std::string withBarMoved(std::string_view text, Written bar, const Drop& drop)
                                                                  : streamText(script, drop.stream));
 
     // It stays where it is in the text if the host issues it between the two already.
-    const Order* after = orderOf(script, drop.after);
-    const Order* before = orderOf(script, drop.before);
+    const Call* after = orderOf(script, drop.after);
+    const Call* before = orderOf(script, drop.before);
     if (after != nullptr && after > own && drop.after.line != bar.line) {
         for (const std::string& line : rewriter.take(bar.line))
             rewriter.addAfter(drop.after.line, line);
@@ -220,9 +221,9 @@ std::string withWaitAdded(std::string_view text, Written from, Written to)
     const Script script = unroll(rewriter.scenario());
     const Found first = rewriter.find(from.line);
     const Found second = rewriter.find(to.line);
-    const Order* recorded = orderOf(script, from);
-    const Order* waiting = orderOf(script, to);
-    if (first.innermost(Verb::Graph) != second.innermost(Verb::Graph))
+    const Call* recorded = orderOf(script, from);
+    const Call* waiting = orderOf(script, to);
+    if (first.innermost(Construct::Graph) != second.innermost(Construct::Graph))
         refuse("An event cannot lead into a graph or out of one. Wait before its launch, or record "
                "after it.");
     if (first.statement->stream.base.empty())
@@ -236,8 +237,8 @@ std::string withWaitAdded(std::string_view text, Written from, Written to)
     std::string event = rewriter.freshName("done");
     std::string awaited = event;
     std::string guard;
-    const Statement* recordLoop = first.innermost(Verb::For);
-    const Statement* waitLoop = second.innermost(Verb::For);
+    const Statement* recordLoop = first.innermost(Construct::For);
+    const Statement* waitLoop = second.innermost(Construct::For);
     const std::int64_t ahead = std::int64_t{from.turn} - to.turn;
     if (recordLoop != nullptr && (recordLoop != waitLoop || ahead != 0)) {
         event += fmt::format("[{}]", recordLoop->name.base);
@@ -251,12 +252,13 @@ std::string withWaitAdded(std::string_view text, Written from, Written to)
     const Name& waiter = second.statement->stream;
     const std::string wait = fmt::format(
         "{}: wait {}", waiter.base.empty() ? "host" : rewriter.textAt(waiter.where), awaited);
-    rewriter.addAfter(from.line, fmt::format("{}: record {}",
-                                             first.statement->isBlocking &&
-                                                     first.statement->stream.base == defaultStream
-                                                 ? std::string(defaultStream)
-                                                 : rewriter.textAt(first.statement->stream.where),
-                                             event));
+    rewriter.addAfter(
+        from.line,
+        fmt::format("{}: record {}",
+                    first.statement->isBlocking && first.statement->stream.base == defaultStreamName
+                        ? std::string(defaultStreamName)
+                        : rewriter.textAt(first.statement->stream.where),
+                    event));
     const std::string indent = rewriter.indentOf(to.line);
     rewriter.addBefore(
         to.line, guard.empty() ? wait : fmt::format("{1}\n{0}  {2}\n{0}end", indent, guard, wait));
@@ -280,7 +282,7 @@ std::string withParams(std::string_view text, const std::map<std::string, std::s
     Rewriter rewriter(text);
     for (const Statement& statement : rewriter.scenario().statements) {
         if (const auto value = values.find(statement.name.base);
-            statement.verb == Verb::Param && value != values.end())
+            statement.construct == Construct::Param && value != values.end())
             rewriter.replace(statement.amount.where, value->second);
     }
     return std::move(rewriter).finish();

@@ -1,6 +1,6 @@
 #include "core/scenario/Rolling.h"
 
-#include "core/scenario/Formula.h"
+#include "core/scenario/Quantities.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -2,7 +2,7 @@
 // Writes a flat list of statements as short text: like amounts become equal, and what then repeats
 // becomes a loop.
 
-#include "core/scenario/Syntax.h"
+#include "core/scenario/Parser.h"
 
 namespace core::scenario {
 

@@ -10,21 +10,21 @@
 namespace core::scenario {
 namespace {
 
-constexpr std::array<Measure, 15> knownMeasures{{{"ns", {1, 0, 1}},
-                                                 {"us", {1e3, 0, 1}},
-                                                 {"ms", {1e6, 0, 1}},
-                                                 {"s", {1e9, 0, 1}},
-                                                 {"B", {1, 1}},
-                                                 {"kB", {1e3, 1}},
-                                                 {"MB", {1e6, 1}},
-                                                 {"GB", {1e9, 1}},
-                                                 {"TB", {1e12, 1}},
-                                                 {"KiB", {KiB, 1}},
-                                                 {"MiB", {MiB, 1}},
-                                                 {"GiB", {GiB, 1}},
-                                                 {"TiB", {1024 * GiB, 1}},
-                                                 {"%", {0.01}},
-                                                 {"bytes", {1, 1}}}};
+constexpr std::array<UnitOfMeasure, 15> knownUnits{{{"ns", {1, 0, 1}},
+                                                    {"us", {1e3, 0, 1}},
+                                                    {"ms", {1e6, 0, 1}},
+                                                    {"s", {1e9, 0, 1}},
+                                                    {"B", {1, 1}},
+                                                    {"kB", {1e3, 1}},
+                                                    {"MB", {1e6, 1}},
+                                                    {"GB", {1e9, 1}},
+                                                    {"TB", {1e12, 1}},
+                                                    {"KiB", {KiB, 1}},
+                                                    {"MiB", {MiB, 1}},
+                                                    {"GiB", {GiB, 1}},
+                                                    {"TiB", {1024 * GiB, 1}},
+                                                    {"%", {0.01}},
+                                                    {"bytes", {1, 1}}}};
 
 /// Word processors and web pages put the last three between a number and its unit.
 constexpr std::array<std::string_view, 5> blanks{" ", "\t", "\u00A0", "\u2009", "\u202F"};
@@ -87,15 +87,9 @@ std::string alternatives(const std::vector<Expectation>& expected)
 
 } // namespace
 
-std::span<const Measure> measures()
+std::span<const UnitOfMeasure> units()
 {
-    return knownMeasures;
-}
-
-Index columnOf(std::string_view line, Index bytes)
-{
-    return static_cast<Index>(
-        std::ranges::count_if(line.substr(0, bytes), [](char c) { return (c & 0xC0) != 0x80; }));
+    return knownUnits;
 }
 
 Scanner::Scanner(std::string_view line, Index number)
@@ -186,7 +180,7 @@ bool Scanner::operandAt(Index from) const
                                     m_line[from] == '.' || (!word.empty() && !isOption(word)));
 }
 
-const Measure* Scanner::takeUnit()
+const UnitOfMeasure* Scanner::takeUnit()
 {
     const Index from = position();
     // Between two operands, the sign is a remainder.
@@ -196,8 +190,8 @@ const Measure* Scanner::takeUnit()
     // The micro sign and the Greek letter look alike.
     text = text == "\u00B5s" || text == "\u03BCs" ? "us" : text;
     const auto found = std::ranges::find_if(
-        knownMeasures, [=](const Measure& known) { return sameWord(known.name, text); });
-    if (found == knownMeasures.end()) {
+        knownUnits, [=](const UnitOfMeasure& known) { return sameWord(known.name, text); });
+    if (found == knownUnits.end()) {
         if (from == m_taken && !text.empty())
             fail({m_number, from, to},
                  fmt::format("expected a unit, such as ms, us, MB or MiB, and found '{}'.",

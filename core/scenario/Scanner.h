@@ -2,7 +2,7 @@
 // Reads the words, names and numbers of one line. It notes all that it was asked for in vain, so
 // an error and the editor's completions list the same things.
 
-#include "core/scenario/Syntax.h"
+#include "core/scenario/Parser.h"
 
 #include <span>
 
@@ -32,9 +32,7 @@ struct Expectation {
     Role role;
 };
 
-std::span<const Measure> measures();
-/// The characters in so many bytes of UTF-8.
-Index columnOf(std::string_view line, Index bytes);
+std::span<const UnitOfMeasure> units();
 
 /// Each call that reads skips blanks first, and takes nothing if it finds something else.
 class Scanner {
@@ -74,7 +72,7 @@ private:
     Index skipBlanks(Index from) const;
     Index endOfName(Index from, bool withHyphens) const;
     bool operandAt(Index from) const;
-    const Measure* takeUnit();
+    const UnitOfMeasure* takeUnit();
     void take(Index to, std::optional<Role> role);
 
     std::string_view m_line; ///< without its comment

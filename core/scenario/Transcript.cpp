@@ -3,7 +3,7 @@
 #include "core/engine/Simulator.h"
 #include "core/lift/Slice.h"
 #include "core/scenario/Rolling.h"
-#include "core/scenario/Script.h"
+#include "core/source/Script.h"
 #include "core/trace/Names.h"
 
 #include <cmath>
@@ -122,7 +122,7 @@ private:
     FlatLine lineOn(Index stream, std::string verb)
     {
         if (m_program.streams[stream].kind == StreamKind::Default)
-            return {.target = std::string(defaultStream), .verb = std::move(verb)};
+            return {.target = std::string(defaultStreamName), .verb = std::move(verb)};
         if (m_numbers[stream] == none) {
             m_numbers[stream] = static_cast<Index>(m_used.size());
             m_used.push_back(stream);
@@ -315,9 +315,9 @@ std::string transcribe(const Trace& trace, const Part& part, const std::string& 
     if (part.operations.empty())
         refuse(
             "There is no GPU work there to write as a scenario. Choose another part of the trace.");
-    if (part.operations.size() > mostOrders)
+    if (part.operations.size() > mostScenarioCalls)
         refuse(fmt::format("A scenario can hold {}, and this has more. {}",
-                           formatCount(mostOrders, "call"), takeLess));
+                           formatCount(mostScenarioCalls, "call"), takeLess));
     progress.report(0, "Writing the scenario");
     const Schedule schedule(trace, progress);
     const Lifted lifted = lift(schedule, progress);

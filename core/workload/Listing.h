@@ -1,25 +1,15 @@
 #pragma once
 
-#include "core/scenario/CudaSource.h"
-#include "core/trace/Trace.h"
-#include "core/workload/Plan.h"
-
-#include <map>
+#include "core/source/CudaSource.h"
+#include "core/workload/Workload.h"
 
 namespace core {
 
-using scenario::timingComment;
+/// The CUDA of a workload whose settings are resolved. It is quick, since it checks no limit.
+std::vector<std::string> listingOf(const Workload& workload, const Settings& settings);
 
-/// A Plan as the CUDA host code that does the same.
-struct Listing {
-    std::vector<std::string> lines;
-    std::map<std::size_t, Index> lineOfCall; ///< by BasicCall::id
-};
-
-Listing printPlan(const Plan& plan);
-
-/// Gives a trace of the Plan's body its code, and each of its host calls the line that made it.
-void attachCode(const Plan& plan, Trace& trace);
+/// Gives a trace of the script its CUDA, and each of its host calls the line that made it.
+void attachCode(const HostCode& code, const Script& script, Trace& trace);
 
 /// For each line of `after`, whether it is new since `before`. Indentation does not count.
 std::vector<bool> changedLines(const std::vector<std::string>& before,

@@ -12,14 +12,8 @@ namespace core {
 Trace predict(const Workload& workload, const Settings& requested, const Profile& profile,
               const Progress& progress = {});
 
-/// The Plan that `predict` would lower. It throws as that does.
-Plan planFor(const Workload& workload, const Settings& requested, const Profile& profile);
-
 /// Whether one stream uses data that nothing makes it wait for. A prediction's trace says the same.
 bool races(const Workload& workload, const Settings& requested);
-/// Gives a run of a workload or a scenario that lacks its data flow that and its races, from its
-/// settings or its text.
-void attachFlow(Trace& run);
 
 /// A prediction's times, without the cost of its trace.
 struct Forecast {

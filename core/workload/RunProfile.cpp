@@ -1,8 +1,8 @@
 #include "core/workload/RunProfile.h"
 
 #include "core/lift/Lift.h"
-#include "core/workload/Lowering.h"
-#include "core/workload/Prediction.h"
+#include "core/source/Lowering.h"
+#include "core/workload/Experiment.h"
 
 namespace core {
 namespace {
@@ -57,7 +57,8 @@ std::optional<Profile> profileOfRun(const Trace& trace)
     Profile profile = lifted.gpus.front();
     if (!profile.device.rates.measured())
         return std::nullopt;
-    const Lowered typical = lower(planFor(*known, trace.run->requested, profile), profile);
+    const Script script = prepareExperiment(*known, trace.run->requested, profile).run.script;
+    const Lowered typical = lower(script, profile);
     return matchKernels(typical, lifted, schedule, profile) ? std::optional(profile) : std::nullopt;
 }
 

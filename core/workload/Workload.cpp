@@ -2,7 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/trace/Activity.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 
 #include <fmt/ranges.h>
 
@@ -89,7 +89,7 @@ try {
         return *known;
     return run.workload == scenarioId ? std::optional(scenarioWorkload(run.scenario, run.title))
                                       : std::nullopt;
-} catch (const scenario::TextError&) {
+} catch (const TextError&) {
     // It uses what a later release added.
     return std::nullopt;
 }

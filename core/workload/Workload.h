@@ -1,13 +1,17 @@
 #pragma once
 
 #include "core/diagnosis/Cause.h"
+#include "core/source/HostCode.h"
 #include "core/trace/Trace.h"
 #include "core/workload/Parameter.h"
-#include "core/workload/Plan.h"
+
+#include <functional>
 
 namespace core {
 
-/// The Plan's result buffers after a run, in the order of their declaration.
+inline constexpr const char* scenarioId = "scenario";
+
+/// The result buffers after a run, in the order of their declaration.
 struct Results {
     std::vector<std::span<const std::byte>> buffers;
 
@@ -66,7 +70,8 @@ struct Workload {
     Settings (*resolve)(const Settings&, const Device&) = [](const Settings& given, const Device&) {
         return given;
     };
-    Plan (*plan)(const Settings&) = nullptr;
+    /// Given resolved settings.
+    std::function<HostCode(const Settings&)> code{};
     Baseline baseline{};
     /// Compares the results with the CPU's.
     Verdict (*check)(const Settings&, const Results&) = nullptr;
@@ -76,10 +81,10 @@ struct Workload {
         [](const Settings&, const Timing&) { return std::vector<Metric>(); };
     std::vector<Remedy> remedies{};
     std::vector<Example> examples{};
-    /// The text of a scenario, which has no plan and no check. ScenarioRun.h makes those.
+    /// The text of a scenario. ScenarioWorkload.h makes those.
     std::string scenario{};
 
-    bool isScenario() const { return plan == nullptr; }
+    bool isScenario() const { return id == scenarioId; }
 
     /// "pipeline-pageable.sstrace.gz".
     std::string recordingName(const Example& example) const;

@@ -16,6 +16,7 @@ struct Tally {
 
 struct Hold {
     Tally* tally;
+    unsigned* ended;          ///< cleared by the last block; it may be null
     unsigned long long nanos; ///< of all blocks together
     unsigned long long longestBlock;
 };
@@ -77,8 +78,11 @@ __device__ inline void holdSms(Hold hold)
         counted += passed;
     }
     __threadfence();
-    if (atomicInc(&hold.tally->blocksEnded, gridDim.x - 1) == gridDim.x - 1)
+    if (atomicInc(&hold.tally->blocksEnded, gridDim.x - 1) == gridDim.x - 1) {
         hold.tally->nanos = 0;
+        if (hold.ended != nullptr)
+            *hold.ended = 0;
+    }
 }
 #endif
 

@@ -1,8 +1,8 @@
 #include "kernels/injection/Recorder.h"
 
 #include "core/records/Injection.h"
-#include "kernels/SharedLibrary.h"
 #include "kernels/injection/CallWatcher.h"
+#include "kernels/runtime/SharedLibrary.h"
 #include "kernels/tracer/Buffers.h"
 
 #include <csignal>

@@ -1,6 +1,6 @@
 #include "core/lesson/Questions.h"
 #include "core/trace/Activity.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 #include "tests/support/Command.h"
 #include "tests/support/Exported.h"
 #include "tests/support/Samples.h"

@@ -3,8 +3,8 @@
 
 #include "app/WorkerThread.h"
 #include "core/workload/Workload.h"
-#include "kernels/Cuda.h"
-#include "kernels/KernelTable.h"
+#include "kernels/device/KernelTable.h"
+#include "kernels/runtime/Cuda.h"
 #include "tests/support/WindowDriver.h"
 #include "ui/Theme.h"
 

@@ -6,9 +6,9 @@
 #include "core/formats/BundledProfiles.h"
 #include "core/formats/ProfileFile.h"
 #include "core/formats/TraceWriter.h"
+#include "core/source/Lowering.h"
 #include "core/sweep/SweepAdvice.h"
 #include "core/trace/Activity.h"
-#include "core/workload/Lowering.h"
 #include "core/workload/Prediction.h"
 #include "tests/support/RandomSettings.h"
 
@@ -70,7 +70,7 @@ double textbookTime(const Workload& workload, const Settings& resolved, const Pr
     }
     const Link& link = profile.link;
     std::array<double, 3> stages{};
-    for (const Task& task : lower(workload.plan(whole), profile).program.tasks) {
+    for (const Task& task : lower(unroll(workload.code(whole)), profile).program.tasks) {
         const auto bytes = static_cast<double>(task.bytes);
         if (task.kind == TaskKind::Upload)
             stages[0] += bytes / link.upload.topSpeed();
@@ -100,7 +100,7 @@ std::vector<Case> drawCases(const Profile& profile, unsigned seed, int each)
                 const Settings settings = test::randomSettings(listed, profile.device, random,
                                                                mostCallsDrawn, mostBytesDrawn);
                 const Settings resolved = listed.resolve(settings, profile.device);
-                const Program program = lower(listed.plan(resolved), profile).program;
+                const Program program = lower(unroll(listed.code(resolved)), profile).program;
                 double oneByOne = 0;
                 for (const Task& task : program.tasks)
                     oneByOne += task.time;
@@ -151,7 +151,8 @@ void compareWithRuns(app::WorkerClient& worker, const Profile& profile, std::vec
     std::multimap<std::string, Case> ordered;
     for (Case& one : cases)
         ordered.emplace(
-            one.workload->plan(one.workload->resolve(one.settings, {})).options.connections,
+            unroll(one.workload->code(one.workload->resolve(one.settings, {})), {.cutAfter = 0})
+                .queues,
             std::move(one));
     ErrorTable errors;
     ErrorTable ofPipelines;

@@ -80,9 +80,9 @@ TEST(Habits, AMeasuredHostFunctionIsPutInItsOwnStream)
 {
     const core::Workload workload =
         core::scenarioWorkload("A: kernel 1ms\nB: function 2ms\nB: kernel 1ms", "x");
-    const core::ScenarioRun run(workload, {}, core::scenario::longestRun);
     const core::Profile& gpu = *core::findBundledProfile("h100");
-    core::scenario::Lowered lowered = lower(run.script(), gpu);
+    const core::Variant run = prepareExperiment(workload, {}, gpu).run;
+    core::Lowered lowered = lower(run.script, gpu);
     core::Trace bare = traceOf(lowered.program, play(lowered, gpu), {&gpu, 1});
     ASSERT_EQ(bare.ranges.size(), 1);
     const core::scenario::Spell function{lowered.ofTask.at(1),
@@ -91,7 +91,7 @@ TEST(Habits, AMeasuredHostFunctionIsPutInItsOwnStream)
     bare.origin = core::Origin::Measured;
     std::erase_if(bare.syncs,
                   [](const core::Sync& sync) { return sync.kind == core::SyncKind::Unknown; });
-    run.label(bare, run.script(), {{lowered.program.threads.at(0).id}, {function}});
+    labelMeasured(bare, run, {{lowered.program.threads.at(0).id}, {function}});
     EXPECT_EQ(core::Schedule(bare, {}).hostFunctions.at(0).stream, bare.operations.at(1).stream);
 }
 

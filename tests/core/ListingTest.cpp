@@ -10,16 +10,16 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-Plan planOf(const char* id, const std::map<std::string, Value>& given = {})
+std::vector<std::string> linesOf(const char* id, const std::map<std::string, Value>& given = {})
 {
     const Workload& chosen = workload(id);
-    return chosen.plan(chosen.resolve(chosen.validated({given}), {}));
+    return listingOf(chosen, chosen.resolve(chosen.validated({given}), {}));
 }
 
 std::vector<std::string> changes(const char* id, const char* key, const char* value)
 {
-    const std::vector<std::string> after = printPlan(planOf(id, {{key, value}})).lines;
-    const std::vector<bool> changed = changedLines(printPlan(planOf(id)).lines, after);
+    const std::vector<std::string> after = linesOf(id, {{key, value}});
+    const std::vector<bool> changed = changedLines(linesOf(id), after);
     std::vector<std::string> lines;
     for (std::size_t i = 0; i < after.size(); ++i) {
         if (changed[i])
@@ -30,7 +30,7 @@ std::vector<std::string> changes(const char* id, const char* key, const char* va
 
 TEST(Listing, KeepsLoopsAndPrintsIndexArithmetic)
 {
-    const std::vector<std::string> lines = printPlan(planOf("pipeline")).lines;
+    const std::vector<std::string> lines = linesOf("pipeline");
     EXPECT_THAT(lines, Contains("for (size_t c = 0; c < chunks; ++c) {"));
     EXPECT_THAT(lines, Contains("    size_t count = (c + 1) * n / chunks - first;"));
     EXPECT_THAT(lines, Contains("    transform<<<(count - 1) / 256 + 1, 256, 0, stream[c % "
@@ -56,8 +56,7 @@ TEST(Listing, DiffersForEveryVariant)
             // Downloads have no input on the host that could be write-combined.
             const bool repeats = listed.id == "copies" && settings.is("direction", "downloads") &&
                                  settings.is("memory", "write-combined");
-            EXPECT_EQ(seen.insert(printPlan(listed.plan(settings)).lines).second, !repeats)
-                << listed.id;
+            EXPECT_EQ(seen.insert(listingOf(listed, settings)).second, !repeats) << listed.id;
         }
     }
 }
@@ -71,7 +70,8 @@ TEST(Listing, GivesEachHostCallItsLineEvenInsideCufft)
         ++time;
     }
     Trace trace = std::move(builder).finish();
-    attachCode(planOf("fft", {{"streams", 1}}), trace);
+    const HostCode code = workload("fft").code(workload("fft").defaults().with("streams", 1));
+    attachCode(code, unroll(code), trace);
     const auto lineOf = [&](std::size_t call) { return trace.code.at(trace.calls.at(call).line); };
     EXPECT_THAT(lineOf(0), HasSubstr("HostToDevice"));
     EXPECT_THAT(lineOf(1), HasSubstr("cufftExecC2C"));
@@ -80,15 +80,20 @@ TEST(Listing, GivesEachHostCallItsLineEvenInsideCufft)
     EXPECT_EQ(lineOf(4), "cudaDeviceSynchronize();");
 }
 
-TEST(Plans, CopyOnlyWithinTheirBuffers)
+TEST(Workloads, TouchOnlyWithinTheirBuffers)
 {
     for (const Workload& listed : workloads()) {
         for (const Settings& settings : test::everyVariant(listed)) {
-            const Plan plan = listed.plan(settings);
-            for (const Call& call : unroll(plan, plan.body)) {
-                for (const auto& [buffer, offset] : call.pointers)
-                    ASSERT_LE(offset + call.count, plan.buffers.at(buffer).count) << listed.id;
-            }
+            const Script script = unroll(listed.code(settings));
+            script.forEachCall([&](const Call& call) {
+                EXPECT_EQ(call.uses.size(), call.pointers.size()) << listed.id;
+                for (const Access& use : call.uses)
+                    ASSERT_LE(use.to, script.memory.at(use.buffer).count) << listed.id;
+                for (const auto& [buffer, offset] : call.pointers) {
+                    const Buffer& held = script.memory.at(buffer);
+                    ASSERT_LE(offset * held.type.bytes + call.bytes, held.bytes()) << listed.id;
+                }
+            });
         }
     }
 }

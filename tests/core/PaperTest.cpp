@@ -170,8 +170,7 @@ TEST_P(Paper, GivesEveryBarExactly)
     note(trace.ranges, trace.scenario.ranges);
 
     std::map<core::Index, std::string> expected;
-    for (core::Index number = 0;
-         const std::string& line : core::scenario::splitLines(GetParam().text)) {
+    for (core::Index number = 0; const std::string& line : core::splitLines(GetParam().text)) {
         if (const std::size_t mark = line.find('#'); mark != std::string::npos)
             expected[number] = line.substr(mark + 1);
         ++number;

@@ -5,7 +5,7 @@
 #include "core/formats/BundledProfiles.h"
 #include "core/formats/ProfileFile.h"
 #include "core/import/DeviceQueryText.h"
-#include "core/workload/Lowering.h"
+#include "core/workload/Experiment.h"
 #include "core/workload/Prediction.h"
 
 #include <gmock/gmock.h>
@@ -89,7 +89,9 @@ TEST(Profiles, AreRefusedByTheKeyAtFault)
 
 Lowered loweredFor(const Profile& profile, const char* id, const Settings& settings)
 {
-    return lower(planFor(workload(id), workload(id).validated(settings), profile), profile);
+    return lower(
+        prepareExperiment(workload(id), workload(id).validated(settings), profile).run.script,
+        profile);
 }
 
 /// The time of all the run's kernels, each with the GPU to itself.

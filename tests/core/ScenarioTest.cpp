@@ -34,7 +34,7 @@ std::string faultOf(const std::string& text)
 try {
     test::predicted(text);
     return "none";
-} catch (const core::scenario::TextError& error) {
+} catch (const core::TextError& error) {
     return error.what();
 }
 
@@ -164,6 +164,39 @@ TEST(Scenarios, ASavedTraceKeepsItsTextNamesAndRaces)
     EXPECT_EQ(again.streamName(again.operations[0].stream), "Stream up");
 }
 
+TEST(Scenarios, AreCheckedForTheKernelsAndCopiesThatRun)
+{
+    const core::Workload workload = core::scenarioWorkload(
+        "graph unused\na: kernel 1ms\na: download 9MB\nend\ngraph g\na: kernel 1ms\nend\n"
+        "A: launch g\nA: launch g\nA: kernel 1ms\nA: upload 1MB\nA: memset 2MB\nA: download 1MB",
+        "x");
+    const core::Variant run = prepareExperiment(workload, {}, core::idealProfile()).run;
+    std::map<std::string, std::int64_t> results;
+    for (const core::Buffer& buffer : run.script.memory) {
+        if (buffer.isResult)
+            results[buffer.name] = buffer.resultBytes();
+    }
+    EXPECT_THAT(results, ElementsAre(testing::Pair("ended", 8), testing::Pair("gpuIn", 4096)));
+
+    std::array<std::byte, 8> ended{};
+    EXPECT_TRUE(workload.check({}, {{ended}}).correct);
+    ended.back() = std::byte{0xFF};
+    EXPECT_FALSE(workload.check({}, {{ended}}).correct);
+}
+
+TEST(Scenarios, APassedCheckDoesNotCallARaceCorrect)
+{
+    const auto hasVerdict = [](const std::string& text) {
+        const core::Workload workload = core::scenarioWorkload(text, "x");
+        core::Trace trace = test::predicted(text);
+        completeRun(trace, {}, workload, prepareExperiment(workload, {}, core::idealProfile()).run,
+                    core::Verdict{true});
+        return trace.run && trace.run->verdict;
+    };
+    EXPECT_TRUE(hasVerdict("A: upload 1MB writes x\nA: kernel 1ms reads x"));
+    EXPECT_FALSE(hasVerdict("A: upload 1MB writes x\nB: kernel 1ms reads x"));
+}
+
 TEST(Scenarios, ASweepFindsTheFewestStreamsThatDo)
 {
     const core::Workload workload =
@@ -181,13 +214,13 @@ TEST(Scenarios, AMeasuredTraceGetsTheSameLabelsAsAPredictedOne)
     for (unsigned seed = 0; seed < 40; ++seed) {
         const core::Workload workload =
             core::scenarioWorkload(test::RandomScenario(seed).text(), "x");
-        const core::ScenarioRun run(workload, {}, core::scenario::longestRun);
         const core::Profile& gpu = core::bundledProfiles().front().profile;
-        core::scenario::Lowered lowered = lower(run.script(), gpu);
+        const core::Variant run = prepareExperiment(workload, {}, gpu).run;
+        core::Lowered lowered = lower(run.script, gpu);
         core::Bars bars(lowered.program);
         core::Trace bare = traceOf(lowered.program, play(lowered, gpu), {&gpu, 1}, &bars);
         core::scenario::Correspondence seen{{}, {bare.ranges.size(), core::scenario::Spell()}};
-        const auto note = [&](core::Index range, const core::scenario::Order* order) {
+        const auto note = [&](core::Index range, const core::Call* order) {
             if (range != core::none)
                 seen.spells[range] = {order, {bare.ranges[range].start, bare.ranges[range].end}};
         };
@@ -199,8 +232,8 @@ TEST(Scenarios, AMeasuredTraceGetsTheSameLabelsAsAPredictedOne)
         for (const core::Thread& thread : lowered.program.threads)
             seen.threads.push_back(thread.id);
         bare.flow.reset();
-        run.label(bare, run.script(), seen);
-        core::Trace predicted = run.predict(gpu);
+        labelMeasured(bare, run, seen);
+        core::Trace predicted = predict(workload, {}, gpu);
         EXPECT_EQ(bare.scenario, predicted.scenario) << seed;
         EXPECT_EQ(bare.flow, predicted.flow) << seed;
 
@@ -212,11 +245,11 @@ TEST(Scenarios, AMeasuredTraceGetsTheSameLabelsAsAPredictedOne)
 }
 
 /// Whether each task is sure to end before each other starts, by following every edge of the rules.
-std::vector<std::set<std::size_t>> predecessorsOf(const core::scenario::Script& script)
+std::vector<std::set<std::size_t>> predecessorsOf(const core::Script& script)
 {
-    using core::scenario::Verb;
+    using core::Verb;
     using Set = std::set<std::size_t>;
-    std::vector<Set> before(script.orders.size());
+    std::vector<Set> before(script.calls.size());
     std::vector<Set> streams(script.streams.size());
     std::vector<Set> events(script.events.size());
     Set host;
@@ -228,8 +261,8 @@ std::vector<std::set<std::size_t>> predecessorsOf(const core::scenario::Script& 
         }
         return streams[stream];
     };
-    for (std::size_t i = 0; i < script.orders.size(); ++i) {
-        const core::scenario::Order& order = script.orders[i];
+    for (std::size_t i = 0; i < script.calls.size(); ++i) {
+        const core::Call& order = script.calls[i];
         const Set seen = order.stream == core::none ? Set() : catchUp(order.stream);
         if (givesWork(order.verb)) {
             streams[order.stream].merge(Set(host));
@@ -253,16 +286,16 @@ TEST(Races, AgreeWithBruteForce)
     int racing = 0;
     for (unsigned seed = 0; seed < 300; ++seed) {
         const std::string text = test::RandomScenario(seed).text(true);
-        const core::scenario::Script script = unroll(core::scenario::parse(text));
+        const core::Script script = unroll(core::scenario::parse(text));
         const auto before = predecessorsOf(script);
         std::set<std::pair<core::Index, core::Index>> expected;
         for (std::size_t later = 0; later < before.size(); ++later) {
             for (std::size_t earlier = 0; earlier < later; ++earlier) {
-                const core::scenario::Order& a = script.orders[earlier];
-                const core::scenario::Order& b = script.orders[later];
-                const bool clash =
-                    (!a.writes.empty() && (a.writes == b.writes || a.writes == b.reads)) ||
-                    (!b.writes.empty() && b.writes == a.reads);
+                const core::Call& a = script.calls[earlier];
+                const core::Call& b = script.calls[later];
+                const bool clash = !a.uses.empty() && !b.uses.empty() &&
+                                   a.uses[0].buffer == b.uses[0].buffer &&
+                                   (a.uses[0].writes || b.uses[0].writes);
                 if (clash && !before[later].contains(earlier))
                     expected.emplace(a.where.line, b.where.line);
             }

@@ -1,5 +1,5 @@
 #include "core/workload/Arithmetic.h"
-#include "core/workload/Limits.h"
+#include "core/workload/Experiment.h"
 #include "core/workload/ResultCheck.h"
 #include "tests/support/Samples.h"
 
@@ -54,20 +54,22 @@ TEST(Workloads, RefuseWhatTheyDoNotKnowAndListWhatTheyDo)
 TEST(Pipeline, CoversEveryElementOnceWhenChunksDoNotDivideIt)
 {
     for (const char* order : {"depth", "breadth"}) {
-        const Plan plan =
-            pipeline({{{"size", 4100}, {"streams", 3}, {"chunks", 7}, {"order", order}}}).plan;
+        const Script script =
+            pipeline({{{"size", 4100}, {"streams", 3}, {"chunks", 7}, {"order", order}}})
+                .run.script;
         std::vector<int> stages(1025);
         std::set<std::int64_t> streams;
-        for (const Call& call : unroll(plan, plan.body)) {
+        for (const Call& call : script.calls) {
             if (call.pointers.empty())
                 continue;
-            const std::int64_t count = call.api == Api::Launch ? call.numbers[0] : call.count;
+            const std::int64_t count =
+                call.verb == Verb::Kernel ? call.launch.numbers[0] : call.bytes / 4;
             for (std::int64_t i = 0; i < count; ++i)
                 ++stages.at(static_cast<std::size_t>(call.pointers[0].offset + i));
-            streams.insert(call.stream.value_or(-1));
+            streams.insert(call.stream);
         }
         EXPECT_THAT(stages, testing::Each(3));
-        EXPECT_THAT(streams, testing::ElementsAre(0, 1, 2));
+        EXPECT_THAT(streams, testing::ElementsAre(1, 2, 3));
     }
 }
 
@@ -75,9 +77,9 @@ TEST(Pipeline, IssuesInTheOrderAskedFor)
 {
     const auto issued = [](const char* order) {
         std::string text;
-        const Plan plan = pipeline({{{"streams", 2}, {"order", order}}}).plan;
-        for (const Call& call : unroll(plan, plan.body))
-            text += call.api == Api::Launch ? 'k' : call.api == Api::CopyAsync ? 'c' : '.';
+        const Script script = pipeline({{{"streams", 2}, {"order", order}}}).run.script;
+        for (const Call& call : script.calls)
+            text += call.verb == Verb::Kernel ? 'k' : movesBytes(call.verb) ? 'c' : '.';
         return text;
     };
     EXPECT_EQ(issued("depth"), "ckcckc.");
@@ -88,10 +90,10 @@ TEST(Pipeline, ScalesItsWorkToTheGpu)
 {
     Device slowLink = someGpu();
     slowLink.rates.upload = slowLink.rates.download = 10;
-    EXPECT_EQ(pipeline({}).settings.number("work"), 400);
-    EXPECT_EQ(pipeline({}, slowLink).settings.number("work"), 2000);
-    EXPECT_EQ(pipeline({}).baselineSettings.number("work"), 400);
-    EXPECT_EQ(pipeline({}).baseline.streams, 1);
+    EXPECT_EQ(pipeline({}).run.info.parameters.number("work"), 400);
+    EXPECT_EQ(pipeline({}, slowLink).run.info.parameters.number("work"), 2000);
+    EXPECT_EQ(pipeline({}).baseline.info.parameters.number("work"), 400);
+    EXPECT_EQ(pipeline({}).baseline.script.streams.size(), 2U) << "the default stream and one more";
 }
 
 TEST(Limits, NameTheLargestValueThatWorks)
@@ -144,7 +146,7 @@ TEST(ResultCheck, AllowsRoundingOnlyWithinTheToleranceAndNeverPoison)
 
 TEST(ResultCheck, CatchesOneWrongValueInOneRepetitionAndAWrongBaseline)
 {
-    const Settings settings = pipeline({{{"size", 40'000}, {"work", 5}}}).settings;
+    const Settings settings = pipeline({{{"size", 40'000}, {"work", 5}}}).run.info.parameters;
     std::vector<std::uint32_t> right(10'000);
     for (std::int64_t i = 0; std::uint32_t& value : right)
         value = mix(seed(i++), 5);

@@ -10,13 +10,13 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)
 try {
     // Larger ones are as likely to fail, and a thousand times slower under the sanitizers.
-    constexpr std::size_t mostOrders = 2000;
+    constexpr std::size_t mostCalls = 2000;
     const std::string text(data, data + size);
     core::scenario::completions(text, text.substr(0, text.find('\n')));
     const core::Workload workload = core::scenarioWorkload(text, "fuzz");
     for (const core::Parameter& parameter : workload.parameters)
         scenarioText(workload, {{{parameter.key, parameter.stops().back()}}});
-    if (unroll(core::scenario::parse(text)).orders.size() > mostOrders)
+    if (unroll(core::scenario::parse(text)).calls.size() > mostCalls)
         return 0;
 
     const core::Profile& gpu =

@@ -1,5 +1,6 @@
 #include "core/import/Open.h"
 #include "core/scenario/Assist.h"
+#include "kernels/measure/Measurement.h"
 #include "tests/gpu/OnGpu.h"
 #include "tests/support/Command.h"
 #include "tests/support/Scenarios.h"
@@ -43,6 +44,24 @@ TEST_F(ScenarioOnGpu, AnUrgentKernelGetsIn)
     EXPECT_LT(trace->operations.at(1).end, trace->operations.at(0).end);
 }
 
+TEST_F(ScenarioOnGpu, TheCheckFailsIfAnyKernelOrCopyIsLeftOut)
+{
+    const core::Workload workload = core::scenarioWorkload(
+        "A: upload 1MB\nA: kernel 1ms\nB: kernel 1ms\nA: download 1MB\nB: download 1MB pageable",
+        "x");
+    const core::Script whole = unroll(workload.code({}));
+    for (std::ptrdiff_t left = 0; left < std::ssize(whole.calls); ++left) {
+        core::Variant variant{.script = whole};
+        const bool isLastSync = left + 1 == std::ssize(whole.calls);
+        if (!isLastSync)
+            variant.script.calls.erase(variant.script.calls.begin() + left);
+        kernels::BufferPool pool;
+        kernels::Measurement measurement(variant, pool);
+        measurement.prepare();
+        EXPECT_EQ(workload.check({}, measurement.runChecked()).correct, isLastSync) << left;
+    }
+}
+
 TEST_F(ScenarioOnGpu, EveryTemplateRunsAndEachBarHasItsLine)
 {
     const auto linesOf = [](const std::vector<core::Written>& bars) {
@@ -54,6 +73,9 @@ TEST_F(ScenarioOnGpu, EveryTemplateRunsAndEachBarHasItsLine)
     for (const core::scenario::Template& listed : core::scenario::templates()) {
         const auto trace = runText(listed.text);
         const core::Trace expected = test::predicted(std::string(listed.text));
+        const core::Verdict verdict =
+            trace->run.value_or(core::RunInfo()).verdict.value_or(core::Verdict());
+        EXPECT_TRUE(verdict.correct) << listed.title << ": " << verdict.detail;
         EXPECT_EQ(trace->origin, core::Origin::Measured);
         EXPECT_EQ(linesOf(trace->scenario.operations), linesOf(expected.scenario.operations))
             << listed.title;

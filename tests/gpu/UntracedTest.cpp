@@ -1,9 +1,9 @@
-// Runs Plans in this process and without CUPTI, which leaves room for compute-sanitizer:
+// Runs workloads in this process and without CUPTI, which leaves room for compute-sanitizer:
 //   compute-sanitizer streamscope-gpu-tests --gtest_filter='Untraced.*'
 
 #include "core/workload/Prediction.h"
 #include "core/workload/ResultCheck.h"
-#include "kernels/Measurement.h"
+#include "kernels/measure/Measurement.h"
 #include "tests/support/Variants.h"
 
 #include <gtest/gtest.h>
@@ -18,12 +18,11 @@ TEST(Untraced, EveryCorrectVariantMatchesTheCpu)
         for (const core::Settings& settings : test::everyVariant(listed)) {
             if (races(listed, settings))
                 continue;
-            const core::Plan plan = listed.plan(settings);
+            const core::Variant variant{.script = unroll(listed.code(settings))};
             kernels::BufferPool pool;
-            kernels::Measurement measurement(plan, pool);
+            kernels::Measurement measurement(variant, pool);
             measurement.prepare();
-            const core::Verdict verdict =
-                listed.check(settings, measurement.runChecked(plan, pool));
+            const core::Verdict verdict = listed.check(settings, measurement.runChecked());
             EXPECT_TRUE(verdict.correct)
                 << listed.id << ": "
                 << core::settingsLine({.workload = listed.id, .parameters = settings}) << ": "

@@ -1,4 +1,4 @@
-#include "core/scenario/CudaSource.h"
+#include "core/source/CudaSource.h"
 #include "tests/support/Scenarios.h"
 
 #include <gmock/gmock.h>
@@ -75,10 +75,9 @@ TEST(ExportedProgram, CompilesAndMakesTheSameCallsAsTheWorker)
         std::filesystem::temp_directory_path() / fmt::format("streamscope-export-{}", getpid());
     for (const std::string& text : {std::string(everything), test::RandomScenario(1).text(true),
                                     std::string("default: upload 1MB")}) {
-        const core::scenario::Scenario parsed = core::scenario::parse(text);
+        const core::HostCode parsed = core::scenario::parse(text);
         std::ofstream(stem + ".streams") << text;
-        std::ofstream(stem + ".cu") << core::scenario::joinLines(
-            cudaSource(parsed, unroll(parsed), core::idealProfile().device.rates).lines);
+        std::ofstream(stem + ".cu") << core::joinLines(cudaSource(parsed, unroll(parsed)).lines);
         const std::vector<std::string> worker =
             callsOf(fmt::format("'" RUN_SCENARIO "' '{}.streams'", stem));
         EXPECT_THAT(worker, testing::Not(testing::IsEmpty()));

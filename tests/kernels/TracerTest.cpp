@@ -1,11 +1,12 @@
 // What the CUDA side does that needs no GPU: decoding hand-built records, and wording faults.
 
 #include "kernels/tracer/Tracer.h"
-#include "kernels/Cuda.h"
-#include "kernels/KernelTable.h"
+#include "kernels/device/KernelTable.h"
+#include "kernels/runtime/Cuda.h"
 #include "kernels/tracer/RecordDecoder.h"
 
-#include "core/workload/Limits.h"
+#include "core/source/Script.h"
+#include "core/workload/Experiment.h"
 
 #include <cstring>
 #include <gmock/gmock.h>
@@ -156,19 +157,19 @@ TEST(Faults, EachHasItsOwnSentence)
     }
 }
 
-TEST(KernelTable, HasEveryKernelThatAPlanLaunchesWithTheSameArguments)
+TEST(KernelTable, HasEveryKernelThatAWorkloadLaunchesWithTheSameArguments)
 {
     const core::Device device{
         .multiprocessors = 100, .threadsPerMultiprocessor = 2048, .rates = {50, 50, 5000, 0.1}};
     const auto check = [&](const core::Workload& workload, const core::Settings& settings) {
-        const core::Plan plan = workload.plan(workload.resolve(settings, device));
-        for (const core::Call& call : unroll(plan, plan.body)) {
-            if (call.api != core::Api::Launch)
-                continue;
-            const Kernel& kernel = findKernel(call.kernel);
-            ASSERT_EQ(kernel.pointers, call.pointers.size()) << call.kernel;
-            ASSERT_EQ(kernel.numbers, call.numbers.size()) << call.kernel;
-        }
+        unroll(workload.code(workload.resolve(settings, device)))
+            .forEachCall([](const core::Call& call) {
+                if (call.verb != core::Verb::Kernel)
+                    return;
+                const Kernel& kernel = findKernel(call.launch.kernel);
+                ASSERT_EQ(kernel.pointers, call.pointers.size()) << kernel.name;
+                ASSERT_EQ(kernel.numbers, call.launch.numbers.size()) << kernel.name;
+            });
     };
     for (const core::Workload& workload : core::workloads()) {
         check(workload, workload.defaults());

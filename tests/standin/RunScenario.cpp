@@ -1,7 +1,7 @@
 // Runs the scenario in a file once, as the worker does, against the stand-in for the runtime.
 
-#include "core/engine/Ideal.h"
-#include "kernels/ScriptExecutor.h"
+#include "core/scenario/Parser.h"
+#include "kernels/executor/Executor.h"
 
 #include <fstream>
 #include <iostream>
@@ -9,13 +9,10 @@
 int main(int argc, char** argv)
 try {
     std::ifstream file(argc == 2 ? argv[1] : "");
-    const core::scenario::Script script =
+    const core::Script script =
         unroll(core::scenario::parse(std::string(std::istreambuf_iterator<char>(file), {})));
-    const core::Device device = core::idealProfile().device;
     kernels::BufferPool pool;
-    kernels::Logbook log;
-    const kernels::ScriptMemory memory(script, device.rates, pool);
-    kernels::ScriptExecutor executor(script, device, memory, log);
+    kernels::Executor executor(script, pool);
     executor.rewind();
     executor.run();
 } catch (const std::exception& error) {

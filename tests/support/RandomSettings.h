@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/Error.h"
+#include "core/source/Script.h"
 #include "core/workload/Workload.h"
 
 #include <cmath>
@@ -23,7 +24,7 @@ inline core::Value randomValue(const core::Parameter& parameter, std::mt19937& r
     return std::llround(std::exp(logs(random)));
 }
 
-/// Draws until the settings go together and their Plan keeps within the two limits.
+/// Draws until the settings go together and their code keeps within the two limits.
 inline core::Settings randomSettings(const core::Workload& workload, const core::Device& device,
                                      std::mt19937& random, std::int64_t mostCalls,
                                      std::int64_t mostBytes)
@@ -37,13 +38,13 @@ inline core::Settings randomSettings(const core::Workload& workload, const core:
         } catch (const core::Error&) {
             continue;
         }
-        const core::Plan plan = workload.plan(workload.resolve(settings, device));
+        const core::Script script = unroll(workload.code(workload.resolve(settings, device)),
+                                           {.cutAfter = static_cast<std::size_t>(mostCalls)});
         std::int64_t bytes = 0;
-        for (const core::Buffer& buffer : plan.buffers)
+        for (const core::Buffer& buffer : script.memory)
             bytes += buffer.bytes();
         std::int64_t calls = 0;
-        for (const core::Block* block : {&plan.setup, &plan.body})
-            forEachCall(plan, *block, [&](const core::Call&) { return ++calls <= mostCalls; });
+        script.forEachCall([&](const core::Call&) { ++calls; });
         if (bytes <= mostBytes && calls <= mostCalls)
             return settings;
     }

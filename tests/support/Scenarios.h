@@ -2,8 +2,9 @@
 
 #include "core/calibration/HardwareEdits.h"
 #include "core/engine/Ideal.h"
+#include "core/workload/Experiment.h"
 #include "core/workload/Prediction.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 
 #include <fmt/format.h>
 #include <random>

@@ -1,7 +1,7 @@
 #include "ui/lessons/Handout.h"
 
 #include "core/lesson/Figures.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 #include "ui/Saving.h"
 #include "ui/Widgets.h"
 #include "ui/lessons/Pages.h"

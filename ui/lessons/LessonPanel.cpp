@@ -1,6 +1,6 @@
 #include "ui/lessons/LessonPanel.h"
 
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 #include "ui/Elided.h"
 #include "ui/Widgets.h"
 #include "ui/controls/SaveDialog.h"

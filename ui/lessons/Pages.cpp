@@ -1,6 +1,6 @@
 #include "ui/lessons/Pages.h"
 
-#include "core/scenario/Syntax.h"
+#include "core/scenario/Parser.h"
 #include "ui/Text.h"
 #include "ui/export/Picture.h"
 #include "ui/lessons/Prose.h"
@@ -62,7 +62,7 @@ void Pages::addCode(const QString& line, int above)
 
 void Pages::addScenario(const std::string& text)
 {
-    for (int number = 0; const std::string& line : core::scenario::splitLines(text)) {
+    for (int number = 0; const std::string& line : core::splitLines(text)) {
         ++number;
         addCode(QString("%1  ").arg(number, 2) + qt(line), number == 1 ? 6 : 0);
     }

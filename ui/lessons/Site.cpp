@@ -1,7 +1,7 @@
 #include "ui/lessons/Site.h"
 
 #include "core/lesson/Figures.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 #include "ui/Saving.h"
 #include "ui/Text.h"
 #include "ui/export/HtmlReport.h"

@@ -1,6 +1,6 @@
 #include "ui/panels/ExperimentForm.h"
 
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 #include "ui/Widgets.h"
 #include "ui/controls/ParameterField.h"
 #include "ui/scenario/ScenarioEditor.h"

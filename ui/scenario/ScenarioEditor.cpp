@@ -60,7 +60,7 @@ void ScenarioEditor::changeTo(const std::string& text, bool continues)
     setTextCursor(cursor);
 }
 
-QTextCursor ScenarioEditor::cursorAt(core::scenario::Where where) const
+QTextCursor ScenarioEditor::cursorAt(core::Where where) const
 {
     const QTextBlock block =
         document()->findBlockByNumber(std::min(static_cast<int>(where.line), blockCount() - 1));
@@ -71,12 +71,12 @@ QTextCursor ScenarioEditor::cursorAt(core::scenario::Where where) const
     return cursor;
 }
 
-void ScenarioEditor::goTo(core::scenario::Where where)
+void ScenarioEditor::goTo(core::Where where)
 {
     setTextCursor(cursorAt({where.line, where.from, where.from}));
 }
 
-void ScenarioEditor::setProblem(const std::optional<core::scenario::Remark>& problem)
+void ScenarioEditor::setProblem(const std::optional<core::Remark>& problem)
 {
     m_problem = problem ? std::optional(problem->where) : std::nullopt;
     mark();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/scenario/Syntax.h"
+#include "core/scenario/Parser.h"
 
 #include <QPlainTextEdit>
 
@@ -20,8 +20,8 @@ public:
     std::string text() const;
     /// Changes only what differs, as one step to undo. With `continues`, it joins the last step.
     void changeTo(const std::string& text, bool continues);
-    void setProblem(const std::optional<core::scenario::Remark>& problem);
-    void goTo(core::scenario::Where where);
+    void setProblem(const std::optional<core::Remark>& problem);
+    void goTo(core::Where where);
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
@@ -30,7 +30,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    QTextCursor cursorAt(core::scenario::Where where) const;
+    QTextCursor cursorAt(core::Where where) const;
     /// Selects the part of a word that lies before the cursor.
     QTextCursor typedWord() const;
     void offerCompletions(bool isAsked);
@@ -44,7 +44,7 @@ private:
     QSyntaxHighlighter* m_colours;
     QStringListModel* m_words;
     QCompleter* m_completer;
-    std::optional<core::scenario::Where> m_problem;
+    std::optional<core::Where> m_problem;
 };
 
 } // namespace ui

@@ -100,7 +100,7 @@ void ScenarioPanel::connectScenario()
 void ScenarioPanel::showState()
 {
     const ScenarioDocument& scenario = m_workspace.scenario();
-    const std::optional<core::scenario::Remark>& problem = scenario.problem();
+    const std::optional<core::Remark>& problem = scenario.problem();
     m_title->setText((scenario.isModified() ? "Not saved: " : "") + scenario.title());
     m_editor->setProblem(problem);
     m_problem->setText(problem ? qt(problem->sentence()) : scenario.refusal());

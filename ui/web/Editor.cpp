@@ -2,7 +2,7 @@
 
 #include "core/scenario/Assist.h"
 #include "core/workload/Prediction.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 #include "ui/web/ChartJson.h"
 
 #include <nlohmann/json.hpp>

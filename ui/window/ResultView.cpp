@@ -1,7 +1,7 @@
 #include "ui/window/ResultView.h"
 
 #include "core/chart/input/Navigation.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 #include "ui/Widgets.h"
 #include "ui/panels/Banner.h"
 #include "ui/panels/CodeView.h"

@@ -2,7 +2,7 @@
 
 #include "core/formats/BundledProfiles.h"
 #include "core/workload/Listing.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 #include "ui/Text.h"
 #include "ui/workspace/runs/Charts.h"
 
@@ -252,9 +252,8 @@ void Workspace::previewCode()
                                 : known ? shown->chart->trace->devices.front()
                                         : core::Device();
     const core::Workload& workload = m_experiment.workload();
-    emit codePreviewed(
-        printPlan(workload.plan(workload.resolve(m_experiment.settings(), device))).lines,
-        workload.id);
+    emit codePreviewed(listingOf(workload, workload.resolve(m_experiment.settings(), device)),
+                       workload.id);
 }
 
 void Workspace::run()

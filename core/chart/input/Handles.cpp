@@ -1,7 +1,7 @@
 #include "core/chart/input/Handles.h"
 
 #include "core/chart/drawing/TieScene.h"
-#include "core/scenario/Syntax.h"
+#include "core/source/HostCode.h"
 
 #include <cmath>
 #include <fmt/format.h>
@@ -88,7 +88,7 @@ Gesture linkTo(const Layout& layout, const Grip& grip, Point to, const TextWidth
 scenario::Drop dropIn(const Trace& trace, Index stream, Nanos time, Record moved)
 {
     const Stream& target = trace.streams[stream];
-    scenario::Drop drop{target.kind == StreamKind::Default ? std::string(scenario::defaultStream)
+    scenario::Drop drop{target.kind == StreamKind::Default ? std::string(defaultStreamName)
                                                            : target.name};
     for (const Index index : indicesOf(trace.operations).all()) {
         const Operation& op = trace.operations[index];

@@ -57,15 +57,15 @@ std::vector<Attribute> phrasesOf(const Trace& trace)
     return phrases;
 }
 
-struct Quantity {
+struct Compared {
     std::string name;
     double value;
     std::string text;
 };
 
-std::vector<Quantity> quantitiesOf(const std::vector<Activity>& activities)
+std::vector<Compared> quantitiesOf(const std::vector<Activity>& activities)
 {
-    std::vector<Quantity> all;
+    std::vector<Compared> all;
     const auto addTime = [&](const char* name, Nanos time) {
         all.push_back({name, static_cast<double>(time), formatDuration(time)});
     };
@@ -203,8 +203,8 @@ std::vector<std::string> changedSettings(const Trace& before, const Trace& after
 std::vector<std::string> changedFigures(const std::vector<Activity>& before,
                                         const std::vector<Activity>& after)
 {
-    const std::vector<Quantity> old = quantitiesOf(before);
-    const std::vector<Quantity> now = quantitiesOf(after);
+    const std::vector<Compared> old = quantitiesOf(before);
+    const std::vector<Compared> now = quantitiesOf(after);
     std::vector<std::string> changes;
     for (std::size_t i = 0; i < now.size(); ++i) {
         const bool isCount = i + 1 == now.size();

@@ -68,16 +68,16 @@ Location outputLocation(const Settings& settings)
     return settings.is("memory", "pageable") ? Location::Pageable : Location::Pinned;
 }
 
-void issueChunks(PlanBuilder& plan, const Chunking& chunking, const std::vector<Stage>& stages)
+void issueChunks(CodeBuilder& code, const Chunking& chunking, const std::vector<Stage>& stages)
 {
-    const Expr& n = chunking.n;
-    const Expr& chunks = chunking.chunks;
+    const Formula& n = chunking.n;
+    const Formula& chunks = chunking.chunks;
     const auto overChunks = [&](std::span<const Stage> issued) {
-        plan.loop("c", chunks, [&](const Expr& c) {
-            const Expr first = plan.let("first", c * n / chunks);
-            const Expr count = plan.let("count", (c + 1) * n / chunks - first);
+        code.loop("c", chunks, [&](const Formula& c) {
+            const Formula first = code.let("first", c * n / chunks);
+            const Formula count = code.let("count", (c + 1) * n / chunks - first);
             const Chunk chunk{first, count,
-                              chunks.text() == chunking.streams.text() ? c : c % chunking.streams};
+                              chunks.line == chunking.streams.line ? c : c % chunking.streams};
             if (chunking.beforeEachTurn)
                 chunking.beforeEachTurn(chunk);
             for (const Stage& stage : issued)
@@ -94,16 +94,16 @@ void issueChunks(PlanBuilder& plan, const Chunking& chunking, const std::vector<
         overChunks({&stage, 1});
 }
 
-Stage copyStage(PlanBuilder& plan, std::vector<CopyEnds> routes)
+Stage copyStage(CodeBuilder& code, std::vector<CopyEnds> routes)
 {
-    return [&plan, routes = std::move(routes)](const Chunk& chunk) {
+    return [&code, routes = std::move(routes)](const Chunk& chunk) {
         for (const CopyEnds& route : routes)
-            plan.copyAsync(route.target + chunk.first, route.source + chunk.first, chunk.count,
+            code.copyAsync(route.target + chunk.first, route.source + chunk.first, chunk.count,
                            chunk.stream);
     };
 }
 
-Expr blocksFor(const Expr& count, const Expr& threads)
+Formula blocksFor(const Formula& count, const Formula& threads)
 {
     return (count - 1) / threads + 1;
 }

@@ -1,8 +1,8 @@
 #pragma once
 // Parameters, loops, checks and figures that several workloads share.
 
+#include "core/source/CodeBuilder.h"
 #include "core/workload/Arithmetic.h"
-#include "core/workload/PlanBuilder.h"
 #include "core/workload/Workload.h"
 
 namespace core {
@@ -21,16 +21,16 @@ Location inputLocation(const Settings& settings);
 Location outputLocation(const Settings& settings);
 
 struct Chunk {
-    Expr first;
-    Expr count;
-    Expr stream;
+    Formula first;
+    Formula count;
+    Formula stream;
 };
 using Stage = std::function<void(const Chunk&)>;
 
 struct Chunking {
-    Expr n;
-    Expr chunks;
-    Expr streams;
+    Formula n;
+    Formula chunks; ///< a constant, as `streams` is
+    Formula streams;
     bool stageByStage = false;
     Stage beforeEachTurn{};
     Stage afterEachTurn{};
@@ -38,16 +38,16 @@ struct Chunking {
 
 /// Splits `n` elements into `chunks` whose sizes differ by one at most, deals them to the streams
 /// in turn and issues the stages: all stages of a chunk together, or all chunks of a stage.
-void issueChunks(PlanBuilder& plan, const Chunking& chunking, const std::vector<Stage>& stages);
+void issueChunks(CodeBuilder& code, const Chunking& chunking, const std::vector<Stage>& stages);
 
 struct CopyEnds {
     Pointer target;
     Pointer source;
 };
-Stage copyStage(PlanBuilder& plan, std::vector<CopyEnds> routes);
+Stage copyStage(CodeBuilder& code, std::vector<CopyEnds> routes);
 
 /// Blocks of `threads` for one thread per element.
-Expr blocksFor(const Expr& count, const Expr& threads = blockThreads);
+Formula blocksFor(const Formula& count, const Formula& threads = blockThreads);
 
 void fillSeeds(void* data, std::int64_t first, std::int64_t last);
 

@@ -16,23 +16,23 @@ Settings resolve(const Settings& settings, const Device& device)
     return settings.withAutomatic("blocks", waves * atOnce / blockThreads);
 }
 
-Plan plan(const Settings& settings)
+HostCode write(const Settings& settings)
 {
-    PlanBuilder plan;
-    plan.options().lastStreamUrgent = settings.is("priority", "last-high");
+    CodeBuilder code;
     if (!settings.is("connections", "default"))
-        plan.options().connections = settings.choice("connections");
-    const Expr streams = plan.streams(settings.number("streams"));
-    const Expr blocks = plan.constant("blocks", settings.number("blocks"));
-    const Expr kernels = plan.constant("kernels", settings.number("kernels"));
-    const Expr steps = plan.constant("steps", settings.number("work"));
+        code.queues(std::stoi(settings.choice("connections")));
+    const Formula streams = code.streams(settings.number("streams"), StreamKind::Blocking,
+                                         settings.is("priority", "last-high"));
+    const Formula blocks = code.constant("blocks", settings.number("blocks"));
+    const Formula kernels = code.constant("kernels", settings.number("kernels"));
+    const Formula steps = code.constant("steps", settings.number("work"));
     const std::int64_t all = settings.number("streams") * settings.number("blocks") * blockThreads;
-    const Pointer data = plan.buffer({"data", wordType, Location::Device, all, nullptr, true});
+    const Pointer data = code.buffer({"data", wordType, Location::Device, all, nullptr, true});
 
-    plan.loop("s", streams, [&](const Expr& s) {
-        const Expr first = plan.let("first", s * blocks * blockThreads);
-        plan.loop("k", kernels, [&](const Expr& k) {
-            plan.launch({"advance",
+    code.loop("s", streams, [&](const Formula& s) {
+        const Formula first = code.let("first", s * blocks * blockThreads);
+        code.loop("k", kernels, [&](const Formula& k) {
+            code.launch({"advance",
                          blocks,
                          blockThreads,
                          s,
@@ -43,8 +43,7 @@ Plan plan(const Settings& settings)
                          {{data + first, blocks * blockThreads, true}}});
         });
     });
-    plan.syncDevice();
-    return std::move(plan).finish();
+    return std::move(code).finish();
 }
 
 Settings plainly(const Settings& settings)
@@ -98,7 +97,7 @@ Workload concurrentKernelsWorkload()
                             {"16", "16 queues"},
                             {"32", "32 queues"}})},
         .resolve = resolve,
-        .plan = plan,
+        .code = write,
         .baseline = {"1 stream", plainly, true},
         .check =
             [](const Settings& settings, const Results& results) {

@@ -7,32 +7,31 @@
 namespace core {
 namespace {
 
-Plan plan(const Settings& settings)
+HostCode write(const Settings& settings)
 {
-    PlanBuilder plan;
-    const Expr each = plan.constant("each", elementsOf(settings));
-    const Expr pairs = plan.constant("pairs", settings.number("count"));
-    const Expr streams = plan.streams(settings.number("streams"));
+    CodeBuilder code;
+    const Formula each = code.constant("each", elementsOf(settings));
+    const Formula pairs = code.constant("pairs", settings.number("count"));
+    const Formula streams = code.streams(settings.number("streams"));
     const std::int64_t all = elementsOf(settings) * settings.number("count");
     const auto route = [&](const std::string& name, bool upload) {
         const Pointer source =
-            plan.buffer({"from" + name, wordType,
+            code.buffer({"from" + name, wordType,
                          upload ? inputLocation(settings) : Location::Device, all, fillSeeds});
         return CopyEnds{
-            plan.buffer({"to" + name, wordType,
+            code.buffer({"to" + name, wordType,
                          upload ? Location::Device : outputLocation(settings), all, nullptr, true}),
             source};
     };
     const CopyEnds first = route("A", !settings.is("direction", "downloads"));
     const CopyEnds second = route("B", settings.is("direction", "uploads"));
 
-    plan.loop("i", pairs, [&](const Expr& i) {
-        plan.copyAsync(first.target + i * each, first.source + i * each, each, i * 2 % streams);
-        plan.copyAsync(second.target + i * each, second.source + i * each, each,
+    code.loop("i", pairs, [&](const Formula& i) {
+        code.copyAsync(first.target + i * each, first.source + i * each, each, i * 2 % streams);
+        code.copyAsync(second.target + i * each, second.source + i * each, each,
                        (i * 2 + 1) % streams);
     });
-    plan.syncDevice();
-    return std::move(plan).finish();
+    return std::move(code).finish();
 }
 
 Verdict check(const Settings&, const Results& results)
@@ -75,7 +74,7 @@ Workload copiesWorkload()
                         .maximum = 10'000,
                         .unit = "pair"},
                        memoryParameter(true)},
-        .plan = plan,
+        .code = write,
         .check = check,
         .measure = measure,
         .remedies = {{Cause::PageableMemory, "memory", "pinned"},

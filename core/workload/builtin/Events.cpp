@@ -15,46 +15,45 @@ std::int64_t stepsFor(const Settings& settings)
     return std::clamp<std::int64_t>(8'000'000'000 / elementsOf(settings), 500, 200'000);
 }
 
-Plan plan(const Settings& settings)
+HostCode write(const Settings& settings)
 {
-    PlanBuilder plan;
+    CodeBuilder code;
     const std::int64_t elements = elementsOf(settings);
-    const Expr n = plan.constant("n", elements);
-    const Expr streams = plan.streams(settings.number("streams"));
-    const Expr steps = plan.constant("steps", stepsFor(settings));
-    const Pointer in = plan.buffer({"in", wordType, Location::Pinned, elements, fillSeeds});
-    const Pointer out = plan.buffer({"out", wordType, Location::Pinned, elements, nullptr, true});
-    const Pointer data = plan.buffer({"data", wordType, Location::Device, elements});
-    const Expr first = 0;
-    const auto byEvent = [&](Api api, const Expr& stream, const Expr& event) {
-        if (settings.is("wait", "event"))
-            plan.call({.api = api, .stream = stream, .handle = event});
-    };
+    const Formula n = code.constant("n", elements);
+    const Formula streams = code.streams(settings.number("streams"));
+    const Formula steps = code.constant("steps", stepsFor(settings));
+    const Pointer in = code.buffer({"in", wordType, Location::Pinned, elements, fillSeeds});
+    const Pointer out = code.buffer({"out", wordType, Location::Pinned, elements, nullptr, true});
+    const Pointer data = code.buffer({"data", wordType, Location::Device, elements});
+    const Formula first = 0;
+    const bool byEvents = settings.is("wait", "event");
     const auto bySync = [&] {
         if (settings.is("wait", "device-sync"))
-            plan.syncDevice();
+            code.sync();
     };
 
-    plan.copyAsync(data, in, n, first);
-    byEvent(Api::RecordEvent, first, 0);
+    code.copyAsync(data, in, n, first);
+    if (byEvents)
+        code.record(0, first);
     bySync();
-    issueChunks(plan, {n, streams, streams}, {[&](const Chunk& chunk) {
-                    byEvent(Api::WaitEvent, chunk.stream, 0);
-                    plan.launch({"transform",
+    issueChunks(code, {n, streams, streams}, {[&](const Chunk& chunk) {
+                    if (byEvents)
+                        code.wait(chunk.stream, 0);
+                    code.launch({"transform",
                                  blocksFor(chunk.count),
                                  blockThreads,
                                  chunk.stream,
                                  {data + chunk.first},
                                  {chunk.count, steps},
                                  {chunk.count, steps}});
-                    byEvent(Api::RecordEvent, chunk.stream, chunk.stream + 1);
+                    if (byEvents)
+                        code.record(chunk.stream + 1, chunk.stream);
                 }});
-    if (settings.is("wait", "event"))
-        plan.loop("c", streams, [&](const Expr& c) { byEvent(Api::WaitEvent, first, c + 1); });
+    if (byEvents)
+        code.loop("c", streams, [&](const Formula& c) { code.wait(first, c + 1); });
     bySync();
-    plan.copyAsync(out, data, n, first);
-    plan.syncDevice();
-    return std::move(plan).finish();
+    code.copyAsync(out, data, n, first);
+    return std::move(code).finish();
 }
 
 } // namespace
@@ -75,7 +74,7 @@ Workload eventsWorkload()
                        streamsParameter(4, "The first stream copies all the data, and each "
                                            "computes a part. One stream has nothing to wait for."),
                        sizeParameter("Data", 32 * MiB, "The total that goes to the GPU and back.")},
-        .plan = plan,
+        .code = write,
         .check = [](const Settings& settings,
                     const Results& results) { return checkMixed(results, stepsFor(settings)); },
         .remedies = {{Cause::HostSync, "wait", "event"}},

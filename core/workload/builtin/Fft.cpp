@@ -26,51 +26,41 @@ void fillSignal(void* data, std::int64_t first, std::int64_t last)
         static_cast<Sample*>(data)[i] = signal(i);
 }
 
-Plan plan(const Settings& settings)
+HostCode write(const Settings& settings)
 {
-    PlanBuilder plan;
+    CodeBuilder code;
     const std::int64_t samples = settings.number("batch") * settings.number("length");
-    const Expr batch = plan.constant("batch", settings.number("batch"));
-    const Expr length = plan.constant("length", settings.number("length"));
-    const Expr streams = plan.streams(settings.number("streams"));
-    const Pointer in = plan.buffer({"in", sampleType, Location::Pinned, samples, fillSignal});
-    const Pointer out = plan.buffer({"out", sampleType, Location::Pinned, samples, nullptr, true});
-    const Pointer data = plan.buffer({"data", sampleType, Location::Device, samples});
-    // A length with a large prime factor is padded, and needs the most room.
-    plan.options().workAreas = samples * sampleType.bytes * 8;
+    const Formula batch = code.constant("batch", settings.number("batch"));
+    const Formula length = code.constant("length", settings.number("length"));
+    const Formula streams = code.streams(settings.number("streams"));
+    const Pointer in = code.buffer({"in", sampleType, Location::Pinned, samples, fillSignal});
+    const Pointer out = code.buffer({"out", sampleType, Location::Pinned, samples, nullptr, true});
+    const Pointer data = code.buffer({"data", sampleType, Location::Device, samples});
 
     const auto streamOf = [&](const Chunk& chunk) {
         return settings.is("mistake", "default-stream") ? StreamRef() : StreamRef(chunk.stream);
     };
-    issueChunks(plan, {batch, streams, streams}, {[&](const Chunk& chunk) {
-                    plan.call({.api = Api::PlanFft,
-                               .stream = streamOf(chunk),
-                               .handle = chunk.stream,
-                               .numbers = {length, chunk.count}});
+    issueChunks(code, {batch, streams, streams}, {[&](const Chunk& chunk) {
+                    code.planFft(chunk.stream, length, chunk.count, streamOf(chunk));
                 }});
-    plan.endSetup();
 
     const auto copy = [&](const Pointer& target, const Pointer& source) -> Stage {
         return [&, target, source](const Chunk& chunk) {
-            plan.copyAsync(target + chunk.first * length, source + chunk.first * length,
+            code.copyAsync(target + chunk.first * length, source + chunk.first * length,
                            chunk.count * length, streamOf(chunk));
         };
     };
     const Stage transform = [&](const Chunk& chunk) {
-        plan.call({.api = Api::RunFft,
-                   .stream = streamOf(chunk),
-                   .pointers = {data + chunk.first * length},
-                   .count = chunk.count * length,
-                   .handle = chunk.stream});
+        code.fft(chunk.stream, data + chunk.first * length, chunk.count * length, streamOf(chunk));
     };
     Chunking chunking{batch, streams, streams, settings.is("order", "breadth")};
     if (settings.is("mistake", "sync"))
-        chunking.afterEachTurn = [&](const Chunk& chunk) {
-            plan.call({.api = Api::SyncStream, .stream = chunk.stream});
-        };
-    issueChunks(plan, chunking, {copy(data, in), transform, copy(out, data)});
-    plan.syncDevice();
-    return std::move(plan).finish();
+        chunking.afterEachTurn = [&](const Chunk& chunk) { code.sync(chunk.stream); };
+    issueChunks(code, chunking, {copy(data, in), transform, copy(out, data)});
+    HostCode written = std::move(code).finish();
+    // A length with a large prime factor is padded, and needs the most room.
+    written.workAreas = samples * sampleType.bytes * 8;
+    return written;
 }
 
 /// Each sampled output is summed from the transform's definition.
@@ -137,7 +127,7 @@ Workload fftWorkload()
                                        {{"default-stream", "All on the default stream"},
                                         {"sync", "A sync in the loop"},
                                         {"none", "None"}})},
-        .plan = plan,
+        .code = write,
         .baseline = {"1 stream",
                      [](const Settings& settings) {
                          return onOneStream(settings).with("mistake", "none");

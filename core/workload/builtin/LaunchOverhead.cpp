@@ -7,24 +7,25 @@
 namespace core {
 namespace {
 
-Plan plan(const Settings& settings)
+HostCode write(const Settings& settings)
 {
-    PlanBuilder plan;
-    plan.streams(1);
-    const Expr stream = 0;
-    const Expr launches = plan.constant("launches", settings.number("launches"));
-    const Expr steps = plan.constant("steps", settings.number("work"));
+    CodeBuilder code;
+    code.streams(1);
+    const Formula stream = 0;
+    const Formula launches = code.constant("launches", settings.number("launches"));
+    const Formula steps = code.constant("steps", settings.number("work"));
     const Pointer data =
-        plan.buffer({"data", wordType, Location::Device, blockThreads, nullptr, true});
+        code.buffer({"data", wordType, Location::Device, blockThreads, nullptr, true});
 
     // Entering and leaving the unrolled loop of `mix` takes as long as a few more steps.
-    const Expr turnSteps = steps + std::min<std::int64_t>(settings.number("work"), 7);
+    const Formula turnSteps = steps + std::min<std::int64_t>(settings.number("work"), 7);
     // The other arguments take 32 bytes.
     const auto [kernel, padding] = settings.is("arguments", "4KiB") ? std::pair("tick<4064>", 4064)
                                    : settings.is("arguments", "1KiB") ? std::pair("tick<992>", 992)
                                                                       : std::pair("tick<32>", 32);
-    const auto launch = [&, name = kernel, bytes = padding](const Expr& first, const Expr& turns) {
-        plan.launch({name,
+    const auto launch = [&, name = kernel, bytes = padding](const Formula& first,
+                                                            const Formula& turns) {
+        code.launch({name,
                      1,
                      blockThreads,
                      stream,
@@ -34,24 +35,22 @@ Plan plan(const Settings& settings)
                      bytes});
     };
     const auto launchEach = [&] {
-        plan.loop("i", launches, [&](const Expr& i) {
+        code.loop("i", launches, [&](const Formula& i) {
             launch(i, 1);
             if (settings.is("method", "sync-each"))
-                plan.call({.api = Api::SyncStream, .stream = stream});
+                code.sync(stream);
         });
     };
 
     if (settings.is("method", "kernel-loop")) {
         launch(0, launches);
     } else if (settings.is("method", "graph")) {
-        plan.capture(0, stream, launchEach);
-        plan.endSetup();
-        plan.call({.api = Api::LaunchGraph, .stream = stream});
+        code.capture(0, stream, launchEach);
+        code.launchGraph(0, stream);
     } else {
         launchEach();
     }
-    plan.syncDevice();
-    return std::move(plan).finish();
+    return std::move(code).finish();
 }
 
 Verdict check(const Settings& settings, const Results& results)
@@ -93,7 +92,7 @@ Workload launchOverheadWorkload()
                              "Every launch copies its arguments to the GPU. 4 KiB is the most that "
                              "all GPUs take.",
                              {{"64B", "64 bytes"}, {"1KiB", "1 KiB"}, {"4KiB", "4 KiB"}})},
-        .plan = plan,
+        .code = write,
         .baseline = {"one kernel",
                      [](const Settings& settings) {
                          return settings.with("method", "kernel-loop");

@@ -21,24 +21,24 @@ void refuseConflicts(const Settings& settings)
     }
 }
 
-Plan plan(const Settings& settings)
+HostCode write(const Settings& settings)
 {
-    PlanBuilder plan;
+    CodeBuilder code;
     const std::int64_t elements = elementsOf(settings);
-    const Expr n = plan.constant("n", elements);
-    const Expr streams = plan.streams(settings.number("streams"));
-    const Expr width = plan.constant("width", rowLength);
+    const Formula n = code.constant("n", elements);
+    const Formula streams = code.streams(settings.number("streams"));
+    const Formula width = code.constant("width", rowLength);
     const Pointer a =
-        plan.buffer({"a", floatType, inputLocation(settings), elements, fillFractions<0>});
+        code.buffer({"a", floatType, inputLocation(settings), elements, fillFractions<0>});
     const Pointer b =
-        plan.buffer({"b", floatType, inputLocation(settings), elements, fillFractions<1>});
+        code.buffer({"b", floatType, inputLocation(settings), elements, fillFractions<1>});
     const Pointer sum =
-        plan.buffer({"sum", floatType, outputLocation(settings), elements, nullptr, true});
+        code.buffer({"sum", floatType, outputLocation(settings), elements, nullptr, true});
 
     const bool copyIn = !settings.is("transfer", "zero-copy");
     const bool copyOut = settings.is("transfer", "copies");
     const auto onGpu = [&](const char* name) {
-        return plan.buffer({name, floatType, Location::Device, elements});
+        return code.buffer({name, floatType, Location::Device, elements});
     };
     const Pointer fromA = copyIn ? onGpu("gpuA") : a;
     const Pointer fromB = copyIn ? onGpu("gpuB") : b;
@@ -47,11 +47,11 @@ Plan plan(const Settings& settings)
 
     std::vector<Stage> stages;
     if (copyIn)
-        stages.push_back(copyStage(plan, {{fromA, a}, {fromB, b}}));
+        stages.push_back(copyStage(code, {{fromA, a}, {fromB, b}}));
     stages.emplace_back([&](const Chunk& chunk) {
         const std::vector pointers{to + chunk.first, fromA + chunk.first, fromB + chunk.first};
         if (settings.is("access", "strided")) {
-            plan.launch({"addRowPerThread",
+            code.launch({"addRowPerThread",
                          blocksFor(chunk.count, width * blockThreads),
                          blockThreads,
                          chunk.stream,
@@ -59,7 +59,7 @@ Plan plan(const Settings& settings)
                          {chunk.count, width},
                          {chunk.count, 0, width, chunk.count * linkBytes * stridedWaste}});
         } else {
-            plan.launch({"addGridStride",
+            code.launch({"addGridStride",
                          gridBlocks,
                          blockThreads,
                          chunk.stream,
@@ -70,10 +70,9 @@ Plan plan(const Settings& settings)
         }
     });
     if (copyOut)
-        stages.push_back(copyStage(plan, {{sum, to}}));
-    issueChunks(plan, {n, streams, streams}, stages);
-    plan.syncDevice();
-    return std::move(plan).finish();
+        stages.push_back(copyStage(code, {{sum, to}}));
+    issueChunks(code, {n, streams, streams}, stages);
+    return std::move(code).finish();
 }
 
 Verdict check(const Settings&, const Results& results)
@@ -110,7 +109,7 @@ Workload matrixAddWorkload()
                   {"coalesced", "Coalesced: grid-stride"}}),
              memoryParameter(true)},
         .refuseConflicts = refuseConflicts,
-        .plan = plan,
+        .code = write,
         .baseline = {"plain copies",
                      [](const Settings& settings) {
                          return onOneStream(settings).with("transfer", "copies");

@@ -30,50 +30,49 @@ Settings resolve(const Settings& settings, const Device& device)
 }
 
 /// Adds the mistakes that are an extra call in every turn of the loop.
-void addMistake(PlanBuilder& plan, const Settings& settings, Chunking& chunking)
+void addMistake(CodeBuilder& code, const Settings& settings, Chunking& chunking)
 {
     if (settings.is("mistake", "device-sync")) {
-        chunking.afterEachTurn = [&](const Chunk&) { plan.syncDevice(); };
+        chunking.afterEachTurn = [&](const Chunk&) { code.sync(); };
     } else if (settings.is("mistake", "malloc-in-loop")) {
-        plan.options().workAreas =
-            settings.number("size") / settings.number("chunks") + wordType.bytes;
         chunking.beforeEachTurn = [&](const Chunk& chunk) {
-            plan.call({.api = Api::Allocate, .count = chunk.count * wordType.bytes});
+            code.allocate(chunk.count * wordType.bytes);
         };
-        chunking.afterEachTurn = [&](const Chunk&) { plan.call({.api = Api::Free}); };
+        chunking.afterEachTurn = [&](const Chunk&) { code.free(); };
     } else if (settings.is("mistake", "memset")) {
         const Pointer counters =
-            plan.buffer({"counters", wordType, Location::Device, blockThreads});
-        chunking.beforeEachTurn = [&plan, counters](const Chunk&) {
-            plan.call({.api = Api::Memset, .pointers = {counters}, .count = blockThreads});
+            code.buffer({"counters", wordType, Location::Device, blockThreads});
+        chunking.beforeEachTurn = [&code, counters](const Chunk&) {
+            code.memset(counters, blockThreads);
         };
     }
 }
 
-Plan plan(const Settings& settings)
+HostCode write(const Settings& settings)
 {
-    PlanBuilder plan;
-    plan.options().nonBlockingStreams = settings.is("stream-kind", "non-blocking");
-    plan.options().coldKernel = settings.is("mistake", "cold-start");
+    CodeBuilder code;
     const std::int64_t elements = elementsOf(settings);
-    const Expr n = plan.constant("n", elements);
-    const Expr streams = plan.streams(settings.number("streams"));
-    const Expr chunks = plan.constant("chunks", settings.number("chunks"));
-    const Expr steps = plan.constant("steps", settings.number("work"));
-    const Pointer in = plan.buffer({"in", wordType, inputLocation(settings), elements, fillSeeds});
+    const Formula n = code.constant("n", elements);
+    const Formula streams =
+        code.streams(settings.number("streams"), settings.is("stream-kind", "non-blocking")
+                                                     ? StreamKind::NonBlocking
+                                                     : StreamKind::Blocking);
+    const Formula chunks = code.constant("chunks", settings.number("chunks"));
+    const Formula steps = code.constant("steps", settings.number("work"));
+    const Pointer in = code.buffer({"in", wordType, inputLocation(settings), elements, fillSeeds});
     const Pointer out =
-        plan.buffer({"out", wordType, outputLocation(settings), elements, nullptr, true});
-    const Pointer data = plan.buffer({"data", wordType, Location::Device, elements});
+        code.buffer({"out", wordType, outputLocation(settings), elements, nullptr, true});
+    const Pointer data = code.buffer({"data", wordType, Location::Device, elements});
 
-    Stage upload = copyStage(plan, {{data, in}});
+    Stage upload = copyStage(code, {{data, in}});
     if (settings.is("mistake", "blocking-copy"))
         upload = [&](const Chunk& chunk) {
-            plan.copy(data + chunk.first, in + chunk.first, chunk.count);
+            code.copy(data + chunk.first, in + chunk.first, chunk.count);
         };
     const Stage compute = [&](const Chunk& chunk) {
         const StreamRef stream =
             settings.is("mistake", "default-stream") ? StreamRef() : StreamRef(chunk.stream);
-        plan.launch({"transform",
+        code.launch({"transform",
                      blocksFor(chunk.count),
                      blockThreads,
                      stream,
@@ -82,10 +81,11 @@ Plan plan(const Settings& settings)
                      {chunk.count, steps}});
     };
     Chunking chunking{n, chunks, streams, settings.is("order", "breadth")};
-    addMistake(plan, settings, chunking);
-    issueChunks(plan, chunking, {upload, compute, copyStage(plan, {{out, data}})});
-    plan.syncDevice();
-    return std::move(plan).finish();
+    addMistake(code, settings, chunking);
+    issueChunks(code, chunking, {upload, compute, copyStage(code, {{out, data}})});
+    HostCode written = std::move(code).finish();
+    written.coldKernel = settings.is("mistake", "cold-start");
+    return written;
 }
 
 Parameter mistakeParameter()
@@ -164,7 +164,7 @@ Workload pipelineWorkload()
                  "streams do not, so a kernel left on the default stream then races its copies.",
                  {{"blocking", "Blocking"}, {"non-blocking", "Non-blocking"}})},
         .resolve = resolve,
-        .plan = plan,
+        .code = write,
         .baseline = {"1 stream",
                      [](const Settings& settings) {
                          return onOneStream(settings).with("mistake", "none");

@@ -51,20 +51,20 @@ void fillSources(void* data, std::int64_t first, std::int64_t last)
 struct Array {
     Pointer gpu;
     Pointer host;
-    Expr count;
+    Formula count;
 
-    Array operator+(const Expr& offset) const { return {gpu + offset, host + offset, count}; }
+    Array operator+(const Formula& offset) const { return {gpu + offset, host + offset, count}; }
 };
 
 class SolveWriter {
 public:
-    SolveWriter(PlanBuilder& plan, const Settings& settings)
-        : m_plan(plan),
+    SolveWriter(CodeBuilder& code, const Settings& settings)
+        : m_code(code),
           m_copiesAround(settings.is("method", "copy-each")),
-          m_n(plan.constant("n", Lattice(settings).sites())),
-          m_side(plan.constant("side", Lattice(settings).side)),
-          m_depth(plan.constant("depth", Lattice(settings).depth)),
-          m_blocks(plan.constant("blocks", Lattice(settings).sites() / blockThreads))
+          m_n(code.constant("n", Lattice(settings).sites())),
+          m_side(code.constant("side", Lattice(settings).side)),
+          m_depth(code.constant("depth", Lattice(settings).depth)),
+          m_blocks(code.constant("blocks", Lattice(settings).sites() / blockThreads))
     {
         const std::int64_t all = Lattice(settings).sites() * settings.number("streams");
         m_b = array({"b", complexType, Location::Pinned, all, fillSources}, "gpuB", m_n);
@@ -76,21 +76,21 @@ public:
                        m_blocks);
     }
 
-    void write(const Expr& s)
+    void write(const Formula& s)
     {
         m_stream = s;
-        const Expr at = m_plan.let("at", s * m_n);
+        const Formula at = m_code.let("at", s * m_n);
         const auto [b, x, r, p, q] = std::array{m_b + at, m_x + at, m_r + at, m_p + at, m_q + at};
         // Each solve has three sums: r·r of this turn and of the next, which swap places, and p·q.
-        const Expr sums = m_plan.let("sumsAt", s * 3 * m_blocks);
-        const Array pq = m_sums + m_plan.let("pq", sums + m_blocks * 2);
+        const Formula sums = m_code.let("sumsAt", s * 3 * m_blocks);
+        const Array pq = m_sums + m_code.let("pq", sums + m_blocks * 2);
         if (!m_copiesAround)
-            m_plan.copyAsync(b.gpu, b.host, m_n, s);
+            m_code.copyAsync(b.gpu, b.host, m_n, s);
         run("startSolve", {x, r, p}, {}, {b});
         run("dot", {m_sums + sums}, {}, {r, r});
-        m_plan.loop("k", iterationCount, [&](const Expr& k) {
-            const Array rr = m_sums + m_plan.let("rr", sums + k % 2 * m_blocks);
-            const Array next = m_sums + m_plan.let("next", sums + (k + 1) % 2 * m_blocks);
+        m_code.loop("k", iterationCount, [&](const Formula& k) {
+            const Array rr = m_sums + m_code.let("rr", sums + k % 2 * m_blocks);
+            const Array next = m_sums + m_code.let("next", sums + (k + 1) % 2 * m_blocks);
             run("applyMatrix", {q}, {}, {p}, {m_side, m_depth});
             run("dot", {pq}, {}, {p, q});
             run("descend", {}, {m_x + at, m_r + at}, {p, q, rr, pq});
@@ -98,22 +98,22 @@ public:
             run("newDirection", {}, {m_p + at}, {r, rr, next});
         });
         if (!m_copiesAround)
-            m_plan.copyAsync(x.host, x.gpu, m_n, s);
+            m_code.copyAsync(x.host, x.gpu, m_n, s);
     }
 
 private:
     using Arrays = std::vector<Array>;
 
-    Array array(const Buffer& onHost, const char* gpuName, const Expr& count)
+    Array array(const Buffer& onHost, const char* gpuName, const Formula& count)
     {
         const bool copied = m_copiesAround || onHost.fill != nullptr || onHost.isResult;
-        const Pointer host = copied ? m_plan.buffer(onHost) : Pointer();
-        return {m_plan.buffer({gpuName, onHost.type, Location::Device, onHost.count}), host, count};
+        const Pointer host = copied ? m_code.buffer(onHost) : Pointer();
+        return {m_code.buffer({gpuName, onHost.type, Location::Device, onHost.count}), host, count};
     }
 
     /// The kernel takes the arrays in the order given here.
     void run(std::string_view kernel, Arrays written, const Arrays& updated, const Arrays& read,
-             std::vector<Expr> numbers = {})
+             std::vector<Formula> numbers = {})
     {
         std::ranges::copy(updated, std::back_inserter(written));
         Arrays arguments = written;
@@ -125,12 +125,12 @@ private:
              m_copiesAround && i < arguments.size(); ++i) {
             // dot(r, r) needs r only once.
             if (kernel != "dot" || pointers[i].buffer != pointers[i - 1].buffer)
-                m_plan.copy(arguments[i].gpu, arguments[i].host, arguments[i].count);
+                m_code.copy(arguments[i].gpu, arguments[i].host, arguments[i].count);
         }
-        std::vector<Touch<Expr>> touches(arguments.size());
+        std::vector<Touch> touches(arguments.size());
         for (std::size_t i = 0; i < arguments.size(); ++i)
             touches[i] = {arguments[i].gpu, arguments[i].count, i < written.size()};
-        m_plan.launch({kernel,
+        m_code.launch({kernel,
                        m_blocks,
                        blockThreads,
                        m_stream,
@@ -140,32 +140,28 @@ private:
                        0,
                        std::move(touches)});
         for (std::size_t i = 0; m_copiesAround && i < written.size(); ++i)
-            m_plan.copy(written[i].host, written[i].gpu, written[i].count);
+            m_code.copy(written[i].host, written[i].gpu, written[i].count);
     }
 
-    PlanBuilder& m_plan;
+    CodeBuilder& m_code;
     bool m_copiesAround;
-    Expr m_n, m_side, m_depth, m_blocks, m_stream;
+    Formula m_n, m_side, m_depth, m_blocks, m_stream;
     Array m_b, m_x, m_r, m_p, m_q, m_sums;
 };
 
-Plan plan(const Settings& settings)
+HostCode write(const Settings& settings)
 {
-    PlanBuilder plan;
-    const Expr streams = plan.streams(settings.number("streams"));
-    SolveWriter solve(plan, settings);
+    CodeBuilder code;
+    const Formula streams = code.streams(settings.number("streams"));
+    SolveWriter solve(code, settings);
     if (settings.is("method", "graph")) {
-        plan.loop("s", streams,
-                  [&](const Expr& s) { plan.capture(s, s, [&] { solve.write(s); }); });
-        plan.endSetup();
-        plan.loop("s", streams, [&](const Expr& s) {
-            plan.call({.api = Api::LaunchGraph, .stream = s, .handle = s});
-        });
+        code.loop("s", streams,
+                  [&](const Formula& s) { code.capture(s, s, [&] { solve.write(s); }); });
+        code.loop("s", streams, [&](const Formula& s) { code.launchGraph(s, s); });
     } else {
-        plan.loop("s", streams, [&](const Expr& s) { solve.write(s); });
+        code.loop("s", streams, [&](const Formula& s) { solve.write(s); });
     }
-    plan.syncDevice();
-    return std::move(plan).finish();
+    return std::move(code).finish();
 }
 
 /// |b − A x| / |b| for the solve whose sources start at `first`.
@@ -270,7 +266,7 @@ Workload solverWorkload()
              streamsParameter(
                  1,
                  "Each stream runs a solve of its own. The baseline runs them all in one stream.")},
-        .plan = plan,
+        .code = write,
         .baseline = {"data on GPU",
                      [](const Settings& settings) { return settings.with("method", "resident"); },
                      true},

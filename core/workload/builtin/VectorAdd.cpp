@@ -18,27 +18,27 @@ Settings resolve(const Settings& settings, const Device&)
                                   std::min((elementsOf(settings) - 1) / perGrid + 1, mostBlocks));
 }
 
-Plan plan(const Settings& settings)
+HostCode write(const Settings& settings)
 {
-    PlanBuilder plan;
+    CodeBuilder code;
     const std::int64_t elements = elementsOf(settings);
-    const Expr n = plan.constant("n", elements);
-    const Expr streams = plan.streams(settings.number("streams"));
-    const Expr blocks = plan.constant("blocks", settings.number("grid"));
-    const Expr threads = plan.constant("threads", settings.number("block"));
-    const Expr repeats = plan.constant("repeats", settings.number("repeats"));
-    const Pointer a = plan.buffer({"a", floatType, Location::Pinned, elements, fillFractions<0>});
-    const Pointer b = plan.buffer({"b", floatType, Location::Pinned, elements, fillFractions<1>});
-    const Pointer sum = plan.buffer({"sum", floatType, Location::Pinned, elements, nullptr, true});
-    const Pointer gpuA = plan.buffer({"gpuA", floatType, Location::Device, elements});
-    const Pointer gpuB = plan.buffer({"gpuB", floatType, Location::Device, elements});
-    const Pointer gpuSum = plan.buffer({"gpuSum", floatType, Location::Device, elements});
+    const Formula n = code.constant("n", elements);
+    const Formula streams = code.streams(settings.number("streams"));
+    const Formula blocks = code.constant("blocks", settings.number("grid"));
+    const Formula threads = code.constant("threads", settings.number("block"));
+    const Formula repeats = code.constant("repeats", settings.number("repeats"));
+    const Pointer a = code.buffer({"a", floatType, Location::Pinned, elements, fillFractions<0>});
+    const Pointer b = code.buffer({"b", floatType, Location::Pinned, elements, fillFractions<1>});
+    const Pointer sum = code.buffer({"sum", floatType, Location::Pinned, elements, nullptr, true});
+    const Pointer gpuA = code.buffer({"gpuA", floatType, Location::Device, elements});
+    const Pointer gpuB = code.buffer({"gpuB", floatType, Location::Device, elements});
+    const Pointer gpuSum = code.buffer({"gpuSum", floatType, Location::Device, elements});
 
     const Stage add = [&](const Chunk& chunk) {
         // An addition takes about a third as long as a step of `mix`.
-        const BasicWork<Expr> work{chunk.count, repeats / 3,
-                                   blocksFor(chunk.count, blocks * threads)};
-        plan.launch({"addRepeatedly",
+        const KernelWork<Formula> work{chunk.count, repeats / 3,
+                                       blocksFor(chunk.count, blocks * threads)};
+        code.launch({"addRepeatedly",
                      blocks,
                      threads,
                      chunk.stream,
@@ -46,10 +46,9 @@ Plan plan(const Settings& settings)
                      {chunk.count, repeats},
                      work});
     };
-    issueChunks(plan, {n, streams, streams, settings.is("order", "breadth")},
-                {copyStage(plan, {{gpuA, a}, {gpuB, b}}), add, copyStage(plan, {{sum, gpuSum}})});
-    plan.syncDevice();
-    return std::move(plan).finish();
+    issueChunks(code, {n, streams, streams, settings.is("order", "breadth")},
+                {copyStage(code, {{gpuA, a}, {gpuB, b}}), add, copyStage(code, {{sum, gpuSum}})});
+    return std::move(code).finish();
 }
 
 Verdict check(const Settings& settings, const Results& results)
@@ -99,7 +98,7 @@ Workload vectorAddWorkload()
               .automaticMeaning = "cover the data"},
              orderParameter()},
         .resolve = resolve,
-        .plan = plan,
+        .code = write,
         .check = check,
         .measure = [](const Settings&,
                       const Timing& timing) { return std::vector{kernelsAtOnce(timing)}; },

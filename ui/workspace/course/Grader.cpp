@@ -1,7 +1,7 @@
 #include "ui/workspace/course/Grader.h"
 
 #include "core/workload/Prediction.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 #include "ui/ScenarioFiles.h"
 
 #include <QFileInfo>

@@ -1,5 +1,5 @@
 #include "ui/workspace/course/LessonPlayer.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 
 namespace ui {
 

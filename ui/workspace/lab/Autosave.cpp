@@ -1,6 +1,6 @@
 #include "ui/workspace/lab/Autosave.h"
 
-#include "core/scenario/Syntax.h"
+#include "core/scenario/Parser.h"
 #include "ui/Saving.h"
 #include "ui/ScenarioFiles.h"
 

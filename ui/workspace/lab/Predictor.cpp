@@ -109,7 +109,7 @@ void Predictor::start(Job& job, RunKind kind)
                 emit predicted({kind, chart, used});
                 followAgain();
             };
-        } catch (const core::scenario::TextError& error) {
+        } catch (const core::TextError& error) {
             return [=, this, remark = error.remark()] {
                 emit refused(workload->scenario, remark);
                 followAgain();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/scenario/Syntax.h"
+#include "core/scenario/Parser.h"
 #include "ui/workspace/lab/Lab.h"
 #include "ui/workspace/runs/Run.h"
 
@@ -42,7 +42,7 @@ signals:
     void predicted(const ui::Run& run);
     void failed(const QString& message);
     /// The scenario with this text has a fault that shows only once it is unrolled.
-    void refused(const std::string& text, const core::scenario::Remark& remark);
+    void refused(const std::string& text, const core::Remark& remark);
     /// The profile is another because the experiment is. That calls for no prediction.
     void standInChanged();
 

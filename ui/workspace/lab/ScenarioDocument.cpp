@@ -1,7 +1,7 @@
 #include "ui/workspace/lab/ScenarioDocument.h"
 
 #include "core/scenario/Assist.h"
-#include "core/workload/ScenarioRun.h"
+#include "core/workload/ScenarioWorkload.h"
 #include "ui/Text.h"
 
 namespace ui {
@@ -83,7 +83,7 @@ void ScenarioDocument::follow(Then then, const QString& note)
             m_experiment.choose(workload);
         else
             m_experiment.restore(workload, {});
-    } catch (const core::scenario::TextError& error) {
+    } catch (const core::TextError& error) {
         m_problem = error.remark();
         if (!isOpen())
             m_experiment.restore(core::scenarioWorkload({}, m_title.toStdString()), {});
@@ -124,7 +124,7 @@ void ScenarioDocument::rewrite(Rewrite change)
         });
 }
 
-void ScenarioDocument::report(const std::string& text, const core::scenario::Remark& remark)
+void ScenarioDocument::report(const std::string& text, const core::Remark& remark)
 {
     if (text != m_text)
         return;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/scenario/Syntax.h"
+#include "core/scenario/Parser.h"
 #include "ui/workspace/lab/Autosave.h"
 #include "ui/workspace/lab/Experiment.h"
 
@@ -25,7 +25,7 @@ public:
     const QString& path() const { return m_path; }
     /// It differs from its file, or from what it started as.
     bool isModified() const { return m_text != m_original; }
-    const std::optional<core::scenario::Remark>& problem() const { return m_problem; }
+    const std::optional<core::Remark>& problem() const { return m_problem; }
     /// Why the last gesture changed nothing.
     const QString& refusal() const { return m_refusal; }
     /// What became of unsaved text, until the next change.
@@ -48,7 +48,7 @@ public:
     void setParam(const std::string& key, const core::Value& value);
     void rewrite(Rewrite change);
     /// Ignored unless it is of the text as it is now.
-    void report(const std::string& text, const core::scenario::Remark& remark);
+    void report(const std::string& text, const core::Remark& remark);
     void markSaved(const std::string& text, const QString& path);
 
 signals:
@@ -71,7 +71,7 @@ private:
     std::string m_original;
     QString m_title;
     QString m_path;
-    std::optional<core::scenario::Remark> m_problem;
+    std::optional<core::Remark> m_problem;
     QString m_refusal;
     QString m_note;
     std::string m_slidParam; ///< if the last change was that one's slider
