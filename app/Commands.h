@@ -31,6 +31,7 @@ struct Arguments {
     std::vector<std::string> edits;
     bool savedEdits = false;
     bool bestPlan = false;
+    bool assumesIndependence = false;
     bool worth = false;
     bool calibrate = false;
     bool strict = false;

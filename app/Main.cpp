@@ -257,6 +257,10 @@ private:
                          "Start from the edits that the window saved with the trace");
         whatIf->add_flag("--best-plan", m_arguments.bestPlan,
                          "Add the shortest list of edits within 5% of the best found");
+        whatIf
+            ->add_flag("--assume-independent", m_arguments.assumesIndependence,
+                       "Let the best plan use edits whose safety the buffers do not settle")
+            ->needs("--best-plan");
         whatIf->add_flag("--worth", m_arguments.worth,
                          "Rank kernels, copies and the host's work by what halving each gains");
         addOutput(whatIf, "Save the simulated trace");

@@ -72,12 +72,13 @@ ExitCode whatIf(const Arguments& arguments)
     }
     const core::Progress progress = stagesOnStandardError();
     if (arguments.bestPlan) {
-        const std::vector<core::Change> plan = bestPlan(study, changes, progress, scope);
-        if (plan.empty())
-            fmt::print(stderr, "streamscope: {}\n", core::noBetterPlan);
+        const auto [plan, remark] =
+            bestPlan(study, changes, progress, {scope, arguments.assumesIndependence});
+        if (!remark.empty())
+            fmt::print(stderr, "streamscope: {}\n", remark);
         changes.insert(changes.end(), plan.begin(), plan.end());
     }
-    const core::WhatIf result = whatIfRun(study, changes, progress);
+    const core::WhatIf result = whatIf(study, changes, progress);
     const std::shared_ptr<const core::Trace>& trace = result.trace;
     core::Report report = reportOn(result, scope, focus ? focus->phase : core::none);
     if (arguments.worth)

@@ -1,47 +1,45 @@
 #include "core/diagnosis/Assessment.h"
 
 #include "core/base/Parallel.h"
-#include "core/diagnosis/DetectorTable.h"
-#include "core/diagnosis/Wording.h"
+#include "core/engine/RaceWords.h"
 #include "core/engine/Simulator.h"
+#include "core/trace/Activity.h"
 
 #include <fmt/format.h>
-
-#include <cmath>
-#include <set>
 
 namespace core {
 namespace {
 
-/// Of the span. A smaller difference between two runs is lost in their noise.
-constexpr double leastGainOfSetting = 0.03;
-
-/// Each simulation is a pass over the whole trace, so signs under 1% of the span get none. A fence
-/// or a late launch, though, costs far more than its own time.
+/// Each simulation is a pass over the whole trace, so signs under 1% of the span get none.
 bool isWorthSimulating(const Suspect& suspect, Nanos span)
 {
-    return suspect.cause == Cause::DefaultStream || suspect.cause == Cause::LaunchBound ||
+    return descriptorOf(suspect.cause).isAmplified ||
            suspect.evidence.total * 100 >= static_cast<double>(span);
 }
 
 } // namespace
 
 Assessment::Assessment(const Schedule& schedule, const Lifted& lifted, const Part& part,
-                       const Progress& progress)
-    : m_subject(schedule, lifted, part), m_progress(progress)
+                       Indices faultCalls, const Progress& progress)
+    : m_subject(schedule, lifted, part),
+      m_progress(progress),
+      m_suspects(findFaults(schedule.trace, faultCalls)),
+      m_outside(gpuSpan(schedule.trace).length() - part.span.length())
 {
-    for (const auto& [detect, hiding] : detectors::all) {
+    for (const Suspect& fault : m_suspects)
+        m_curedByWaits = m_curedByWaits.with(fault.cause, fault.isCuredByWaits);
+    for (const Cause cause : allCauses()) {
         progress.throwIfCancelled();
-        std::optional<Suspect> suspect = detect(m_subject);
+        const Descriptor& descriptor = descriptorOf(cause);
+        std::optional<Suspect> suspect =
+            descriptor.detect != nullptr ? descriptor.detect(m_subject) : std::nullopt;
         if (!suspect)
             continue;
         m_subject.claim(*suspect);
-        // `singleStream` names the default stream if all the work is there. It has then seen more
-        // than `defaultStream` has.
+        // A detector may name an earlier cause. It has then seen more than that one's own has.
         std::erase_if(m_suspects, [&](const Suspect& one) { return one.cause == suspect->cause; });
-        m_canHide =
-            m_canHide.with(suspect->cause, hiding == detectors::Hiding::Possible &&
-                                               isWorthSimulating(*suspect, part.span.length()));
+        m_canHide = m_canHide.with(
+            suspect->cause, descriptor.canHide && isWorthSimulating(*suspect, part.span.length()));
         m_suspects.push_back(std::move(*suspect));
     }
 }
@@ -54,10 +52,11 @@ const Suspect* Assessment::suspectOf(Cause cause) const
 
 bool Assessment::canCure(Cause cause) const
 {
-    return suspectOf(cause) != nullptr && !suspectOf(cause)->cure.empty();
+    return m_curedByWaits.has(cause) ||
+           (suspectOf(cause) != nullptr && !suspectOf(cause)->cure.empty());
 }
 
-std::vector<Edit> Assessment::cures(Causes causes) const
+std::vector<Edit> Assessment::editsOf(Causes causes) const
 {
     std::vector<Edit> edits;
     for (const Suspect& suspect : m_suspects) {
@@ -67,46 +66,86 @@ std::vector<Edit> Assessment::cures(Causes causes) const
     return edits;
 }
 
-Nanos Assessment::spanWith(Causes causes)
+std::vector<Doubt> Assessment::doubtsOf(Causes causes) const
 {
-    const Lifted& lifted = m_subject.lifted;
-    const auto spanOf = [&](const Program& program) {
-        return rounded(simulateSpan(program, lifted.gpus, m_progress));
-    };
-    if (m_spans.contains(causes))
-        return m_spans[causes];
+    std::vector<Doubt> doubts;
+    for (const Cause cause : causes.list())
+        doubts.push_back(suspectOf(cause)->doubt);
+    return doubts;
+}
+
+Cured Assessment::cure(Causes causes, Program& program)
+{
+    const Program& original = m_subject.lifted.program;
+    if (!m_dataOrder)
+        m_dataOrder.emplace(original);
+    applyEdits(editsOf(causes), program);
+    Cured cured{checkDoubts(doubtsOf(causes), program), {}, m_dataOrder->harmIn(program)};
+    if (cured.harm.isReversal)
+        program = original;
+    if (m_dataOrder->hasRaces() || !cured.harm.conflicts.empty())
+        cured.waits = removeRaces(program);
+    cured.code = codeOfWaits(cured.waits, program);
+    if (cured.harm.conflicts.empty())
+        return cured;
+    const std::string reason =
+        fmt::format("The plain fix makes a race, since {} So this adds {}.",
+                    describeNeed(cured.harm.conflicts.front(), original), countWaits(cured.waits));
+    cured.check = cured.check.safety == Safety::Safe
+                      ? SafetyCheck{Safety::NeedsChange, reason}
+                      : SafetyCheck{Safety::Unknown, reason + ' ' + cured.check.reason};
+    return cured;
+}
+
+/// Of the part, if the Program is all of the trace's or only that part's.
+Nanos Assessment::spanOf(const Program& program) const
+{
+    return rounded(simulateSpan(program, m_subject.lifted.gpus, m_progress)) -
+           (m_slice ? 0 : m_outside);
+}
+
+const Assessment::Trial& Assessment::tryCuring(Causes causes)
+{
+    if (m_trials.contains(causes))
+        return m_trials[causes];
+    const Program& whole = m_subject.lifted.program;
+    if (!whole.accesses.empty()) {
+        const Cured cured = cure(causes, m_cured = whole);
+        return m_trials[causes] = {spanOf(m_cured), cured};
+    }
     if (!m_slice && m_subject.part.operations != indicesOf(m_subject.trace.operations))
-        m_slice.emplace(m_subject.trace, lifted.program, m_subject.part);
-    const Program& original = m_slice ? m_slice->program() : lifted.program;
+        m_slice.emplace(m_subject.trace, whole, m_subject.part);
+    const Program& original = m_slice ? m_slice->program() : whole;
     if (causes.empty())
-        return m_spans[causes] = spanOf(original);
+        return m_trials[causes] = {spanOf(original)};
     // The unedited Program needs no copy, so there is memory to simulate it meanwhile.
     std::future<Nanos> unedited;
-    if (!m_spans.contains({}))
-        unedited = std::async(policyFor(original.tasks.size()), spanOf, std::cref(original));
-    std::vector<Edit> edits = cures(causes);
+    if (!m_trials.contains({}))
+        unedited = std::async(policyFor(original.tasks.size()), [&] { return spanOf(original); });
+    std::vector<Edit> edits = editsOf(causes);
     for (Edit& edit : edits)
         edit = m_slice ? m_slice->renumbered(std::move(edit)) : std::move(edit);
-    m_cured = original;
-    applyEdits(edits, m_cured);
-    const Nanos span = m_spans[causes] = spanOf(m_cured);
+    applyEdits(edits, m_cured = original);
+    const Trial& trial =
+        m_trials[causes] = {spanOf(m_cured), {checkDoubts(doubtsOf(causes), m_cured)}};
     if (unedited.valid())
-        m_spans[{}] = unedited.get();
-    return span;
+        m_trials[{}] = {unedited.get()};
+    return trial;
 }
 
 /// A simulation is only ever compared with another, so that what both get wrong cancels.
 Nanos Assessment::gainOf(Cause cause, Causes alreadyCured)
 {
-    const Nanos after = spanWith(alreadyCured.with(cause));
-    return spanWith(alreadyCured) - after;
+    const Nanos after = tryCuring(alreadyCured.with(cause)).span;
+    return tryCuring(alreadyCured).span - after;
 }
 
 Causes Assessment::causesToCure(Cause cause)
 {
+    if (m_curedByWaits.has(cause))
+        return cause;
     Causes others = m_canHide.with(cause, false);
-    // A fix that lets the host run ahead hides some of its work. That much is the other's gain.
-    if (cause == Cause::HostWork && isLarge(gainOf(cause, {}))) {
+    if (descriptorOf(cause).isRemainder && isLarge(gainOf(cause, {}))) {
         for (const Cause other : others.list())
             others = others.with(other, isLarge(gainOf(other, {})));
         return isLarge(gainOf(cause, {}) - gainOf(cause, others)) ? others.with(cause) : cause;
@@ -125,97 +164,141 @@ Causes Assessment::causesToCure(Cause cause)
 }
 
 /// Sets the problem's gain and its span after the fix. False if the fix is not worth advising.
-bool Assessment::estimate(const Suspect& suspect, const Diagnosis& diagnosis,
-                          const Remedies& remedies, Finding& finding)
+bool Assessment::estimate(const Suspect& suspect, const Diagnosis& diagnosis, Finding& finding)
 {
     const Causes first = finding.fixes.with(suspect.cause, false);
     const Nanos gain = gainOf(suspect.cause, first);
-    const Nanos missed = std::clamp<Nanos>(diagnosis.span - spanWith({}), 0, suspect.unmodelled);
-    finding.lost = std::min(gain + missed, diagnosis.span);
-    finding.spanAfter =
-        std::max<Nanos>(0, diagnosis.span - (spanWith({}) - spanWith(finding.fixes)) - missed);
-    finding.caveats = caveats(finding.fixes);
-    const bool isEnough = diagnosis.shareOf(finding.lost) >= suspect.leastGain;
-    if (!isLarge(finding.lost) || !isEnough || finding.spanAfter >= diagnosis.span)
+    const Nanos before = tryCuring({}).span;
+    const auto& [after, cured] = tryCuring(finding.fixes);
+    const Nanos missed = std::clamp<Nanos>(diagnosis.span - before, 0, suspect.unmodelled);
+    // A racy run is compared with what it takes once it is right.
+    const Nanos right = diagnosis.span + costOfWaits();
+    finding.lost = std::min(gain + missed, right);
+    finding.spanAfter = std::max<Nanos>(0, right - (before - after) - missed);
+    if (!isLarge(finding.lost) || diagnosis.shareOf(finding.lost) < suspect.leastGain ||
+        finding.spanAfter >= right)
         return false;
     finding.spanAfter += diagnosis.outside;
-    const std::optional<Nanos> after = remedies ? remedies(finding.fixes) : std::nullopt;
-    if (!after)
-        return true;
-    finding.spanAfter = *after;
-    finding.lost =
-        (first.empty() ? diagnosis.span : remedies(first).value_or(diagnosis.span)) - *after;
-    finding.caveats = {"The gain is predicted for the workload's own setting that cures this."};
-    // The cause is a large one, so a setting that cures part of it is still good advice.
-    return diagnosis.shareOf(std::min(finding.lost, diagnosis.span - *after)) > leastGainOfSetting;
+    finding.check = cured.check;
+    if (!cured.harm.conflicts.empty())
+        finding.code += (finding.code.empty() ? "" : "\n") + cured.code;
+    for (const Edit& edit : editsOf(finding.fixes)) {
+        if (const auto* reorder = std::get_if<edit::Reorder>(&edit))
+            finding.issueOrder = reorder->order;
+    }
+    finding.caveats = caveats(finding.fixes);
+    for (const Cause other : first.list())
+        finding.caveats.push_back(fmt::format(
+            fmt::runtime(
+                descriptorOf(suspect.cause).isRemainder
+                    ? "The gain is what is left once the fix for {} has hidden some of this work."
+                    : "Another cause hides this one. The gain comes only with the fix for {}."),
+            causeLabel(other)));
+    return true;
 }
 
-void Assessment::addFindings(Diagnosis& diagnosis, const Remedies& remedies)
+/// How much longer the part takes with the waits that remove its races.
+Nanos Assessment::costOfWaits()
+{
+    if (!m_costOfWaits)
+        m_costOfWaits = tryCuring({}).cured.waits.empty()
+                            ? 0
+                            : tryCuring({}).span - spanOf(m_subject.lifted.program);
+    return *m_costOfWaits;
+}
+
+Finding Assessment::faultOf(const Suspect& suspect, const Diagnosis& diagnosis)
+{
+    Finding finding = word(suspect, m_subject.trace);
+    finding.spanAfter = diagnosis.span + diagnosis.outside;
+    if (!suspect.isCuredByWaits || tryCuring({}).cured.waits.empty())
+        return finding;
+    const Cured& cured = tryCuring({}).cured;
+    const Nanos cost = costOfWaits();
+    finding.fixes = suspect.cause;
+    finding.code = cured.code;
+    finding.spanAfter += cost;
+    finding.cost = fmt::format("The cure is {}. ", countWaits(cured.waits)) +
+                   (cost <= 0 ? "It is predicted to cost no time."
+                              : fmt::format("It is predicted to cost {}, from {} to {}.",
+                                            formatDuration(cost), formatDuration(diagnosis.span),
+                                            formatDuration(diagnosis.span + cost)));
+    return finding;
+}
+
+/// For a problem that is not worth advising. Of all whose plain cure would have gained much, and
+/// harmed the data, the one that would have gained most becomes a limit.
+void Assessment::addHarm(const Suspect& suspect, Diagnosis& diagnosis)
+{
+    const auto& [safeSpan, cured] = tryCuring(suspect.cause);
+    if (cured.harm.conflicts.empty())
+        return;
+    applyEdits(suspect.cure, m_cured = m_subject.lifted.program);
+    const Nanos plainSpan = spanOf(m_cured);
+    const Nanos lost = std::min(safeSpan, tryCuring({}).span) - costOfWaits() - plainSpan;
+    for (const Cause cause : allCauses()) {
+        const auto detect = descriptorOf(cause).detectHarm;
+        const auto known = std::ranges::find(diagnosis.findings, cause, &Finding::cause);
+        if (detect == nullptr || !isLarge(lost) ||
+            (known != diagnosis.findings.end() && known->lost >= lost))
+            continue;
+        if (const std::optional<Suspect> limit = detect(m_subject, suspect, cured.harm)) {
+            Finding& finding =
+                known != diagnosis.findings.end() ? *known : diagnosis.findings.emplace_back();
+            finding = word(*limit, m_subject.trace);
+            finding.lost = lost;
+        }
+    }
+}
+
+void Assessment::addFindings(Diagnosis& diagnosis)
 {
     for (const Suspect& suspect : m_suspects) {
+        if (causeKind(suspect.cause) == CauseKind::Fault) {
+            diagnosis.findings.push_back(faultOf(suspect, diagnosis));
+            continue;
+        }
         if (!isWorthSimulating(suspect, diagnosis.span))
             continue;
         Finding finding = word(suspect, m_subject.trace);
-        const bool lacksSetting =
-            suspect.needsSetting && m_subject.trace.run && (!remedies || !remedies(suspect.cause));
-        if (suspect.isNote || lacksSetting) {
+        if (suspect.isNote) {
             diagnosis.notes.push_back(finding.summary);
-            continue;
-        }
-        finding.fixes = causesToCure(suspect.cause);
-        // A limit has no cure to simulate. Its cost is how long the critical path waited for it.
-        if (suspect.pathWait != nullptr)
+        } else if (suspect.pathWait != nullptr) {
+            // A limit has no cure to simulate. Its cost is how long the critical path waited for
+            // it.
             finding.lost = diagnosis.path.*suspect.pathWait;
-        if (isLimit(suspect.cause) ? isLarge(finding.lost)
-                                   : estimate(suspect, diagnosis, remedies, finding)) {
-            for (const Cause other : finding.fixes.with(suspect.cause, false).list())
-                finding.caveats.push_back(
-                    fmt::format(fmt::runtime(suspect.cause == Cause::HostWork
-                                                 ? "The gain is what is left once the fix for {} "
-                                                   "has hidden some of this work."
-                                                 : "Another cause hides this one. The gain comes "
-                                                   "only with the fix for {}."),
-                                causeLabels[other]));
+            if (isLarge(finding.lost))
+                diagnosis.findings.push_back(std::move(finding));
+        } else if (finding.fixes = causesToCure(suspect.cause);
+                   estimate(suspect, diagnosis, finding)) {
             diagnosis.findings.push_back(std::move(finding));
-        } else if (m_canHide.has(suspect.cause) && finding.lost > diagnosis.span / 100 &&
-                   !isLarge(finding.lost)) {
-            diagnosis.notes.push_back(fmt::format("Too small to matter, at {}: {}.",
-                                                  formatDuration(finding.lost), finding.title));
+        } else {
+            addHarm(suspect, diagnosis);
+            if (m_canHide.has(suspect.cause) && finding.lost > diagnosis.span / 100 &&
+                !isLarge(finding.lost))
+                diagnosis.notes.push_back(fmt::format("Too small to matter, at {}: {}.",
+                                                      formatDuration(finding.lost), finding.title));
         }
     }
     rank(diagnosis.findings);
 }
 
-/// By gain. Small grids would run side by side but for what keeps them apart, so that comes first.
-
+/// By kind, and then by gain.
 void Assessment::rank(std::vector<Finding>& findings) const
 {
-    std::set<Index> streams;
-    std::size_t kernels = 0;
-    if (const Suspect* small = suspectOf(Cause::SmallGrid))
-        m_subject.forEachOperation([&](Index index, const Operation& op, const Wait&) {
-            if (small->evidence.records.has({Source::Operation, index})) {
-                streams.insert(op.stream);
-                ++kernels;
-            }
-        });
-    Nanos leastOfBlockers = std::numeric_limits<Nanos>::max();
+    std::map<Cause, std::pair<bool, Nanos>> weights; // whether it is only possible, and its gain
     for (const Finding& finding : findings) {
-        // Kernels in one stream take turns whatever else is cured.
-        const bool isOfStreams =
-            finding.cause == Cause::SingleStream || finding.cause == Cause::DefaultStream;
-        const bool keepsApart =
-            isOfStreams ? kernels > 1 : m_canHide.has(finding.cause) && streams.size() > 1;
-        const bool delays = finding.cause == Cause::HeadOfLine ||
-                            finding.cause == Cause::Priority || finding.cause == Cause::PageFaults;
-        if (keepsApart || delays)
-            leastOfBlockers = std::min(leastOfBlockers, finding.lost);
+        const Suspect* suspect = suspectOf(finding.cause);
+        Nanos weight = finding.lost;
+        for (const Finding& other : findings) {
+            if (suspect != nullptr && suspect->yieldsTo &&
+                suspect->yieldsTo(descriptorOf(other.cause), m_canHide.has(other.cause)))
+                weight = std::min(weight, other.lost - 1);
+        }
+        weights[finding.cause] = {suspect != nullptr && suspect->isPossibility, -weight};
     }
     std::ranges::sort(findings, {}, [&](const Finding& one) {
-        const Nanos weight =
-            one.cause == Cause::SmallGrid ? std::min(one.lost, leastOfBlockers - 1) : one.lost;
-        return std::tuple(isLimit(one.cause), suspectOf(one.cause)->isPossibility, -weight,
-                          one.cause);
+        return std::tuple(causeKind(one.cause), weights[one.cause], one.cause);
     });
 }
 
@@ -244,11 +327,11 @@ std::vector<std::string> Assessment::caveats(Causes causes) const
                 all.push_back(caveat);
         }
     }
-    // These cures do not make large copies overlap, as the others may.
-    for (const Cause cause : {Cause::LaunchBound, Cause::SmallGrid, Cause::RoundTrip,
-                              Cause::PageFaults, Cause::ExposedCommunication, Cause::HostWork})
-        causes = causes.with(cause, false);
-    const Index gpu = causes.empty() ? none : gpuOfUnseenSharing();
+    if (!m_curedByWaits.empty() && !causes.with(m_curedByWaits, false).empty())
+        all.emplace_back("Both times include the waits that remove the race.");
+    const bool overlaps = std::ranges::any_of(
+        causes.list(), [](Cause cause) { return descriptorOf(cause).overlapsCopies; });
+    const Index gpu = overlaps ? gpuOfUnseenSharing() : none;
     if (gpu != none)
         all.push_back(
             describeSharing(m_subject.lifted.links[gpu], m_subject.lifted.gpus[gpu].link));

@@ -1,80 +1,70 @@
 #pragma once
 
-#include "core/base/EnumNames.h"
-
 #include <bit>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 #include <vector>
+
+/// Every cause. Each has a file in `causes/`, which defines `describe` followed by its name here. A
+/// call is evidence for the first cause that wants it, so the vaguest come last.
+// clang-format off
+#define STREAMSCOPE_CAUSES(CAUSE) \
+    CAUSE(FailedCall)             \
+    CAUSE(Race)                   \
+    CAUSE(HostCallback)           \
+    CAUSE(PageFaults)             \
+    CAUSE(HostSync)               \
+    CAUSE(PageableMemory)         \
+    CAUSE(BlockingCopy)           \
+    CAUSE(Allocation)             \
+    CAUSE(LazyLoading)            \
+    CAUSE(DefaultStream)          \
+    CAUSE(QueueSharing)           \
+    CAUSE(IssueOrder)             \
+    CAUSE(EventChain)             \
+    CAUSE(Priority)               \
+    CAUSE(HeadOfLine)             \
+    CAUSE(SingleStream)           \
+    CAUSE(LaunchBound)            \
+    CAUSE(FewChunks)              \
+    CAUSE(SmallGrid)              \
+    CAUSE(RoundTrip)              \
+    CAUSE(ExposedCommunication)   \
+    CAUSE(HostWork)               \
+    CAUSE(Unexplained)            \
+    CAUSE(Dependency)             \
+    CAUSE(GpuSaturated)           \
+    CAUSE(LinkSaturated)
+// clang-format on
 
 namespace core {
 
-/// Why a run lost time. The last two are limits of the hardware; a program can fix the others.
+/// Why a run is wrong, or lost time.
 enum class Cause : std::uint8_t {
-    PageableMemory,
-    DefaultStream,
-    SingleStream,
-    BlockingCopy,
-    HostSync,
-    Allocation,
-    LazyLoading,
-    LaunchBound,
-    QueueSharing,
-    IssueOrder,
-    EventChain,
-    Priority,
-    HeadOfLine,
-    RoundTrip,
-    SmallGrid,
-    FewChunks,
-    HostCallback,
-    HostWork,
-    FailedCall,
-    PageFaults,
-    ExposedCommunication,
-    Unexplained,
-    GpuSaturated,
-    LinkSaturated,
+#define STREAMSCOPE_ENUMERATOR(name) name,
+    STREAMSCOPE_CAUSES(STREAMSCOPE_ENUMERATOR)
+#undef STREAMSCOPE_ENUMERATOR
 };
-inline constexpr EnumNames<Cause, 24> causeNames{
-    {"pageable-memory", "default-stream", "single-stream",
-     "blocking-copy",   "host-sync",      "allocation",
-     "lazy-loading",    "launch-bound",   "queue-sharing",
-     "issue-order",     "event-chain",    "priority",
-     "head-of-line",    "round-trip",     "small-grid",
-     "few-chunks",      "host-callback",  "host-work",
-     "failed-call",     "page-faults",    "exposed-communication",
-     "unexplained",     "gpu-saturated",  "link-saturated"}};
 
-/// For the middle of a sentence.
-inline constexpr EnumNames<Cause, 24> causeLabels{{"pageable memory",
-                                                   "work on the default stream",
-                                                   "work in one stream",
-                                                   "blocking copies",
-                                                   "the host's waits",
-                                                   "allocation amid the work",
-                                                   "lazy loading",
-                                                   "too many small launches",
-                                                   "shared hardware queues",
-                                                   "the issue order",
-                                                   "a chain of events",
-                                                   "equal priorities",
-                                                   "a small copy behind a large one",
-                                                   "round trips of the data",
-                                                   "small grids",
-                                                   "too few chunks",
-                                                   "host functions in streams",
-                                                   "the host's own work",
-                                                   "failed calls",
-                                                   "page faults",
-                                                   "exposed communication",
-                                                   "unexplained pauses",
-                                                   "a full GPU",
-                                                   "a full link"}};
-inline constexpr auto fixableCauses = static_cast<std::size_t>(Cause::GpuSaturated);
+/// Findings are listed in this order.
+enum class CauseKind : std::uint8_t {
+    Fault,   ///< a problem that makes the result wrong, so no gain is estimated
+    Problem, ///< the program can fix it
+    Limit,   ///< the hardware or the data sets it
+};
 
-constexpr bool isLimit(Cause cause)
+const std::vector<Cause>& allCauses();
+std::optional<Cause> findCause(std::string_view name);
+/// "pageable-memory".
+std::string_view causeName(Cause cause);
+/// For the middle of a sentence: "pageable memory".
+std::string_view causeLabel(Cause cause);
+CauseKind causeKind(Cause cause);
+
+inline bool isLimit(Cause cause)
 {
-    return cause >= Cause::GpuSaturated;
+    return causeKind(cause) == CauseKind::Limit;
 }
 
 /// A set of causes, as a value.

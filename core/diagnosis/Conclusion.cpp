@@ -1,5 +1,7 @@
 #include "core/diagnosis/Conclusion.h"
 
+#include "core/diagnosis/Descriptor.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -133,6 +135,9 @@ void conclude(const Subject& subject, Diagnosis& diagnosis)
                             "stream wait for the data that it uses.";
     } else if (const std::int64_t problems = diagnosis.problemCount(); problems > 0) {
         diagnosis.verdict = fmt::format("{} found.", formatCount(problems, "problem"));
+    } else if (!diagnosis.findings.empty() &&
+               descriptorOf(diagnosis.findings[0].cause).detectHarm != nullptr) {
+        diagnosis.verdict = "No fix that keeps the result would gain 5%. The data sets the order.";
     } else if (diagnosis.floor < diagnosis.span * 3 / 4 && !hasOverlap(subject)) {
         diagnosis.verdict =
             "Nothing overlaps here, but no known fix would gain 5%. " + limitReached(diagnosis);

@@ -7,6 +7,7 @@
 #include "core/diagnosis/CriticalPath.h"
 #include "core/diagnosis/Dialect.h"
 #include "core/diagnosis/Evidence.h"
+#include "core/diagnosis/Safety.h"
 #include "core/lift/Lift.h"
 #include "core/program/Edit.h"
 
@@ -29,8 +30,7 @@ struct Wording {
     Idiom idiom = Idiom::Any; ///< the advice and the code, for programs in other dialects
 };
 
-inline constexpr const char* assumesIndependence =
-    "This assumes that the work is independent, which a trace cannot show.";
+struct Descriptor;
 
 struct Suspect {
     Cause cause;
@@ -38,15 +38,18 @@ struct Suspect {
     Evidence evidence; ///< of at least one case
     /// They name the trace's calls as steps and its operations as tasks. A limit has none.
     std::vector<Edit> cure{};
-    std::vector<std::string> caveats{}; ///< what the estimate assumes or leaves out
+    Doubt doubt{};                      ///< what the cure assumes of the data
+    std::vector<std::string> caveats{}; ///< what else the estimate assumes or leaves out
     std::optional<Record> named{};      ///< for {name}, if that is not the worst case itself
     std::string detail{};
     double leastGain = 0; ///< as a share of the span, where the usual 5% is too little
     Causes hiddenBy{};    ///< for a cause that hides none itself: those that can hide it
-    /// In a built-in run it is only a note, unless the workload has a setting that cures it.
-    bool needsSetting = false;
-    bool isPossibility = false; ///< the trace cannot prove it, so it ranks after those that it can
-    bool isNote = false;        ///< it is worth a word, but costs nothing here
+    /// It ranks after any finding for which this holds. `canHide` is that cause's in this trace.
+    std::function<bool(const Descriptor& other, bool canHide)> yieldsTo{};
+    std::string cost{};          ///< for a fault, what stands in the estimate's place
+    bool isCuredByWaits = false; ///< by those that the data needs, and by no edit
+    bool isPossibility = false;  ///< the trace cannot prove it, so it ranks after those that it can
+    bool isNote = false;         ///< it is worth a word, but costs nothing here
     /// Idle time that the simulation cannot reproduce. As much of it as the simulation falls short
     /// of the trace by is added to the gain.
     Nanos unmodelled = 0;
@@ -109,8 +112,5 @@ private:
     std::vector<bool> m_isUnclaimed;              ///< by call
     std::vector<Index> m_homes; ///< by operation of the part; empty if all are at home
 };
-
-/// Empty if the trace shows no sign of the cause. It must be linear in the trace.
-using Detector = std::optional<Suspect> (*)(const Subject& subject);
 
 } // namespace core

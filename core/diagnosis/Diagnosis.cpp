@@ -2,7 +2,6 @@
 
 #include "core/diagnosis/Assessment.h"
 #include "core/diagnosis/Conclusion.h"
-#include "core/diagnosis/DetectorTable.h"
 
 #include <fmt/format.h>
 
@@ -23,34 +22,20 @@ std::string Diagnosis::describeCost(const Finding& finding) const
     const std::string time = timeAndShare(finding.lost);
     if (isLimit(finding.cause))
         return fmt::format("The critical path waited {} for it.", time);
-    if (finding.cause == Cause::FailedCall)
-        return "No gain is estimated: the timeline lacks whatever those calls should have done.";
+    if (!finding.cost.empty())
+        return finding.cost;
     const Nanos after = finding.spanAfter - outside;
     return fmt::format("Estimated gain {}, from {} to {}.", time,
                        formatDuration(after + finding.lost), formatDuration(after));
 }
 
-Judge::Judge(const Trace& trace, const Phases& phases, const Progress& progress, Remedies remedies)
-    : m_trace(trace),
-      m_phases(phases),
-      m_progress(progress),
-      m_remedies(std::move(remedies)),
-      m_span(gpuSpan(trace).length())
+Judge::Judge(const Trace& trace, const Phases& phases, const Progress& progress)
+    : m_trace(trace), m_phases(phases), m_progress(progress), m_span(gpuSpan(trace).length())
 {
     if (trace.operations.empty())
         return;
     m_model.emplace(Model{Schedule(trace, progress), {}});
     m_model->lifted = lift(m_model->schedule, progress);
-}
-
-void Judge::addFailures(Indices calls, Diagnosis& diagnosis) const
-{
-    const std::optional<Suspect> suspect = detectors::findFailedCalls(m_trace, calls);
-    if (!suspect)
-        return;
-    Finding finding = word(*suspect, m_trace);
-    finding.spanAfter = m_span;
-    diagnosis.findings.insert(diagnosis.findings.begin(), std::move(finding));
 }
 
 Diagnosis Judge::judge(const Focus& focus) const
@@ -71,15 +56,16 @@ Diagnosis Judge::judge(const Focus& focus) const
         return diagnosis;
     }
     const bool isMain = isWhole || (focus.phase != none && focus.phase == m_phases.main);
+    const Indices faultCalls = isMain ? indicesOf(m_trace.calls) : part.calls;
     if (!hasWork) {
-        addFailures(isMain ? indicesOf(m_trace.calls) : part.calls, diagnosis);
+        for (const Suspect& fault : findFaults(m_trace, faultCalls))
+            diagnosis.findings.emplace_back(word(fault, m_trace)).spanAfter = m_span;
         diagnosis.verdict = isWhole ? "The trace holds no GPU work to explain."
                                     : "No GPU work starts here, so there is none to explain.";
         return diagnosis;
     }
-    Assessment assessment(m_model->schedule, m_model->lifted, part, m_progress);
-    assessment.addFindings(diagnosis, isWhole ? m_remedies : Remedies());
-    addFailures(isMain ? indicesOf(m_trace.calls) : part.calls, diagnosis);
+    Assessment assessment(m_model->schedule, m_model->lifted, part, faultCalls, m_progress);
+    assessment.addFindings(diagnosis);
     conclude(assessment.subject(), diagnosis);
     return diagnosis;
 }
@@ -115,10 +101,10 @@ std::vector<Wait> Judge::takeWaits() &&
     return m_model ? std::move(m_model->schedule.waits) : std::vector<Wait>();
 }
 
-Diagnosis diagnose(const Trace& trace, const Progress& progress, const Remedies& remedies)
+Diagnosis diagnose(const Trace& trace, const Progress& progress)
 {
     const Phases phases = findPhases(trace);
-    Judge judge(trace, phases, progress, remedies);
+    Judge judge(trace, phases, progress);
     Diagnosis diagnosis = judge.judge(mainFocus(trace, phases));
     diagnosis.waits = std::move(judge).takeWaits();
     return diagnosis;

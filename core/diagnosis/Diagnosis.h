@@ -4,6 +4,7 @@
 
 #include "core/diagnosis/Cause.h"
 #include "core/diagnosis/CriticalPath.h"
+#include "core/diagnosis/Safety.h"
 #include "core/lift/Lift.h"
 #include "core/phases/Focus.h"
 
@@ -11,8 +12,8 @@ namespace core {
 
 struct Finding {
     Cause cause = Cause::Unexplained;
-    /// For a problem, what its fix is estimated to gain. For a limit, how long the critical path
-    /// waited for the hardware.
+    /// For a problem, what its fix is estimated to gain. For a limit, how long the run waited
+    /// for the hardware or the data.
     Nanos lost = 0;
     /// For a problem, the whole trace's span once `fixes` are cured.
     Nanos spanAfter = 0;
@@ -22,7 +23,10 @@ struct Finding {
     std::string summary{}; ///< what happened
     std::string advice{};
     std::string code{};
-    std::vector<std::string> caveats{}; ///< what the estimate assumes or leaves out
+    std::string cost{}; ///< for a fault, what stands in the estimate's place
+    SafetyCheck check{Safety::Safe};
+    std::optional<edit::IssueOrder> issueOrder{}; ///< if its cure needs one
+    std::vector<std::string> caveats{};           ///< what the estimate assumes or leaves out
     std::vector<Place> sources{}; ///< the lines that cause most of it, where the trace has lines
     Spotlight evidence{};
     Record example{}; ///< the worst case of it
@@ -40,7 +44,7 @@ struct Diagnosis {
     std::string busiest; ///< "uploads"
     std::string verdict;
     std::string floorLine;          ///< the floor, and how close the run came
-    std::vector<Finding> findings;  ///< problems, then limits; each by time lost
+    std::vector<Finding> findings;  ///< by their kinds, and then by time lost
     std::vector<std::string> notes; ///< what cannot be known, and what was too small to matter
 
     std::int64_t problemCount() const;
@@ -55,19 +59,13 @@ struct Diagnosis {
     std::string describeCost(const Finding& finding) const;
 };
 
-/// Where the trace's source can cure these causes itself, as a workload can by a setting, the span
-/// that it would then have. A finding gives that figure, since that is the fix which the user
-/// tries.
-using Remedies = std::function<std::optional<Nanos>(Causes causes)>;
-
-/// Reads a trace once, and then judges any parts of it. It refers to its first three arguments.
+/// Reads a trace once, and then judges any parts of it. It refers to its arguments.
 class Judge {
 public:
-    /// Linear in the trace. The remedies count only for the whole of it.
-    Judge(const Trace& trace, const Phases& phases, const Progress& progress,
-          Remedies remedies = {});
+    /// Linear in the trace.
+    Judge(const Trace& trace, const Phases& phases, const Progress& progress);
 
-    /// Set-up and warm-up get no findings. The main phase also gets the failed calls of all others.
+    /// Set-up and warm-up get no findings. The main phase also gets the faults of all others.
     Diagnosis judge(const Focus& focus) const;
     /// The critical path and the floor of all the phases together, with no findings.
     Diagnosis survey() const;
@@ -82,19 +80,14 @@ private:
         Lifted lifted;
     };
 
-    void addFailures(Indices calls, Diagnosis& diagnosis) const;
-
     const Trace& m_trace;
     const Phases& m_phases;
     const Progress& m_progress;
-    Remedies m_remedies;
     Nanos m_span;
     std::optional<Model> m_model; ///< empty if the trace has no operations
 };
 
-/// The main phase's, with the waits. For a trace that may be a built-in workload's, call
-/// `diagnoseRun`.
-Diagnosis diagnose(const Trace& trace, const Progress& progress = {},
-                   const Remedies& remedies = {});
+/// The main phase's, with the waits.
+Diagnosis diagnose(const Trace& trace, const Progress& progress = {});
 
 } // namespace core

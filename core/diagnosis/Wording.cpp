@@ -43,7 +43,8 @@ Finding word(const Suspect& suspect, const Trace& trace)
     const auto& [title, summary, advice, code, idiom] = suspect.wording;
     const Phrase phrase = translate({advice, code}, idiom, dialectOf(trace));
     const Evidence& evidence = suspect.evidence;
-    const std::string name = nameOfCase(suspect.named.value_or(evidence.worst), trace);
+    const Record named = suspect.named.value_or(evidence.worst);
+    const std::string name = named.index == none ? "" : nameOfCase(named, trace);
     Finding finding{
         .cause = suspect.cause,
         .title = title,
@@ -56,6 +57,7 @@ Finding word(const Suspect& suspect, const Trace& trace)
                                fmt::arg("name", name), fmt::arg("detail", suspect.detail)),
         .advice = phrase.advice,
         .code = phrase.code,
+        .cost = suspect.cost,
         .evidence = evidence.records,
         .example = evidence.worst};
     addSources(evidence, trace, finding);

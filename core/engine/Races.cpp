@@ -91,7 +91,7 @@ public:
 
     void finish(const Done& done, const Access& access, const Clock& end) override
     {
-        m_history.add({done, access, {}, m_turnOf(access)}, end);
+        m_history.add({done, access, {}, m_turnOf(done.user, access)}, end);
     }
 
 private:
@@ -168,7 +168,7 @@ std::vector<Conflict> findRaces(const Program& program, std::size_t most)
         if (isRace && races.size() < most && std::ranges::none_of(races, isSame))
             races.push_back(conflict);
     };
-    forEachConflict(program, visit, [](const Access&) { return Index{0}; });
+    forEachConflict(program, visit, [](User, const Access&) { return Index{0}; });
     return races;
 }
 
@@ -204,26 +204,32 @@ DataOrder::DataOrder(const Program& program)
         if (isRace && m_racing.size() < mostKnownRaces)
             m_racing.insert(idsOf(conflict));
     };
-    forEachConflict(program, visit, [&](const Access& access) {
-        m_turns.resize(std::max<std::size_t>(m_turns.size(), access.id + 1));
-        return m_turns[access.id] = turns++;
+    forEachConflict(program, visit, [&](User user, const Access& access) {
+        m_places.resize(std::max<std::size_t>(m_places.size(), access.id + 1));
+        m_places[access.id] = {turns, user};
+        return turns++;
     });
 }
 
-DataOrder::Damage DataOrder::damageIn(const Program& edited) const
+Harm DataOrder::harmIn(const Program& edited) const
 {
-    Damage damage;
-    const auto turnOf = [this](const Access& access) { return m_turns[access.id]; };
+    constexpr std::size_t mostConflicts = 1000;
+    Harm harm;
     const auto visit = [&](const Conflict& conflict, bool isRace) {
-        if (m_racing.contains(idsOf(conflict)))
+        const Place& first = m_places[conflict.firstAccess.id];
+        const Place& second = m_places[conflict.secondAccess.id];
+        const bool isReversed = first.turn > second.turn;
+        if ((!isRace && !isReversed) || harm.isReversal || m_racing.contains(idsOf(conflict)))
             return;
-        if (isRace && !damage.race)
-            damage.race = conflict;
-        if (turnOf(conflict.firstAccess) > turnOf(conflict.secondAccess) && !damage.reversal)
-            damage.reversal = conflict;
+        if (isReversed)
+            harm = {{{second.user, first.user, conflict.secondAccess, conflict.firstAccess}}, true};
+        else if (harm.conflicts.size() < mostConflicts)
+            harm.conflicts.push_back(
+                {first.user, second.user, conflict.firstAccess, conflict.secondAccess});
     };
-    forEachConflict(edited, visit, turnOf);
-    return damage;
+    forEachConflict(edited, visit,
+                    [this](User, const Access& access) { return m_places[access.id].turn; });
+    return harm;
 }
 
 bool hasExactAccesses(const Program& program)

@@ -29,19 +29,29 @@ std::vector<Conflict> findRaces(const Program& program, std::size_t most);
 /// says which thread issues first, the second thread joins the first.
 std::vector<Conflict> removeRaces(Program& program);
 
+/// What an edit does to a Program's data. The conflicts name the unedited Program's work, in the
+/// order that it had there.
+struct Harm {
+    std::vector<Conflict> conflicts{}; ///< the first few that have lost their order
+    bool isReversal = false;           ///< the first is now in the other order, which no wait cures
+};
+
 /// The order in which a lifted Program uses its data, against which edits of it are checked.
 class DataOrder {
 public:
     explicit DataOrder(const Program& program);
 
-    struct Damage {
-        std::optional<Conflict> race{};     ///< one that the Program did not have
-        std::optional<Conflict> reversal{}; ///< now in the other order, so the result changes
-    };
-    Damage damageIn(const Program& edited) const;
+    bool hasRaces() const { return !m_racing.empty(); }
+    /// Races that the Program had already are no harm.
+    Harm harmIn(const Program& edited) const;
 
 private:
-    std::vector<Index> m_turns;                 ///< by the accesses' ids
+    struct Place {
+        Index turn = 0;
+        User user{};
+    };
+
+    std::vector<Place> m_places;                ///< by the accesses' ids
     std::set<std::pair<Index, Index>> m_racing; ///< ids, the smaller first
 };
 

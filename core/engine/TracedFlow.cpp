@@ -1,27 +1,18 @@
 #include "core/engine/TracedFlow.h"
 
-#include "core/engine/Races.h"
-#include "core/trace/Names.h"
-
-#include <fmt/format.h>
+#include "core/engine/RaceWords.h"
 
 namespace core {
 namespace {
 
 void markRaces(Trace& trace, const Program& program, const Bars& bars)
 {
-    const auto verbOf = [](const Access& access) { return access.writes ? "writes" : "reads"; };
     trace.races.clear();
-    for (const Conflict& found : findRaces(program, mostRaces)) {
-        Race race{bars.of(found.first), bars.of(found.second),
-                  printable(program.buffers[found.secondAccess.buffer], 40)};
-        if (race.first.index == none || race.second.index == none)
-            continue;
-        race.text =
-            fmt::format("{} {} '{}', and nothing makes it wait for {}, which {} it.",
-                        describeUser(trace, race.second), verbOf(found.secondAccess), race.buffer,
-                        describeUser(trace, race.first), verbOf(found.firstAccess));
-        trace.races.push_back(std::move(race));
+    for (const Conflict& race : findRaces(program, mostRaces)) {
+        if (bars.of(race.first).index != none && bars.of(race.second).index != none)
+            trace.races.push_back({bars.of(race.first), bars.of(race.second),
+                                   printable(program.buffers[race.secondAccess.buffer], 40),
+                                   describeRace(race, program)});
     }
 }
 
@@ -67,8 +58,8 @@ std::vector<Access> accessesIn(Index list, const Program& program)
     return accesses;
 }
 
-/// False if a task has no bar.
-bool addStreamWork(DataFlow& flow, const Program& program, const Bars& bars)
+/// False unless each task has a bar, and each operation a task.
+bool addStreamWork(DataFlow& flow, const Trace& trace, const Program& program, const Bars& bars)
 {
     std::vector<Index> entries(program.tasks.size(), none);
     for (const Index index : indicesOf(program.steps).all()) {
@@ -80,7 +71,12 @@ bool addStreamWork(DataFlow& flow, const Program& program, const Bars& bars)
             if (bars.tasks[number].index == none || bars.calls[index] == none)
                 return false;
             entries[number] = static_cast<Index>(flow.streamWork.size());
-            DataFlow::StreamWork work{bars.tasks[number], bars.calls[index], task.isNode};
+            // One step can stand for all the launches that a library makes.
+            const Record bar = bars.tasks[number];
+            DataFlow::StreamWork work{
+                bar,
+                bar.source == Source::Range ? bars.calls[index] : trace.operations[bar.index].call,
+                task.isNode};
             work.accesses = accessesIn(task.accesses, program);
             for (const Edge& edge : program.edges[task.edges]) {
                 if (edge.kind == WaitKind::Promised && entries[edge.task] != none)
@@ -89,7 +85,8 @@ bool addStreamWork(DataFlow& flow, const Program& program, const Bars& bars)
             flow.streamWork.push_back(std::move(work));
         }
     }
-    return true;
+    const auto isOperation = [](const auto& work) { return work.bar.source == Source::Operation; };
+    return std::ranges::count_if(flow.streamWork, isOperation) == std::ssize(trace.operations);
 }
 
 /// Each entry comes after the one that it waits for.
@@ -136,22 +133,10 @@ void attachFlow(Trace& trace, const Program& program, const Bars& bars)
     markRaces(trace, program, bars);
     DataFlow flow{program.buffers};
     if (!program.knowsAllWaits || !nameStreams(trace, program, bars) ||
-        !addStreamWork(flow, program, bars))
+        !addStreamWork(flow, trace, program, bars))
         return;
     addThreadWork(flow, program, bars);
     trace.flow = std::move(flow);
-}
-
-std::string describeUser(const Trace& trace, Record bar)
-{
-    if (bar.source == Source::Range)
-        return fmt::format("'{}' on the host",
-                           printable(trace.names[trace.ranges[bar.index].name], 40));
-    const Operation& op = trace.operations[bar.index];
-    const std::string what = op.name == none || trace.names[op.name] == operationNames[op.kind]
-                                 ? std::string(operationNames[op.kind])
-                                 : "kernel " + shortKernelName(trace.names[op.name]);
-    return fmt::format("the {} ({})", what, trace.streamName(op.stream));
 }
 
 } // namespace core

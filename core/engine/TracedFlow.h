@@ -31,7 +31,4 @@ struct Bars {
 /// has all its work.
 void attachFlow(Trace& trace, const Program& program, const Bars& bars);
 
-/// "the kernel blur (Stream 2)", "'fill' on the host".
-std::string describeUser(const Trace& trace, Record bar);
-
 } // namespace core

@@ -11,9 +11,11 @@ constexpr std::array<std::pair<const char*, std::vector<Written> ScenarioMap::*>
 constexpr std::array<std::pair<const char*, std::map<std::int64_t, std::string> ScenarioMap::*>, 2>
     nameLists{{{"events", &ScenarioMap::events}, {"threads", &ScenarioMap::threads}}};
 
-Json barJson(Record record)
+} // namespace
+
+Json toJson(Record bar)
 {
-    return {{record.source == Source::Range ? "range" : "operation", record.index}};
+    return {{bar.source == Source::Range ? "range" : "operation", bar.index}};
 }
 
 Record barFrom(const Fields& fields)
@@ -22,14 +24,12 @@ Record barFrom(const Fields& fields)
                                : Record{Source::Operation, fields.id("operation", none)};
 }
 
-} // namespace
-
 Json toJson(const Race& race)
 {
     return {{"buffer", race.buffer},
             {"text", race.text},
-            {"first", barJson(race.first)},
-            {"second", barJson(race.second)}};
+            {"first", toJson(race.first)},
+            {"second", toJson(race.second)}};
 }
 
 Race raceFrom(const Fields& fields)

@@ -8,6 +8,8 @@
 
 namespace core {
 
+Json toJson(Record bar);
+Record barFrom(const Fields& fields);
 Json toJson(const Race& race);
 Race raceFrom(const Fields& fields);
 Json toJson(const ScenarioMap& map);

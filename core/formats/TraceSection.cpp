@@ -64,7 +64,7 @@ bool TraceSection::addIfCommon(std::string_view type, const Fields& fields)
 
 void TraceSection::add(std::string_view type, const Fields& fields)
 {
-    if (addIfCommon(type, fields))
+    if (addIfCommon(type, fields) || m_flow.add(type, fields))
         return;
     Trace& trace = m_builder.trace();
     if (type == "place") {
@@ -123,6 +123,7 @@ Trace TraceSection::finish(bool cutShort) &&
     m_builder.trace().loss.cutShort |= cutShort;
     Trace trace = std::move(m_builder).finish();
     dropDangling(trace);
+    std::move(m_flow).finish(trace);
     return trace;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/input/Fields.h"
+#include "core/formats/FlowRecords.h"
 #include "core/trace/TraceBuilder.h"
 
 namespace core {
@@ -29,6 +29,7 @@ private:
     void addOperation(OperationKind kind, const Fields& fields);
 
     TraceBuilder m_builder{TraceBuilder::Zero::IsATime};
+    FlowReader m_flow;
     std::map<std::string, Index, std::less<>> m_names; ///< as the file has them
 };
 

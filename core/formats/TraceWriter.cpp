@@ -1,5 +1,6 @@
 #include "core/formats/TraceWriter.h"
 
+#include "core/formats/FlowRecords.h"
 #include "core/formats/ProfileFile.h"
 #include "core/formats/ScenarioRecords.h"
 #include "core/formats/WhatIfRecords.h"
@@ -19,6 +20,7 @@ void writeSection(const Trace& trace, const Sink& sink)
         sink(recordLine("race", toJson(race)));
     if (trace.scenario != ScenarioMap())
         sink(recordLine("scenario", toJson(trace.scenario)));
+    writeFlow(trace, sink);
     writeRecords(trace, sink);
 }
 

@@ -1,5 +1,6 @@
 #include "core/formats/WhatIfRecords.h"
 
+#include "core/diagnosis/Safety.h"
 #include "core/formats/ProfileFile.h"
 #include "core/input/Fields.h"
 #include "core/whatif/ChangeText.h"
@@ -76,6 +77,8 @@ Json toJson(const WhatIfInfo& info)
                          {"gain_ns", outcome.gain},
                          {"span_ns", outcome.span},
                          {"scope_span_ns", outcome.scopeSpan},
+                         {"safety", safetyNames[outcome.check.safety]},
+                         {"safety_reason", outcome.check.reason},
                          {"assumes", outcome.assumes},
                          {"code", linesOf(outcome.code)}});
     const bool hasRange = info.mostSpan > 0;
@@ -103,7 +106,9 @@ WhatIfInfo whatIfFrom(const Fields& fields)
              .span = edit.integer("span_ns").value_or(0),
              .scopeSpan = edit.integer("scope_span_ns").value_or(0),
              .assumes = printable(edit.text("assumes"), longestText),
-             .code = fmt::format("{}", fmt::join(printableTexts(edit, "code"), "\n"))});
+             .code = fmt::format("{}", fmt::join(printableTexts(edit, "code"), "\n")),
+             .check = {safetyNames.find(edit.text("safety")).value_or(Safety::Unknown),
+                       printable(edit.text("safety_reason"), longestText)}});
     return info;
 }
 
@@ -114,8 +119,8 @@ std::string whatIfText(const WhatIfInfo& info)
         text += fmt::format("\nEdit {}: {} [{}]\n  {}\n", ++number, outcome.title,
                             printable(fmt::format("{}", fmt::join(outcome.arguments, " "))),
                             describeOutcome(outcome));
-        if (!outcome.assumes.empty())
-            text += "  " + outcome.assumes + '\n';
+        for (const std::string& line : {describeSafety(outcome.check), outcome.assumes})
+            text += line.empty() ? "" : "  " + line + '\n';
         for (const std::string& line : linesOf(outcome.code))
             text += "      " + line + '\n';
     }

@@ -113,8 +113,8 @@ std::optional<Reading> read(const std::string& name, StepRuns runs)
         return std::nullopt;
     if (figure.bare.starts_with(findingPrefix)) {
         const std::string cause = figure.bare.substr(findingPrefix.size());
-        const bool found = std::ranges::count(chart->diagnosis.findings, causeNames.find(cause),
-                                              &Finding::cause) > 0;
+        const bool found =
+            std::ranges::count(chart->diagnosis.findings, findCause(cause), &Finding::cause) > 0;
         return Reading{"the finding " + cause, FigureUnit::Flag, found ? 1.0 : 0.0};
     }
     const FigureKind& kind = *std::ranges::find(figureKinds, figure.bare, &FigureKind::name);
@@ -136,7 +136,7 @@ bool isPointedAt(const Pointing& pointing, const Chart& chart, Record record)
     case Pointing::At::Calls: return op == nullptr && chart.nameOf(record) == pointing.which;
     case Pointing::At::Finding:
         return std::ranges::any_of(chart.diagnosis.findings, [&](const Finding& finding) {
-            return causeNames[finding.cause] == pointing.which && finding.evidence.has(record);
+            return causeName(finding.cause) == pointing.which && finding.evidence.has(record);
         });
     default: return chart.diagnosis.path.records.has(record);
     }
@@ -150,7 +150,7 @@ FigureName parseFigureName(const std::string& name)
     FigureName figure{name.substr(before ? beforePrefix.size() : 0), before,
                       before || name == "gain" ? 2U : 1U};
     const bool known = figure.bare.starts_with(findingPrefix)
-                           ? causeNames.find(figure.bare.substr(findingPrefix.size())).has_value()
+                           ? findCause(figure.bare.substr(findingPrefix.size())).has_value()
                            : std::ranges::count(figureKinds, figure.bare, &FigureKind::name) > 0;
     if (known && name != "before.gain")
         return figure;

@@ -351,7 +351,7 @@ private:
             step().pointings.push_back({Stream, which});
         else if (what == "calls" && !which.empty())
             step().pointings.push_back({Calls, which});
-        else if (what == "finding" && causeNames.find(which))
+        else if (what == "finding" && findCause(which))
             step().pointings.push_back({Finding, which});
         else
             refuse("Point at uploads, kernels, downloads, memsets, path, 'stream NUMBER', 'calls "

@@ -33,7 +33,8 @@ public:
                 if (tasks[entry] != none)
                     edges.push_back({tasks[entry]});
             }
-            if (work.isNode && index != none)
+            if (work.isNode && index != none &&
+                m_program.steps[work.call].action == Action::GraphLaunch)
                 graphs[work.call].push_back(static_cast<Index>(tasks.size()));
             tasks.push_back(index);
             starts.push_back(start);

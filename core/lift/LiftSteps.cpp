@@ -25,8 +25,10 @@ Action actionOf(const CallFacts& facts)
     case CallType::EventWait: return Action::WaitEvent;
     case CallType::Allocation:
     case CallType::Free: return Action::Allocation;
-    default: return Action::Other;
+    case CallType::Other:
+    case CallType::Load: break;
     }
+    return Action::Other;
 }
 
 double real(Nanos time)

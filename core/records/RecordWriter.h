@@ -9,7 +9,7 @@
 namespace core {
 
 inline constexpr int traceMajorVersion = 1;
-inline constexpr int traceMinorVersion = 1;
+inline constexpr int traceMinorVersion = 2;
 
 using Sink = std::function<void(std::string_view bytes)>;
 

@@ -32,7 +32,7 @@ ClassRow classRow(std::string file, const Report& report, std::vector<std::strin
     ClassRow row{std::move(file), report.trace.origin,  summary.gpu,
                  summary.gpuTime, summary.overlapShare, summary.speedUp};
     if (report.diagnosis.problemCount() > 0) {
-        row.problem = causeNames[report.diagnosis.findings.front().cause];
+        row.problem = causeName(report.diagnosis.findings.front().cause);
         row.problemTitle = report.diagnosis.findings.front().title;
     }
     row.failures = std::move(failures);

@@ -12,10 +12,12 @@ std::string findingsText(const Diagnosis& diagnosis)
     std::string text = diagnosis.verdict + '\n';
     for (const Finding& finding : diagnosis.findings) {
         text += fmt::format("\n{}: {} [{}]\n  {}\n  {}\n", finding.kindLabel(), finding.title,
-                            causeNames[finding.cause], finding.summary, finding.advice);
+                            causeName(finding.cause), finding.summary, finding.advice);
         std::istringstream code(finding.code);
         for (std::string line; std::getline(code, line);)
             text += "      " + line + '\n';
+        if (const std::string safety = describeSafety(finding.check); !safety.empty())
+            text += "  " + safety + '\n';
         text += "  " + diagnosis.describeCost(finding) + '\n';
         for (const std::string& caveat : finding.caveats)
             text += "  " + caveat + '\n';
@@ -39,13 +41,15 @@ Json findingsJson(const Diagnosis& diagnosis, const Diagnosis& course)
     for (const Finding& finding : diagnosis.findings) {
         const bool limit = isLimit(finding.cause);
         findings.push_back(
-            {{"cause", causeNames[finding.cause]},
+            {{"cause", causeName(finding.cause)},
              {"kind", limit ? "limit" : "problem"},
              {"lost_ns", finding.lost},
              {"summary", finding.summary},
              {"fix", finding.advice + (finding.code.empty() ? "" : '\n' + finding.code)},
              {"title", finding.title},
              {"estimated_span_ns", limit ? Json() : Json(finding.spanAfter)},
+             {"safety", safetyNames[finding.check.safety]},
+             {"safety_reason", finding.check.reason},
              {"caveats", finding.caveats}});
         for (const Place& place : finding.sources)
             findings.back()["source"].push_back(

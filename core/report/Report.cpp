@@ -5,7 +5,6 @@
 #include "core/formats/ScenarioRecords.h"
 #include "core/formats/WhatIfRecords.h"
 #include "core/report/FindingsReport.h"
-#include "core/workload/Fix.h"
 #include "core/workload/Workload.h"
 
 #include <fmt/format.h>
@@ -136,7 +135,7 @@ Report::Report(const Trace& source, Phases found, const std::optional<Focus>& na
         activities = analyse(trace, figuresOf);
         summary = summarise(trace, activities, baseline, figuresOf.name);
     });
-    const Judge judge(trace, phases, unwatched, remediesOf(trace));
+    const Judge judge(trace, phases, unwatched);
     figures.get();
     for (const Index index : indicesOf(phases.all).all())
         byPhase.push_back(judge.judge(phaseFocus(phases, index)));
@@ -230,7 +229,7 @@ std::string reportJson(const Report& report)
                          {"unexplained_ns", ideal->unexplained}};
     json["races"] = Json::array();
     for (const Race& race : trace.races)
-        json["races"].push_back(toJson(race));
+        json["races"].emplace_back(toJson(race))["certainty"] = "certain";
     json["warnings"] = summary.warnings;
     return jsonText(json, 2) + '\n';
 }

@@ -1,7 +1,7 @@
 #include "core/sweep/Sweep.h"
 
+#include "core/diagnosis/Diagnosis.h"
 #include "core/trace/Activity.h"
-#include "core/workload/Fix.h"
 
 #include <fmt/ranges.h>
 
@@ -39,7 +39,7 @@ void fillPoint(SweepPoint& point, const Trace& trace)
     point.untraced = run.untraced;
     point.baseline = trace.baseline ? gpuSpan(*trace.baseline).length() : point.time;
     point.wrong = run.verdict ? !run.verdict->correct : !trace.races.empty();
-    const Diagnosis diagnosis = diagnoseRun(trace);
+    const Diagnosis diagnosis = diagnose(trace);
     point.verdict =
         diagnosis.problemCount() == 0 || point.wrong
             ? diagnosis.verdict

@@ -8,7 +8,9 @@ ChangeOutcome applyChange(const Change& change, const Study& study, Draft& draft
                           const Progress& progress)
 {
     progress.throwIfCancelled();
-    ChangeOutcome outcome{argumentsOf(change), titleOf(change, *study.original())};
+    ChangeOutcome outcome{.arguments = argumentsOf(change),
+                          .title = titleOf(change, *study.original()),
+                          .check = {Safety::Safe}};
     if (!change.isOn)
         return outcome;
     const bool isHardware =
@@ -19,6 +21,7 @@ ChangeOutcome applyChange(const Change& change, const Study& study, Draft& draft
     outcome.isApplied = applied.refusal.empty();
     outcome.refusal = std::move(applied.refusal);
     outcome.assumes = std::move(applied.assumes);
+    outcome.check = std::move(applied.check);
     if (!applied.code.empty())
         outcome.code =
             translate({"", applied.code.c_str()}, applied.idiom, dialectOf(*study.original())).code;

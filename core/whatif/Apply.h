@@ -2,12 +2,14 @@
 // Gives each kind of change its meaning: the Edits that it makes, what it assumes, and its code.
 
 #include "core/diagnosis/Dialect.h"
+#include "core/diagnosis/Safety.h"
 #include "core/whatif/Study.h"
 
 namespace core {
 
 /// Makes the change to the draft, and words the outcome; its gain and span stay 0. A change that
-/// matches nothing or would deadlock leaves the draft as it was.
+/// matches nothing, would deadlock or would reverse two uses of the same data leaves the draft as
+/// it was.
 ChangeOutcome applyChange(const Change& change, const Study& study, Draft& draft,
                           const Progress& progress);
 
@@ -18,10 +20,12 @@ Draft draftWith(const std::vector<Change>& changes, const Study& study, const Pr
 /// What `applyChange` gets from each group of kinds. With no refusal, the change was made.
 struct Applied {
     std::string refusal{};
-    std::string assumes{};
+    std::string assumes{}; ///< beyond what `doubt` asks
+    Doubt doubt{};
     std::string code{};
     Idiom idiom = Idiom::Any; ///< of the code
     std::string title{};      ///< if it has a better one than `titleOf`
+    SafetyCheck check{Safety::Safe};
 };
 Applied applyEdit(const Change& change, const Study& study, Draft& draft);
 Applied applyFix(const Change& change, const Study& study, Draft& draft, const Progress& progress);

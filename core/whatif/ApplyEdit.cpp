@@ -2,6 +2,7 @@
 
 #include "core/whatif/Apply.h"
 
+#include "core/engine/RaceWords.h"
 #include "core/program/Pipelines.h"
 #include "core/program/StepEdits.h"
 #include "core/trace/Names.h"
@@ -54,15 +55,19 @@ public:
         case ChangeKind::HostTime: return scaleHost();
         case ChangeKind::Pin: return pin();
         case ChangeKind::Asynchronous: return makeAsynchronous();
-        case ChangeKind::DropSync: return dropSyncs();
-        case ChangeKind::DropWait: return dropWaits();
+        case ChangeKind::DropSync: return drop(Action::Sync, "sync", dropsSync);
+        case ChangeKind::DropWait: return drop(Action::WaitEvent, "wait for an event", dropsWait);
         case ChangeKind::Move: return move();
         case ChangeKind::Prioritise: return prioritise();
         case ChangeKind::Pipeline: return cut();
         case ChangeKind::Order: return reorder();
         case ChangeKind::Graph: return capture();
-        default: return leaveOut();
+        case ChangeKind::LeaveOut: return leaveOut();
+        case ChangeKind::Fix:
+        case ChangeKind::Hardware:
+        case ChangeKind::Profile: break;
         }
+        throw std::logic_error("That is no change of the program's own code.");
     }
 
 private:
@@ -160,9 +165,15 @@ private:
 
     Applied pin()
     {
+        const bool holdsHost = std::ranges::any_of(m_chosen.steps, [this](Index index) {
+            const Step& step = m_program.steps[index];
+            return step.action == Action::AsyncCopy && step.task != none &&
+                   m_program.tasks[step.task].isPageable();
+        });
         if (!pinPageable())
             return lacking("copy of memory that is known to be pageable");
         return {.assumes = "The buffers are pinned once, before the work.",
+                .doubt = holdsHost || m_study.original()->calls.empty() ? copiesMeanwhile : Doubt(),
                 .code = "cudaMallocHost(&host, bytes);  // not malloc or new",
                 .idiom = Idiom::Pin};
     }
@@ -178,30 +189,20 @@ private:
             return lacking("copy that holds the host");
         const bool pinned = pinPageable();
         edit::apply(unblock, m_program);
-        return {.assumes = fmt::format("The host leaves the buffer alone until a later sync.{}",
-                                       pinned ? " The memory is pinned too, as it must be." : ""),
+        return {.assumes = pinned ? "The memory is pinned too, as it must be." : "",
+                .doubt = copiesMeanwhile,
                 .code = "cudaMemcpyAsync(target, source, bytes, kind, stream);",
                 .idiom = Idiom::CopyAsynchronously};
     }
 
-    Applied drop(Action action, std::string_view what, const char* assumes)
+    Applied drop(Action action, std::string_view what, Doubt doubt)
     {
         const edit::Unblock unblock{
             stepsThat([action](const Step& step) { return step.action == action; })};
         if (unblock.steps.empty())
             return lacking(what);
         edit::apply(unblock, m_program);
-        return {.assumes = assumes};
-    }
-    Applied dropSyncs()
-    {
-        return drop(Action::Sync, "sync",
-                    "Neither the host nor the work after it needs the results that it waited for.");
-    }
-    Applied dropWaits()
-    {
-        return drop(Action::WaitEvent, "wait for an event",
-                    "The stream does not need the results that it waited for.");
+        return {.doubt = doubt};
     }
 
     /// The stream that the change names, in the context of `from`; `none` if there is no such.
@@ -237,7 +238,7 @@ private:
             return {"Nothing that it matches can move there, so this changes nothing. The stream "
                     "must be another one of the same GPU and context."};
         edit::apply(move, m_program);
-        return {.assumes = "It needs no data from its old stream, and that stream none from it.",
+        return {.doubt = changesStream,
                 .code = m_change.word == "new"
                             ? "cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking);"
                             : "",
@@ -294,7 +295,8 @@ private:
             edit::apply(edit::Rechunk{only, m_change.chunks, m_change.streams,
                                       split.multiprocessors, split.within},
                         m_program);
-            return {.assumes = "The chunks are independent, and the same data is cut evenly anew.",
+            return {.assumes = "The same data is cut evenly anew.",
+                    .doubt = cutsData,
                     .code = code,
                     .idiom = Idiom::UseStreams};
         }
@@ -303,8 +305,8 @@ private:
         if (m_program.streams.size() == before)
             return {"No stream here has long copies and kernels that could be cut into chunks, so "
                     "this changes nothing."};
-        return {.assumes = "The data can be cut into independent chunks. The copies become "
-                           "asynchronous and from pinned memory.",
+        return {.assumes = "The copies become asynchronous and from pinned memory.",
+                .doubt = cutsData,
                 .code = code,
                 .idiom = Idiom::UseStreams};
     }
@@ -320,7 +322,8 @@ private:
         if (before == m_program.steps)
             return {"The work is in that order already, or syncs and events hold each call in its "
                     "place, so this changes nothing."};
-        return {.assumes = "The streams' work is independent. No call passes a sync or a wait.",
+        return {.assumes = "No call passes a sync or a wait.",
+                .doubt = issuesSooner,
                 .code =
                     byChunk
                         ? "for (c...) { upload(c); launch(c); download(c); }"
@@ -345,6 +348,9 @@ private:
             return fits && (step.awaits == Await::Nothing || isThrottled) &&
                    step.work < hostPause && step.cost.value_or(0) < hostPause;
         })};
+        const bool hasCopies = std::ranges::any_of(capture.steps, [this](Index step) {
+            return m_program.steps[step].action == Action::AsyncCopy;
+        });
         const auto before = graphs();
         if (!m_study.original()->calls.empty())
             edit::apply(capture, m_program);
@@ -352,6 +358,7 @@ private:
             return lacking("run of launches that a graph could hold");
         return {.assumes = "The graphs are built before the work, and the host's work between the "
                            "launches goes too.",
+                .doubt = hasCopies ? issuesSooner : Doubt(),
                 .code = "cudaStreamBeginCapture(stream, mode);  /* launches */  "
                         "cudaStreamEndCapture(stream, &graph);\n"
                         "cudaGraphInstantiate(&exec, graph);  cudaGraphLaunch(exec, stream);",
@@ -379,7 +386,7 @@ private:
         const bool isOfCalls = m_chosen.tasks.empty();
         edit::apply(edit::Unblock{isOfCalls ? m_chosen.steps : std::vector<Index>()}, m_program);
         edit::apply(edit::Remove{m_chosen.tasks}, m_program);
-        return {.assumes = "Nothing else needs it."};
+        return {.doubt = {"Does nothing else need that work?", false}};
     }
 
     const Change& m_change;
@@ -393,7 +400,25 @@ private:
 
 Applied applyEdit(const Change& change, const Study& study, Draft& draft)
 {
-    return Changer(change, study, draft.model).apply();
+    Program& program = draft.model.program;
+    const bool isScaling = change.kind == ChangeKind::KernelTime ||
+                           change.kind == ChangeKind::CopyTime ||
+                           change.kind == ChangeKind::HostTime;
+    const Program before = isScaling || program.accesses.empty() ? Program() : program;
+    Applied applied = Changer(change, study, draft.model).apply();
+    if (isScaling || !applied.refusal.empty())
+        return applied;
+    applied.check = checkDoubts({&applied.doubt, 1}, program);
+    const Harm harm = before.accesses.empty() ? Harm() : DataOrder(before).harmIn(program);
+    if (harm.isReversal) {
+        program = before;
+        return {fmt::format("That would change the result, since {} So this changes nothing.",
+                            describeNeed(harm.conflicts.front(), before))};
+    }
+    if (!harm.conflicts.empty())
+        applied.check = {Safety::Breaks,
+                         "It makes a race: " + describeRace(harm.conflicts.front(), before)};
+    return applied;
 }
 
 } // namespace core

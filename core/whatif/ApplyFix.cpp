@@ -2,6 +2,7 @@
 // same cure that a finding on that timeline has promised.
 
 #include "core/diagnosis/Assessment.h"
+#include "core/engine/RaceWords.h"
 #include "core/whatif/Apply.h"
 #include "core/whatif/ChangeText.h"
 
@@ -12,15 +13,13 @@ namespace {
 
 std::string absenceOf(Cause cause)
 {
-    if (cause == Cause::FailedCall)
-        return "A trace does not say what failed calls would have done, so this changes nothing. "
-               "Mend the program and record it again.";
+    if (const std::string_view own = descriptorOf(cause).lacksCure; !own.empty())
+        return std::string(own);
     return fmt::format(
-        fmt::runtime(
-            isLimit(cause)
-                ? "No fix lifts {}, which is a limit of the hardware, so this changes nothing."
-                : "The timeline shows no sign of {}, so that fix changes nothing."),
-        causeLabels[cause]);
+        fmt::runtime(isLimit(cause)
+                         ? "No fix lifts {}, which is a limit, so this changes nothing."
+                         : "The timeline shows no sign of {}, so that fix changes nothing."),
+        causeLabel(cause));
 }
 
 /// `lifted` is edited only if there is a cure.
@@ -34,7 +33,7 @@ Applied cure(Causes asked, const Schedule& schedule, Lifted& lifted, const Scope
             : partOf(trace, standingFor(scope.operations, lifted.program.origins.operations));
     if (part.operations.empty())
         return {"That part has no GPU work, so this changes nothing."};
-    Assessment assessment(schedule, lifted, part, progress);
+    Assessment assessment(schedule, lifted, part, indicesOf(trace.calls), progress);
     Causes cured;
     std::vector<std::string> sentences;
     for (const Cause cause : asked.list()) {
@@ -54,13 +53,23 @@ Applied cure(Causes asked, const Schedule& schedule, Lifted& lifted, const Scope
             code.push_back(finding.code);
         if (!asked.has(cause))
             sentences.push_back(fmt::format(
-                "It includes the fix for {}, which holds back the same work.", causeLabels[cause]));
+                "It includes the fix for {}, which holds back the same work.", causeLabel(cause)));
     }
     std::ranges::copy(assessment.caveats(cured), std::back_inserter(sentences));
-    applyEdits(assessment.cures(cured), lifted.program);
+    Program program = lifted.program;
+    const Cured done = assessment.cure(cured, program);
+    if (done.harm.isReversal)
+        return {fmt::format("That would change the result, since {} So this changes nothing.",
+                            describeNeed(done.harm.conflicts.front(), program))};
+    if (!done.code.empty())
+        code.push_back(done.code);
+    if (!done.waits.empty() && done.harm.conflicts.empty())
+        sentences.push_back(fmt::format("It adds {}.", countWaits(done.waits)));
+    lifted.program = std::move(program);
     return {.assumes = fmt::format("{}", fmt::join(sentences, " ")),
             .code = fmt::format("{}", fmt::join(code, "\n")),
-            .title = confined(fmt::format("Fix: {}", fmt::join(titles, "; ")), scope)};
+            .title = confined(fmt::format("Fix: {}", fmt::join(titles, "; ")), scope),
+            .check = done.check};
 }
 
 /// A fix for no part in particular is for the main phase, or else for the first that needs it.

@@ -4,6 +4,8 @@
 #include "core/whatif/Apply.h"
 #include "core/whatif/ChangeText.h"
 
+#include <fmt/format.h>
+
 namespace core {
 namespace {
 
@@ -26,10 +28,11 @@ struct Candidate {
 /// A beam search: each round adds one change to each of the best few plans of the round before.
 class Planner {
 public:
-    Planner(const Study& study, const std::vector<Change>& changes, Scope scope,
+    Planner(const Study& study, const std::vector<Change>& changes, PlanSearch search,
             const Progress& progress)
         : m_study(study),
-          m_scope(std::move(scope)),
+          m_scope(std::move(search.scope)),
+          m_takesUnknown(search.assumesIndependence || study.lifted().program.accesses.empty()),
           m_progress(progress),
           m_start(draftWith(changes, study, progress)),
           m_outside(study.outside(m_scope)),
@@ -37,8 +40,18 @@ public:
     {
     }
 
-    std::vector<Change> search() &&
+    /// Whether an edit was passed over only because its safety is unknown.
+    bool hasPassedOver() const { return m_hasPassedOver; }
+
+    Candidate search()
     {
+        std::vector<Change> cures;
+        for (const Cause cause : allCauses()) {
+            if (causeKind(cause) == CauseKind::Fault &&
+                !findRaces(m_start.model.program, 1).empty() &&
+                applyChange(fixOf(cause), m_study, m_start, m_progress).isApplied)
+                cures.push_back(fixOf(cause));
+        }
         m_tried = {{{}, timeOf(m_start)}};
         std::vector<Candidate> beam = m_tried;
         for (m_round = 0; m_round < longestPlan && !beam.empty(); ++m_round) {
@@ -56,10 +69,13 @@ public:
             for (std::size_t i = 0; last.size() > 1 && i < last.size(); ++i) {
                 std::vector<Change> fewer = last;
                 fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
-                m_tried.push_back({fewer, timeOf(draftOf(fewer))});
+                if (const std::optional<Draft> draft = draftOf(fewer))
+                    m_tried.push_back({fewer, timeOf(*draft)});
             }
         }
-        return shortest().changes;
+        Candidate best = shortest();
+        best.changes.insert(best.changes.begin(), cures.begin(), cures.end());
+        return best;
     }
 
 private:
@@ -70,11 +86,22 @@ private:
             std::max<Nanos>(1, simulatedSpan(draft, m_progress) - m_outside));
     }
 
-    Draft draftOf(const std::vector<Change>& changes) const
+    /// False if it changes nothing, or may not keep the result.
+    bool tryChange(const Change& change, Draft& draft)
+    {
+        const ChangeOutcome outcome = applyChange(change, m_study, draft, m_progress);
+        const bool isPassedOver = outcome.check.safety == Safety::Unknown && !m_takesUnknown;
+        m_hasPassedOver |= isPassedOver;
+        return outcome.isApplied && outcome.check.safety != Safety::Breaks && !isPassedOver;
+    }
+
+    std::optional<Draft> draftOf(const std::vector<Change>& changes)
     {
         Draft draft = m_start;
-        for (const Change& change : changes)
-            applyChange(change, m_study, draft, m_progress);
+        for (const Change& change : changes) {
+            if (!tryChange(change, draft))
+                return std::nullopt;
+        }
         return draft;
     }
 
@@ -91,20 +118,14 @@ private:
     void addFixes(const Schedule& schedule, const Lifted& lifted, const std::vector<Index>& origins,
                   std::vector<std::vector<Change>>& candidates) const
     {
-        // These need other kernels or other work of the host, or knowledge that a trace lacks. The
-        // cuts below include the last two.
-        constexpr std::array leftOut{
-            Cause::Unexplained,          Cause::HostWork,     Cause::SmallGrid, Cause::RoundTrip,
-            Cause::ExposedCommunication, Cause::SingleStream, Cause::FewChunks};
         const Part part = m_scope.isWhole()
                               ? wholeOf(schedule.trace)
                               : partOf(schedule.trace, standingFor(m_scope.operations, origins));
         if (part.operations.empty())
             return;
-        Assessment assessment(schedule, lifted, part, m_progress);
-        for (std::size_t i = 0; i < fixableCauses; ++i) {
-            if (const auto cause = static_cast<Cause>(i);
-                std::ranges::count(leftOut, cause) == 0 && assessment.canCure(cause))
+        Assessment assessment(schedule, lifted, part, {}, m_progress);
+        for (const Cause cause : allCauses()) {
+            if (descriptorOf(cause).isPlanned && assessment.canCure(cause))
                 candidates.push_back({fixOf(assessment.causesToCure(cause))});
         }
     }
@@ -137,11 +158,14 @@ private:
         return candidates;
     }
 
-    void extend(const Candidate& plan, std::vector<Candidate>& longer) const
+    void extend(const Candidate& plan, std::vector<Candidate>& longer)
     {
         // A smaller gain is within the model's error, and no reason for more code.
         constexpr double leastGain = 0.01;
-        const Draft draft = draftOf(plan.changes);
+        const std::optional<Draft> planned = draftOf(plan.changes);
+        if (!planned)
+            return;
+        const Draft& draft = *planned;
         Draft tried;
         for (std::vector<Change>& forms : candidatesFor(draft)) {
             for (Change& form : forms)
@@ -152,7 +176,7 @@ private:
             Candidate best = plan;
             for (const Change& form : forms) {
                 tried = draft;
-                if (!applyChange(form, m_study, tried, m_progress).isApplied)
+                if (!tryChange(form, tried))
                     continue;
                 if (const double time = timeOf(tried); time < best.time * (1 - leastGain)) {
                     best = {plan.changes, time};
@@ -166,6 +190,8 @@ private:
 
     const Study& m_study;
     Scope m_scope;
+    bool m_takesUnknown;
+    bool m_hasPassedOver = false;
     const Progress& m_progress;
     Draft m_start;
     Nanos m_outside; ///< no plan shortens that, and beside it any gain would look like nothing
@@ -176,10 +202,27 @@ private:
 
 } // namespace
 
-std::vector<Change> bestPlan(const Study& study, const std::vector<Change>& changes,
-                             const Progress& progress, const Scope& scope)
+BestPlan bestPlan(const Study& study, const std::vector<Change>& changes, const Progress& progress,
+                  PlanSearch search)
 {
-    return Planner(study, changes, scope.isWhole() ? study.mainScope() : scope, progress).search();
+    search.scope = search.scope.isWhole() ? study.mainScope() : search.scope;
+    Planner planner(study, changes, search, progress);
+    const Candidate best = planner.search();
+    const double bolder =
+        planner.hasPassedOver()
+            ? Planner(study, changes, {search.scope, true}, progress).search().time
+            : best.time;
+    if (bolder * (1 + nearlyBest) < best.time)
+        return {
+            best.changes,
+            fmt::format(
+                "{}If you assume that the work is independent, a plan takes {} in place of {}.",
+                best.changes.empty() ? "No plan that is sure to keep the result gains 5%. " : "",
+                formatDuration(std::llround(bolder)), formatDuration(std::llround(best.time)))};
+    if (!best.changes.empty())
+        return {best.changes};
+    return {{},
+            "No plan gains more than 5%. It takes faster kernels, less data or other hardware."};
 }
 
 } // namespace core

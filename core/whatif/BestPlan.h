@@ -8,13 +8,22 @@ namespace core {
 
 /// A plan is good enough if its time is within this share of the best found.
 inline constexpr double nearlyBest = 0.05;
-inline constexpr const char* noBetterPlan =
-    "No plan gains more than 5%. It takes faster kernels, less data or other hardware.";
 
-/// The shortest list that is good enough, to follow `changes`. It is empty if they are good enough
-/// already. It takes up to a few hundred simulations, and fewer for a large trace. With no scope,
-/// it is for the main phase.
-std::vector<Change> bestPlan(const Study& study, const std::vector<Change>& changes,
-                             const Progress& progress = {}, const Scope& scope = {});
+struct PlanSearch {
+    Scope scope{}; ///< with none, it is for the main phase
+    /// Where the trace has accesses, a plan has no edit whose safety is unknown, unless this is
+    /// set.
+    bool assumesIndependence = false;
+};
+
+struct BestPlan {
+    std::vector<Change> changes{}; ///< empty if those before it are good enough already
+    std::string remark{};          ///< if it is empty, or assuming independence would gain more
+};
+
+/// The shortest list that is good enough, to follow `changes`. It removes any race first, and makes
+/// none. It takes up to a few hundred simulations, and fewer for a large trace.
+BestPlan bestPlan(const Study& study, const std::vector<Change>& changes,
+                  const Progress& progress = {}, PlanSearch search = {});
 
 } // namespace core

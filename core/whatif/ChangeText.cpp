@@ -124,7 +124,14 @@ void parseValue(const Key& key, std::string_view value, Change& change)
         hardwareParameter(change.target.name).parse(value);
         change.word = value;
         break;
-    default:
+    case ChangeKind::Pin:
+    case ChangeKind::Asynchronous:
+    case ChangeKind::DropSync:
+    case ChangeKind::DropWait:
+    case ChangeKind::Prioritise:
+    case ChangeKind::Graph:
+    case ChangeKind::LeaveOut:
+    case ChangeKind::Profile:
         if (!value.empty() && value != key.onlyValue)
             refuseValue(key.name, value, key.onlyValue);
     }
@@ -178,7 +185,7 @@ std::string describeCauses(Causes causes)
 {
     std::string text;
     for (const Cause cause : causes.list())
-        text.append(text.empty() ? "" : " and ").append(causeLabels[cause]);
+        text.append(text.empty() ? "" : " and ").append(causeLabel(cause));
     return text;
 }
 
@@ -242,7 +249,7 @@ Change fixOf(Causes causes)
 {
     Change change{ChangeKind::Fix};
     for (const Cause cause : causes.list())
-        change.word.append(change.word.empty() ? "" : "+").append(causeNames[cause]);
+        change.word.append(change.word.empty() ? "" : "+").append(causeName(cause));
     return change;
 }
 
@@ -251,9 +258,13 @@ Causes causesIn(std::string_view word)
     Causes causes;
     for (std::size_t from = 0; from <= word.size();) {
         const std::string_view name = word.substr(from, word.find('+', from) - from);
-        const std::optional<Cause> cause = causeNames.find(name);
+        const std::optional<Cause> cause = findCause(name);
         if (!cause) {
-            const auto problems = std::span(causeNames.names).first(fixableCauses);
+            std::vector<std::string_view> problems;
+            for (const Cause known : allCauses()) {
+                if (!isLimit(known))
+                    problems.push_back(causeName(known));
+            }
             refuse(fmt::format("There is no cause '{}'. Choose from: {}.", printable(name, 40),
                                fmt::join(problems, ", ")));
         }
@@ -273,8 +284,10 @@ std::string describeTarget(const Target& target, const Trace& original, std::str
                                : printable(shortKernelName(target.name), 80));
     case Target::Kind::Stream: return fmt::format("Stream {}", target.number);
     case Target::Kind::DefaultStream: return "the default stream";
-    default: return describeRecord(target, original);
+    case Target::Kind::Operation:
+    case Target::Kind::HostCall: break;
     }
+    return describeRecord(target, original);
 }
 
 namespace {
@@ -341,6 +354,8 @@ std::string describeOutcome(const ChangeOutcome& outcome)
 {
     if (!outcome.isApplied)
         return outcome.refusal.empty() ? "Switched off." : outcome.refusal;
+    if (outcome.check.safety == Safety::Breaks)
+        return "No gain is given, since the result can be wrong.";
     if (outcome.scopeSpan > 0)
         return outcome.gain == 0
                    ? "No gain."

@@ -5,7 +5,7 @@
 #include "core/whatif/Apply.h"
 #include "core/whatif/CarriedRanges.h"
 #include "core/whatif/ChangeText.h"
-#include "core/workload/Fix.h"
+#include "core/workload/Workload.h"
 
 #include <fmt/format.h>
 
@@ -136,30 +136,6 @@ WhatIf whatIf(const Study& study, const std::vector<Change>& changes, const Prog
     rendering.trace.whatIf = std::move(info);
     return {std::make_shared<const Trace>(std::move(rendering.trace)), std::move(rendering.origins),
             !applied.empty()};
-}
-
-WhatIf whatIfRun(const Study& study, const std::vector<Change>& changes, const Progress& progress)
-{
-    WhatIf result = whatIf(study, changes, progress);
-    const Trace& original = *study.original();
-    if (!original.run || !result.differs || changes.size() > 1 ||
-        changes.front().kind != ChangeKind::Fix || !changes.front().scope.isWhole())
-        return result;
-    Causes causes;
-    const Causes asked = causesIn(changes.front().word);
-    for (const Finding& finding : diagnoseRun(original, progress).findings)
-        causes = causes.with(asked.has(finding.cause) ? finding.fixes : Causes());
-    std::optional<Trace> trace = predictFix(original, causes.with(asked), progress);
-    if (!trace)
-        return result;
-    ChangeOutcome outcome = result.trace->whatIf.value_or(WhatIfInfo()).outcomes.at(0);
-    outcome.span = gpuSpan(*trace).length();
-    outcome.gain = gpuSpan(original).length() - outcome.span;
-    outcome.assumes = "It is predicted for the workload's own setting that cures this.";
-    trace->whatIf = {{outcome}};
-    trace->baseline = study.original();
-    trace->baselineName = result.trace->baselineName;
-    return {std::make_shared<const Trace>(std::move(*trace)), {}, true};
 }
 
 } // namespace core

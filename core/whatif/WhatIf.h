@@ -16,9 +16,4 @@ struct WhatIf {
 WhatIf whatIf(const Study& study, const std::vector<Change>& changes,
               const Progress& progress = {});
 
-/// The same, except that a built-in run whose one change is a fix gets the workload's own setting
-/// for it, as "Try the fix" does. Such a result has no origins.
-WhatIf whatIfRun(const Study& study, const std::vector<Change>& changes,
-                 const Progress& progress = {});
-
 } // namespace core

@@ -62,13 +62,13 @@ TEST(Recordings, ShowTheFaultsThatTheyWereWrittenToHave)
     for (const test::KnownFault& known : test::knownFaults(labels)) {
         const auto& [listed, example, name, fault] = known;
         const core::Trace trace = recordingOf(listed, example);
-        const core::Diagnosis diagnosis = core::diagnoseRun(trace);
+        const core::Diagnosis diagnosis = core::diagnose(trace);
         EXPECT_EQ(test::mainProblem(diagnosis), fault) << name;
         if (diagnosis.problemCount() == 0)
             continue;
-        const auto fix = fixFor(trace.run.value_or(core::RunInfo()), diagnosis.findings[0].cause);
+        const auto fix = fixFor(trace.run.value_or(core::RunInfo()), diagnosis.findings[0]);
         if (const core::Example* cured = fix ? listed.exampleWith(fix->settings) : nullptr)
-            errors.add(name, diagnosis, core::diagnoseRun(recordingOf(listed, *cured)).span);
+            errors.add(name, diagnosis, core::diagnose(recordingOf(listed, *cured)).span);
     }
     EXPECT_LE(errors.median(), 0.20);
 }

@@ -336,8 +336,8 @@ TEST(Diagnosis, StaysConsistentOnTimesThatNoGpuWouldGive)
         const Trace trace = std::move(builder).finish();
         expectConsistent(trace, diagnose(trace));
         Causes all;
-        for (std::size_t cause = 0; cause < causeNames.names.size(); ++cause)
-            all = all.with(static_cast<Cause>(cause));
+        for (const Cause cause : allCauses())
+            all = all.with(cause);
         ASSERT_EQ(whatIf(Study(std::make_shared<const Trace>(trace)), {fixOf(all)}).trace->loss,
                   Loss());
     }

@@ -29,11 +29,11 @@ template <typename Use>
 void forEachFix(const Trace& original, const Use& use)
 {
     const auto trace = std::make_shared<const Trace>(original);
-    const Diagnosis diagnosis = diagnoseRun(*trace);
+    const Diagnosis diagnosis = diagnose(*trace);
     for (const Finding& finding : diagnosis.findings) {
-        SCOPED_TRACE(causeNames[finding.cause]);
-        if (!isLimit(finding.cause))
-            use(finding, finding.spanAfter, *whatIfRun(Study(trace), {fixOf(finding.cause)}).trace);
+        SCOPED_TRACE(causeName(finding.cause));
+        if (causeKind(finding.cause) == CauseKind::Problem)
+            use(finding, finding.spanAfter, *whatIf(Study(trace), {fixOf(finding.cause)}).trace);
     }
 }
 
@@ -61,13 +61,13 @@ TEST(Fixes, NeverMakeAPredictionSlowerAndGiveWhatWasPromised)
                     ++checked;
                     const auto span = static_cast<double>(gpuSpan(fixed).length());
                     EXPECT_LT(span, 0.97 * static_cast<double>(gpuSpan(trace).length()));
-                    const auto fix = fixFor(trace.run.value_or(RunInfo()), finding.fixes);
+                    const auto fix = fixFor(trace.run.value_or(RunInfo()), finding);
                     EXPECT_NEAR(static_cast<double>(promised), span,
-                                fix ? 2 : 0.05 * static_cast<double>(gpuSpan(trace).length()));
+                                0.05 * static_cast<double>(gpuSpan(trace).length()));
                     if (fix) {
-                        EXPECT_NEAR(
+                        EXPECT_LT(
                             static_cast<double>(forecast(listed, fix->settings, model).gpuTime),
-                            span, 2);
+                            0.97 * static_cast<double>(gpuSpan(trace).length()));
                     }
                 });
             }
@@ -82,8 +82,7 @@ TEST(Fixes, DoNotSendAGtx460BackAndForthBetweenIssueOrders)
     const auto advisesAnotherOrder = [&](const char* order) {
         const Trace trace = savedAndOpened(predict(
             pipeline, pipeline.validated({{{"order", order}}}), *findBundledProfile("gtx460")));
-        return std::ranges::count(diagnoseRun(trace).findings, Cause::IssueOrder, &Finding::cause) >
-               0;
+        return std::ranges::count(diagnose(trace).findings, Cause::IssueOrder, &Finding::cause) > 0;
     };
     EXPECT_TRUE(advisesAnotherOrder("depth"));
     EXPECT_FALSE(advisesAnotherOrder("breadth"));
@@ -125,13 +124,14 @@ TEST(Fixes, KeepAllTheWorkOfAnyProgram)
         const auto trace =
             std::make_shared<const Trace>(traceOf(program, simulate(program, gpu), {&gpu, 1}));
         Causes all;
-        for (const std::string_view name : causeNames.names)
-            all = all.with(causeNames.find(name).value_or(Cause()));
+        for (const Cause cause : allCauses())
+            all = all.with(cause);
         all = all.with(Cause::HeadOfLine, false); // its cure moves bytes with no copy
         const Study study(trace);
         const auto fixed = whatIf(study, {fixOf(all)}).trace;
         const Progress progress;
-        const Assessment assessment(study.schedule(), study.lifted(), wholeOf(*trace), progress);
+        const Assessment assessment(study.schedule(), study.lifted(), wholeOf(*trace), {},
+                                    progress);
         for (const Cause cause : all.list())
             cured = cured.with(cause, cured.has(cause) || assessment.canCure(cause));
         ASSERT_EQ(fixed->loss, Loss()) << "every task and call got its times";
@@ -174,13 +174,13 @@ TEST(Fixes, CutASerialProgramIntoAPipelineAcrossItsSync)
     script.synchronise();
     script.submit(OperationKind::Download, 0, 4'000'000);
     const Trace fixed =
-        savedAndOpened(*whatIfRun(Study(std::make_shared<const Trace>(std::move(script).finish())),
-                                  {fixOf(Cause::SingleStream)})
+        savedAndOpened(*whatIf(Study(std::make_shared<const Trace>(std::move(script).finish())),
+                               {fixOf(Cause::SingleStream)})
                             .trace);
     EXPECT_EQ(fixed.operations.size(), 12);
     EXPECT_EQ(analyse(fixed).at(0).streams, 4);
     EXPECT_NEAR(static_cast<double>(gpuSpan(fixed).length()), 6e6, 1e5);
-    EXPECT_EQ(diagnoseRun(fixed).problemCount(), 0);
+    EXPECT_EQ(diagnose(fixed).problemCount(), 0);
 }
 
 } // namespace

@@ -28,7 +28,7 @@ core::Interval barAt(const core::Trace& trace, core::Index line)
 double replayedOverOriginal(const core::Trace& trace)
 {
     const core::Study study(std::make_shared<const core::Trace>(trace));
-    return static_cast<double>(gpuSpan(*whatIfRun(study, {}).trace).length()) /
+    return static_cast<double>(gpuSpan(*whatIf(study, {}).trace).length()) /
            static_cast<double>(gpuSpan(trace).length());
 }
 

@@ -55,7 +55,7 @@ TEST(Lift, KeepsTheOrderOfThreadsThatPassEachOtherInACall)
 {
     const auto trace =
         std::make_shared<const Trace>(openTrace(TEST_DATA "/programs/workers.sstrace.gz"));
-    const auto again = whatIfRun(Study(trace), {}).trace;
+    const auto again = whatIf(Study(trace), {}).trace;
     const auto span = static_cast<double>(gpuSpan(*trace).length());
     EXPECT_NEAR(static_cast<double>(gpuSpan(*again).length()), span, span / 100);
     const auto longestLaunch = [](const Trace& of) {

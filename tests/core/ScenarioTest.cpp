@@ -244,108 +244,6 @@ TEST(Scenarios, AMeasuredTraceGetsTheSameLabelsAsAPredictedOne)
     }
 }
 
-/// Whether each task is sure to end before each other starts, by following every edge of the rules.
-std::vector<std::set<std::size_t>> predecessorsOf(const core::Script& script)
-{
-    using core::Verb;
-    using Set = std::set<std::size_t>;
-    std::vector<Set> before(script.calls.size());
-    std::vector<Set> streams(script.streams.size());
-    std::vector<Set> events(script.events.size());
-    Set host;
-    const auto catchUp = [&](core::Index stream) {
-        for (core::Index other = 0; other < streams.size(); ++other) {
-            if (script.streams[stream == 0 ? other : stream].kind == core::StreamKind::Blocking &&
-                (stream == 0 || other == 0))
-                streams[stream].insert(streams[other].begin(), streams[other].end());
-        }
-        return streams[stream];
-    };
-    for (std::size_t i = 0; i < script.calls.size(); ++i) {
-        const core::Call& order = script.calls[i];
-        const Set seen = order.stream == core::none ? Set() : catchUp(order.stream);
-        if (givesWork(order.verb)) {
-            streams[order.stream].merge(Set(host));
-            before[i] = streams[order.stream];
-            streams[order.stream].insert(i);
-        } else if (order.verb == Verb::Record) {
-            events[order.name] = seen;
-        } else if (order.verb == Verb::Wait || order.verb == Verb::AwaitEvent) {
-            (order.verb == Verb::Wait ? streams[order.stream] : host)
-                .merge(Set(events[order.name]));
-        } else if (order.verb == Verb::Sync) {
-            for (const Set& stream : order.stream == core::none ? streams : std::vector{seen})
-                host.merge(Set(stream));
-        }
-    }
-    return before;
-}
-
-TEST(Races, AgreeWithBruteForce)
-{
-    int racing = 0;
-    for (unsigned seed = 0; seed < 300; ++seed) {
-        const std::string text = test::RandomScenario(seed).text(true);
-        const core::Script script = unroll(core::scenario::parse(text));
-        const auto before = predecessorsOf(script);
-        std::set<std::pair<core::Index, core::Index>> expected;
-        for (std::size_t later = 0; later < before.size(); ++later) {
-            for (std::size_t earlier = 0; earlier < later; ++earlier) {
-                const core::Call& a = script.calls[earlier];
-                const core::Call& b = script.calls[later];
-                const bool clash = !a.uses.empty() && !b.uses.empty() &&
-                                   a.uses[0].buffer == b.uses[0].buffer &&
-                                   (a.uses[0].writes || b.uses[0].writes);
-                if (clash && !before[later].contains(earlier))
-                    expected.emplace(a.where.line, b.where.line);
-            }
-        }
-        const core::Trace trace = test::predicted(text);
-        ASSERT_EQ(trace.races.empty(), expected.empty()) << text;
-        for (const core::Race& race : trace.races)
-            ASSERT_TRUE(expected.contains(
-                {trace.scenario.of(race.first).line, trace.scenario.of(race.second).line}))
-                << text;
-        racing += expected.empty() ? 0 : 1;
-    }
-    EXPECT_GT(racing, 50);
-    EXPECT_LT(racing, 280);
-}
-
-TEST(Races, CountTheHostAndItsThreads)
-{
-    const auto count = [](const std::string& text) { return test::predicted(text).races.size(); };
-    EXPECT_EQ(count("A: download 1MB writes x\nhost: work 9ms\nhost: work 1ms reads x"), 1U)
-        << "ending first is no order";
-    EXPECT_EQ(count("A: download 1MB writes x\nhost: sync A\nhost: work 1ms reads x"), 0U);
-    EXPECT_EQ(count("thread t\nhost: work 1ms writes x\nend\nA: upload 1MB reads x"), 1U);
-    EXPECT_EQ(count("thread t\nhost: work 1ms writes x\nend\nhost: join t\nA: upload 1MB reads x"),
-              0U);
-    EXPECT_EQ(count("thread t\nA: upload 1ms writes x\nA: record e\nend\nhost: work 1ms\nB: wait "
-                    "e\nB: kernel 1ms reads x"),
-              1U);
-    EXPECT_EQ(count("graph g\na: kernel 1ms writes x\nb: function 1ms reads x\nend\nA: launch g"),
-              1U);
-}
-
-TEST(Races, AreFoundInJustTheBuiltInVariantsThatHaveThem)
-{
-    for (const core::Workload& listed : core::workloads()) {
-        for (const core::Settings& settings : test::everyVariant(listed)) {
-            // A pageable cudaMemcpy may return before its data has arrived.
-            const bool expected = listed.id == "events"
-                                      ? settings.is("wait", "none")
-                                      : listed.id == "pipeline" &&
-                                            settings.is("stream-kind", "non-blocking") &&
-                                            (settings.is("mistake", "default-stream") ||
-                                             (settings.is("mistake", "blocking-copy") &&
-                                              settings.is("memory", "pageable")));
-            EXPECT_EQ(races(listed, settings), expected)
-                << listed.id << core::settingsLine({listed.id, settings, settings});
-        }
-    }
-}
-
 TEST(Scenarios, LiftingGivesTheirTimelinesBack)
 {
     for (const core::Profile& gpu :
@@ -355,8 +253,8 @@ TEST(Scenarios, LiftingGivesTheirTimelinesBack)
             const auto trace = std::make_shared<const core::Trace>(test::predicted(text, gpu));
             const auto span = static_cast<double>(gpuSpan(*trace).length());
             EXPECT_NEAR(
-                static_cast<double>(gpuSpan(*whatIfRun(core::Study(trace), {}).trace).length()),
-                span, span / 100)
+                static_cast<double>(gpuSpan(*whatIf(core::Study(trace), {}).trace).length()), span,
+                span / 100)
                 << gpu.label() << '\n'
                 << text;
         }

@@ -34,10 +34,10 @@ TEST(BestPlan, IsTheShortestListThatComesNearTheBest)
 {
     const Study serial(std::make_shared<const Trace>(
         test::ownPipeline(1, 1, 12 * oneMs, 12 * oneMs, MemoryKind::Pageable)));
-    const std::vector<Change> plan = bestPlan(serial, {});
+    const std::vector<Change> plan = bestPlan(serial, {}).changes;
     ASSERT_EQ(plan.size(), 1) << "cutting pins the memory too";
     EXPECT_LT(gpuSpan(*whatIf(serial, plan).trace).length(), 12.5e6 * 1.05);
-    EXPECT_THAT(bestPlan(serial, plan), testing::IsEmpty());
+    EXPECT_THAT(bestPlan(serial, plan).changes, testing::IsEmpty());
 
     std::stop_source stop;
     stop.request_stop();
@@ -54,7 +54,8 @@ TEST(BestPlan, IsNotBlindedByALongSetUp)
     for (const auto kind : {OperationKind::Upload, OperationKind::Kernel, OperationKind::Download})
         script.submit(kind, 0, 4 * oneMs);
     const Study study(std::make_shared<const Trace>(std::move(script).finish()));
-    EXPECT_LT(gpuSpan(*whatIf(study, bestPlan(study, {})).trace).length(), (1002 + 5) * oneMs);
+    EXPECT_LT(gpuSpan(*whatIf(study, bestPlan(study, {}).changes).trace).length(),
+              (1002 + 5) * oneMs);
 }
 
 } // namespace

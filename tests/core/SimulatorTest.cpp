@@ -56,7 +56,7 @@ TEST(Simulator, HasTheOlderGpusIssueOrderNamedAndCured)
          {std::pair("c1060", "depth"), {"gtx460", "depth"}, {"c2050", "breadth"}}) {
         SCOPED_TRACE(gpu);
         const Trace trace = predicted("pipeline", {{{"order", bad}}}, gpu);
-        const Diagnosis diagnosis = diagnoseRun(trace);
+        const Diagnosis diagnosis = diagnose(trace);
         ASSERT_EQ(diagnosis.problemCount(), 1);
         ASSERT_EQ(test::mainProblem(diagnosis), "issue-order");
         const Fix fix = fixFor(trace.run.value_or(RunInfo()), Cause::IssueOrder).value_or(Fix());
@@ -75,7 +75,7 @@ TEST(Simulator, ShowsTheFaultsThatTheExamplesWereWrittenToHave)
                 listed.id + (example.name.empty() ? "" : '-' + example.name));
             if (fault != test::faultsOfExamples.end()) {
                 EXPECT_EQ(
-                    test::mainProblem(diagnoseRun(predicted(listed.id.c_str(), example.settings))),
+                    test::mainProblem(diagnose(predicted(listed.id.c_str(), example.settings))),
                     fault->second)
                     << fault->first;
             }
@@ -88,8 +88,8 @@ TEST(Findings, NameALaunchBoundRunWhereLaunchesReachTheGpuLate)
     Profile profile = *findBundledProfile("h100");
     profile.traced.submission = 14'000;
     const Workload& solver = workload("solver");
-    EXPECT_EQ(test::mainProblem(diagnoseRun(
-                  predict(solver, solver.validated({{{"method", "resident"}}}), profile))),
+    EXPECT_EQ(test::mainProblem(
+                  diagnose(predict(solver, solver.validated({{{"method", "resident"}}}), profile))),
               "launch-bound");
 }
 

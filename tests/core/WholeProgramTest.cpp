@@ -19,8 +19,8 @@ Words problemsOf(const core::Diagnosis& diagnosis, const std::string& tolerated)
 {
     Words causes;
     for (const core::Finding& finding : diagnosis.findings) {
-        if (!isLimit(finding.cause) && core::causeNames[finding.cause] != tolerated)
-            causes.emplace_back(core::causeNames[finding.cause]);
+        if (!isLimit(finding.cause) && core::causeName(finding.cause) != tolerated)
+            causes.emplace_back(core::causeName(finding.cause));
     }
     return causes;
 }
@@ -35,7 +35,7 @@ void expectMainFindings(const core::Diagnosis& diagnosis, const nlohmann::json& 
     }
     std::string text;
     for (const core::Finding& finding : diagnosis.findings)
-        text += std::string(core::causeNames[finding.cause]) + ' ' + finding.summary + '\n';
+        text += std::string(core::causeName(finding.cause)) + ' ' + finding.summary + '\n';
     for (const char* key : {"among", "mentions"})
         EXPECT_THAT(text, testing::HasSubstr(expected.value(key, "")));
 }

@@ -22,7 +22,7 @@ protected:
                             QCoreApplication::applicationDirPath() + "/streamscope-test-subject"} +
                 words.split(' '));
             EXPECT_EQ(outcome.code, 0) << outcome.err;
-            tries.push_back(core::diagnoseRun(core::openTrace(file.toStdString())));
+            tries.push_back(core::diagnose(core::openTrace(file.toStdString())));
         }
         std::ranges::sort(tries, {}, &core::Diagnosis::span);
         return tries[1];
@@ -41,11 +41,11 @@ TEST_F(Findings, NameEachBuiltInMistakeAndEstimateItsFix)
         const test::Finished before = races(listed, listed.validated(example.settings))
                                           ? runUnchecked(listed.id, example.settings)
                                           : run(listed.id, example.settings.values);
-        const core::Diagnosis diagnosis = core::diagnoseRun(*before.trace);
+        const core::Diagnosis diagnosis = core::diagnose(*before.trace);
         EXPECT_EQ(test::mainProblem(diagnosis), fault) << name;
         if (diagnosis.problemCount() == 0)
             continue;
-        if (const auto fix = fixFor(before.info, diagnosis.findings[0].cause))
+        if (const auto fix = fixFor(before.info, diagnosis.findings[0]))
             errors.add(name, diagnosis, run(listed.id, fix->settings.values).summary.gpuTime);
     }
     EXPECT_LE(errors.median(), 0.20);

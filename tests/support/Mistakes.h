@@ -12,7 +12,7 @@ inline std::string mainProblem(const core::Diagnosis& diagnosis)
 {
     return diagnosis.problemCount() == 0
                ? ""
-               : std::string(core::causeNames[diagnosis.findings[0].cause]);
+               : std::string(core::causeName(diagnosis.findings[0].cause));
 }
 
 /// By the name of a bundled example, the fault that it was written to have; empty for none.

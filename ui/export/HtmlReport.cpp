@@ -179,6 +179,7 @@ private:
             add("p", finding.summary);
             add("p", finding.advice);
             add("pre", finding.code);
+            add("p", describeSafety(finding.check));
             add("p", diagnosis.describeCost(finding));
             for (const std::string& caveat : finding.caveats)
                 add("p", caveat, "muted");

@@ -79,7 +79,7 @@ QWidget* FindingsPanel::makeCard(const core::Finding& finding)
     top->addWidget(makeSwitch("Show the bars", finding.evidence, finding.example));
     m_switches.back()->setObjectName("show-evidence");
     const std::optional<core::RunInfo>& run = m_chart->trace->run;
-    const std::optional<core::Fix> fix = run ? fixFor(*run, finding.fixes) : std::nullopt;
+    const std::optional<core::Fix> fix = run ? fixFor(*run, finding) : std::nullopt;
     if (!finding.fixes.empty() && !isLimit(finding.cause)) {
         QToolButton* button = makeLink("Try the fix", "try-fix");
         button->setToolTip(plainTip(fix ? "Sets " + qt(fix->change) + ". Shows before and after."
@@ -104,6 +104,8 @@ QWidget* FindingsPanel::makeCard(const core::Finding& finding)
     column->addWidget(new Paragraph(qt(finding.summary + ' ' + finding.advice), "value"));
     if (!finding.code.empty())
         column->addWidget(new Paragraph(qt(finding.code), "code"));
+    if (const std::string safety = describeSafety(finding.check); !safety.empty())
+        column->addWidget(new Paragraph(qt(safety), "value"));
     column->addWidget(new Paragraph(qt(diagnosis.describeCost(finding)), "value"));
     if (!finding.caveats.empty())
         column->addWidget(new Paragraph(joinedLines(finding.caveats).replace('\n', ' '), "small"));

@@ -21,6 +21,7 @@ Json findingsOf(const core::Diagnosis& diagnosis)
                         {"is_limit", isLimit(finding.cause)},
                         {"text", finding.summary + ' ' + finding.advice},
                         {"code", finding.code},
+                        {"safety", describeSafety(finding.check)},
                         {"cost", diagnosis.describeCost(finding)},
                         {"caveats", finding.caveats},
                         {"fix", hasFix ? argumentsOf(core::fixOf(finding.fixes)).front() : ""}});
@@ -35,6 +36,7 @@ Json editsOf(const core::Trace& trace)
     for (const core::ChangeOutcome& outcome : info.outcomes)
         list.push_back({{"title", outcome.title},
                         {"outcome", describeOutcome(outcome)},
+                        {"safety", describeSafety(outcome.check)},
                         {"code", outcome.code},
                         {"assumes", outcome.assumes}});
     return list;

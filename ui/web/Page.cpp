@@ -94,7 +94,7 @@ void Page::edit(const Json& request)
     }
     if (!m_study)
         m_study = std::make_unique<core::Study>(m_original->trace);
-    m_viewer.show(firstChart(whatIfRun(*m_study, changes).trace, m_original->phase),
+    m_viewer.show(firstChart(whatIf(*m_study, changes).trace, m_original->phase),
                   Viewer::Range::Kept);
 }
 

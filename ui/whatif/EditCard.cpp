@@ -1,5 +1,6 @@
 #include "ui/whatif/EditCard.h"
 
+#include "core/diagnosis/Safety.h"
 #include "core/whatif/ChangeText.h"
 #include "ui/Paragraph.h"
 #include "ui/Widgets.h"
@@ -18,6 +19,7 @@ EditCard::EditCard(WhatIfs& whatIfs, std::size_t index, const core::Change& chan
       m_switch(new QCheckBox),
       m_title(new Paragraph({}, "strong")),
       m_gain(new Paragraph({}, "value")),
+      m_safety(new Paragraph({}, "value")),
       m_assumes(new Paragraph({}, "small")),
       m_code(new Paragraph({}, "code"))
 {
@@ -26,6 +28,7 @@ EditCard::EditCard(WhatIfs& whatIfs, std::size_t index, const core::Change& chan
     m_switch->setObjectName("edit-switch");
     m_title->setObjectName("edit-title");
     m_gain->setObjectName("edit-gain");
+    m_safety->setObjectName("edit-safety");
     QToolButton* remove = makeLink("Remove", "edit-remove");
     connect(m_switch, &QCheckBox::clicked, this, [this, &whatIfs, index](bool on) {
         core::Change switched = m_change;
@@ -60,7 +63,7 @@ EditCard::EditCard(WhatIfs& whatIfs, std::size_t index, const core::Change& chan
             });
         }
     }
-    for (Paragraph* paragraph : {m_gain, m_assumes, m_code})
+    for (Paragraph* paragraph : {m_gain, m_safety, m_assumes, m_code})
         column->addWidget(paragraph);
 }
 
@@ -84,6 +87,7 @@ void EditCard::present(const core::Change& change, const QString& title,
     m_gain->say(!change.isOn         ? "Switched off."
                 : outcome != nullptr ? qt(describeOutcome(*outcome))
                                      : "Simulating…");
+    m_safety->say(outcome != nullptr ? qt(describeSafety(outcome->check)) : QString());
     m_assumes->say(outcome != nullptr ? qt(outcome->assumes) : QString());
     m_code->say(outcome != nullptr ? qt(outcome->code) : QString());
 }

@@ -29,6 +29,7 @@ private:
     QCheckBox* m_switch;
     Paragraph* m_title;
     Paragraph* m_gain;
+    Paragraph* m_safety;
     Paragraph* m_assumes;
     Paragraph* m_code;
     std::vector<std::pair<const Knob*, ParameterField*>> m_fields;

@@ -7,13 +7,17 @@
 #include "ui/whatif/Knobs.h"
 #include "ui/workspace/Workspace.h"
 
+#include <QCheckBox>
 #include <QPushButton>
 #include <QVBoxLayout>
 
 namespace ui {
 
 WhatIfForm::WhatIfForm(Workspace& workspace)
-    : m_workspace(workspace), m_program(new QWidget), m_hardware(new HardwareForm(workspace))
+    : m_workspace(workspace),
+      m_program(new QWidget),
+      m_assumes(new QCheckBox("Assume independent work")),
+      m_hardware(new HardwareForm(workspace))
 {
     WhatIfs& whatIfs = workspace.whatIfs();
     auto* program = new QVBoxLayout(m_program);
@@ -30,6 +34,11 @@ WhatIfForm::WhatIfForm(Workspace& workspace)
     addSearch("Best plan", "best-plan",
               "Search for the fewest edits that make the run in view fastest",
               &WhatIfs::findBestPlan);
+    m_assumes->setObjectName("assume-independent");
+    m_assumes->setToolTip(plainTip("Let the best plan use edits whose safety the buffers do not "
+                                   "settle, such as cutting a kernel's data"));
+    connect(m_assumes, &QCheckBox::toggled, &whatIfs, &WhatIfs::setAssumesIndependence);
+    program->addWidget(m_assumes);
     addSearch("What is worth speeding up?", "worth",
               "Rank kernels, copies and the host's work by what the whole run would gain",
               &WhatIfs::rankWorth);
@@ -66,7 +75,10 @@ WhatIfForm::WhatIfForm(Workspace& workspace)
 
 void WhatIfForm::showChanges()
 {
-    m_program->setEnabled(m_workspace.runs().current() != nullptr);
+    const Run* run = m_workspace.runs().current();
+    m_program->setEnabled(run != nullptr);
+    const core::Trace* trace = run != nullptr ? run->chart->trace.get() : nullptr;
+    m_assumes->setVisible(trace != nullptr && trace->flow && !trace->flow->buffers.empty());
     for (std::size_t i = 0; const Knob& knob : programKnobs()) {
         const core::Change* listed = m_workspace.whatIfs().find({knob.kind});
         m_fields[i++]->showValue(listed != nullptr && listed->isOn ? knob.valueIn(*listed)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QCheckBox>
 #include <QWidget>
 
 namespace ui {
@@ -24,6 +25,7 @@ private:
 
     Workspace& m_workspace;
     QWidget* m_program;
+    QCheckBox* m_assumes;
     HardwareForm* m_hardware;
     std::vector<ParameterField*> m_fields; ///< by `programKnobs`
 };

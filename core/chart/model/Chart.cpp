@@ -5,7 +5,7 @@
 #include "core/chart/model/Viewport.h"
 #include "core/chart/summary/IdealBeside.h"
 #include "core/trace/Names.h"
-#include "core/workload/Fix.h"
+#include "core/workload/Workload.h"
 
 #include <fmt/format.h>
 
@@ -85,7 +85,7 @@ void study(Chart& chart, const ChosenPart& chosen)
 void addFindings(Chart& chart, const Progress& progress)
 {
     const Trace& trace = *chart.trace;
-    Judge judge(trace, chart.phases, progress, remediesOf(trace));
+    Judge judge(trace, chart.phases, progress);
     progress.report(0.4, "Finding causes");
     chart.diagnosis = judge.judge(chart.focus);
     chart.slowedCopies = judge.slowedCopies();

@@ -213,12 +213,13 @@ Summary summarise(const Trace& trace, const std::vector<Activity>& activities,
         summary.warnings.emplace_back("The baseline's result is wrong, so it gives no speed-up.");
     if (summary.baselineTime > 0 && summary.gpuTime > 0) {
         const double speedUp = ratio(summary.baselineTime, summary.gpuTime);
-        summary.headline.push_back(speedUpFigure(speedUp, with.name, summary.wrongResult));
-        if (!summary.wrongResult)
+        if (summary.wrongResult || trace.races.empty())
+            summary.headline.push_back(speedUpFigure(speedUp, with.name, summary.wrongResult));
+        if (!summary.wrongResult && trace.races.empty())
             summary.speedUp = speedUp;
-        if (!summary.wrongResult && !trace.races.empty())
-            summary.headline.back().caption += ", but with a race";
     }
+    if (!summary.wrongResult && !trace.races.empty())
+        summary.headline.push_back({"✗ Race", "so no speed-up counts", Tone::Bad});
     if (kernelTime > 0)
         summary.overlapShare = ratio(overlap, kernelTime);
     const std::vector<Metric> metrics = trace.run ? trace.run->metrics : std::vector<Metric>();

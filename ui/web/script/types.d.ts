@@ -23,6 +23,7 @@ interface Finding {
   is_limit: boolean;
   text: string;
   code: string;
+  safety: string;
   cost: string;
   caveats: string[];
   /** The edit that cures it; empty if there is none. */
@@ -44,7 +45,7 @@ interface View {
   findings: Finding[];
   path: string[][];
   floor: string;
-  edits: { title: string; outcome: string; code: string; assumes: string }[];
+  edits: { title: string; outcome: string; safety: string; code: string; assumes: string }[];
   notes: string[];
 }
 

@@ -149,7 +149,7 @@ class Viewer {
       el("h3", {}, el("span", {}, finding.title), bars, ...fix),
       ...paragraphs("", finding.text),
       ...paragraphs("code", finding.code),
-      ...paragraphs("", finding.cost),
+      ...paragraphs("", finding.safety, finding.cost),
       ...paragraphs("muted", ...finding.caveats));
   }
 
@@ -169,7 +169,7 @@ class Viewer {
     this.findings.replaceChildren(
       ...view.edits.map((edit) => el("section", { className: "edit" },
         el("h3", {}, edit.title),
-        ...paragraphs("", edit.outcome),
+        ...paragraphs("", edit.outcome, edit.safety),
         ...paragraphs("code", edit.code),
         ...paragraphs("muted", edit.assumes))),
       el("h2", {}, "Findings"),

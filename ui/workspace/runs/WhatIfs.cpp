@@ -244,15 +244,17 @@ void WhatIfs::startSearch(
 
 void WhatIfs::findBestPlan()
 {
-    startSearch([this, list = changes(), scope = m_scope](const core::Study& study,
-                                                          const core::Progress& progress) {
+    startSearch([this, list = changes(), search = core::PlanSearch{m_scope, m_assumesIndependence}](
+                    const core::Study& study, const core::Progress& progress) {
+        const core::BestPlan plan = bestPlan(study, list, progress, search);
         std::vector<core::Change> longer = list;
-        std::ranges::copy(bestPlan(study, list, progress, scope), std::back_inserter(longer));
+        std::ranges::copy(plan.changes, std::back_inserter(longer));
         longer.resize(std::min(longer.size(), core::mostChanges));
-        return Job::Finish([this, longer, isNew = longer != list] {
+        return Job::Finish([this, longer, remark = plan.remark] {
             set(longer);
-            m_remark = isNew ? "This is the shortest plan within 5% of the best that was found."
-                             : core::noBetterPlan;
+            m_remark = remark.empty()
+                           ? "This is the shortest plan within 5% of the best that was found."
+                           : QString::fromStdString(remark);
             emit changed();
         });
     });

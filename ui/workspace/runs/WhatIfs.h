@@ -56,6 +56,7 @@ public:
 
     /// Adds the plan to the list, as one step to undo.
     void findBestPlan();
+    void setAssumesIndependence(bool assumes) { m_assumesIndependence = assumes; }
     void rankWorth();
     /// Both are of the list as it is, and go when it changes.
     const std::vector<core::Worth>& ranking() const { return m_ranking; }
@@ -92,6 +93,7 @@ private:
     std::optional<Simulated> m_simulated;
     std::vector<core::Worth> m_ranking;
     QString m_remark;
+    bool m_assumesIndependence = false;
     core::Scope m_scope;
     core::Index m_phase = core::none;
     bool m_isWatched = false;

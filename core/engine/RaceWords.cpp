@@ -1,0 +1,87 @@
+#include "core/engine/RaceWords.h"
+
+#include "core/trace/Names.h"
+
+#include <fmt/ranges.h>
+
+namespace core {
+namespace {
+
+std::string nameOf(User user, const Program& program)
+{
+    const Index name =
+        user.task == none ? program.hostWork[user.hostWork].name : program.tasks[user.task].name;
+    const std::string label = name == none ? "" : program.names[name];
+    if (user.task == none || program.tasks[user.task].kind == TaskKind::HostFunction)
+        return fmt::format("'{}' on the host", printable(label, 40));
+    const auto kind = static_cast<OperationKind>(program.tasks[user.task].kind);
+    return label.empty() || label == operationNames[kind]
+               ? fmt::format("the {}", operationNames[kind])
+               : "the kernel " + printable(shortKernelName(label), 80);
+}
+
+std::string placedName(User user, const Program& program)
+{
+    if (user.task == none || program.tasks[user.task].kind == TaskKind::HostFunction)
+        return nameOf(user, program);
+    const Trace named{.streams = {program.streams[program.tasks[user.task].stream]}};
+    return fmt::format("{} ({})", nameOf(user, program), named.streamName(0));
+}
+
+std::string describe(const char* form, const Conflict& conflict, const Program& program)
+{
+    const auto verbOf = [](const Access& access) { return access.writes ? "writes" : "reads"; };
+    return fmt::format(fmt::runtime(form), placedName(conflict.second, program),
+                       verbOf(conflict.secondAccess),
+                       printable(program.buffers[conflict.secondAccess.buffer], 40),
+                       placedName(conflict.first, program), verbOf(conflict.firstAccess));
+}
+
+} // namespace
+
+std::string describeRace(const Conflict& race, const Program& program)
+{
+    return describe("{} {} '{}', and nothing makes it wait for {}, which {} it.", race, program);
+}
+
+std::string describeNeed(const Conflict& conflict, const Program& program)
+{
+    return describe("{} {} '{}' after {} {} it.", conflict, program);
+}
+
+std::string countWaits(std::span<const Conflict> cured)
+{
+    const std::int64_t joins = std::ranges::count(cured, true, &Conflict::needsJoin);
+    const std::int64_t waits = std::ssize(cured) - joins;
+    std::vector<std::string> parts;
+    if (joins > 0)
+        parts.push_back(formatCount(joins, "join") + " of a thread");
+    if (waits > 0)
+        parts.push_back(formatCount(waits, "wait") + " for an event");
+    return fmt::format("{}", fmt::join(parts, " and "));
+}
+
+std::string codeOfWaits(std::span<const Conflict> cured, const Program& program)
+{
+    constexpr std::size_t mostShown = 2;
+    std::vector<std::string> cures;
+    for (const Conflict& wait : cured) {
+        const std::string first = nameOf(wait.first, program);
+        const std::string second = nameOf(wait.second, program);
+        const std::string code =
+            wait.needsJoin
+                ? fmt::format("thread.join();  // the one that issues {}, before {}", first, second)
+                : fmt::format("cudaEventRecord(done, stream);  // after {}\n{};  // before {}",
+                              first,
+                              wait.second.task == none ? "cudaEventSynchronize(done)"
+                                                       : "cudaStreamWaitEvent(other, done)",
+                              second);
+        if (std::ranges::count(cures, code) == 0)
+            cures.push_back(code);
+        if (cures.size() == mostShown)
+            break;
+    }
+    return fmt::format("{}", fmt::join(cures, "\n"));
+}
+
+} // namespace core

@@ -1,0 +1,172 @@
+#include "core/engine/Races.h"
+#include "core/formats/BundledProfiles.h"
+#include "core/formats/TraceReader.h"
+#include "core/formats/TraceWriter.h"
+#include "core/lift/Lift.h"
+#include "core/trace/Activity.h"
+#include "tests/support/RacyScenario.h"
+#include "tests/support/Scenarios.h"
+#include "tests/support/Variants.h"
+
+#include <gmock/gmock.h>
+
+namespace raceTests {
+namespace {
+
+using namespace core;
+
+const Profile& profileFor(unsigned seed)
+{
+    return *findBundledProfile(std::array{"ideal", "h100", "gtx460"}[seed % 3]);
+}
+
+Program liftedFrom(const Trace& trace)
+{
+    return lift(Schedule(trace, {})).program;
+}
+
+std::string saved(const Trace& trace)
+{
+    std::string text;
+    writeTrace(trace, [&](std::string_view line) { text += line; });
+    return text;
+}
+
+Trace opened(std::string_view text)
+{
+    TraceReader reader;
+    reader.feed(text);
+    return std::move(reader).finish();
+}
+
+std::set<std::string> racyBuffersOf(const Program& program)
+{
+    std::set<std::string> buffers;
+    for (const Conflict& race : findRaces(program, SIZE_MAX))
+        buffers.insert(program.buffers[race.firstAccess.buffer]);
+    return buffers;
+}
+
+std::size_t racesIn(const std::string& text, const char* profile = "h100")
+{
+    return test::predicted(text, *findBundledProfile(profile)).races.size();
+}
+
+TEST(Races, AgreeWithEveryInterleavingOnAnyProfile)
+{
+    std::array<int, 2> racy{};
+    for (unsigned seed = 0; seed < 600; ++seed) {
+        const test::RacyScenario scenario(seed);
+        const std::set<std::string> expected = scenario.racyBuffers();
+        const Trace trace = opened(saved(test::predicted(scenario.text(), profileFor(seed))));
+        ASSERT_EQ(trace.races.empty(), expected.empty()) << seed << '\n' << scenario.text();
+        ASSERT_EQ(racyBuffersOf(liftedFrom(trace)), expected) << seed << '\n' << scenario.text();
+        racy.at(scenario.hasThreads() ? 1 : 0) += expected.empty() ? 0 : 1;
+    }
+    EXPECT_THAT(racy, testing::Each(testing::AllOf(testing::Gt(50), testing::Lt(350))));
+}
+
+TEST(Races, AreNotPreventedByWhatTheDriverMerelyDoes)
+{
+    for (const char* profile : {"ideal", "h100"}) {
+        const std::string download = "A: download 9MB writes h";
+        const std::string use = "\nhost: work 1ms reads h";
+        EXPECT_EQ(racesIn(download + "\nhost: work 90ms" + use, profile), 1U);
+        EXPECT_EQ(racesIn(download + "\nhost: allocate 8MB\nhost: free" + use, profile), 1U);
+        EXPECT_EQ(racesIn("A: download 9MB pageable writes h" + use, profile), 1U);
+        EXPECT_EQ(racesIn(download + "\nhost: sync A" + use, profile), 0U);
+
+        const std::string upload =
+            "stream N non-blocking\nhost: upload 9MB pageable reads h writes d\n";
+        EXPECT_EQ(racesIn(upload + "host: work 1ms writes h", profile), 0U);
+        EXPECT_EQ(racesIn(upload + "N: kernel 1ms reads d", profile), 1U);
+    }
+}
+
+TEST(Races, AreSeenWhereThreadsShareAStreamOrAnEvent)
+{
+    EXPECT_EQ(racesIn("thread t\nA: upload 1MB writes x\nend\nA: kernel 1ms reads x"), 1U);
+    const std::string marked = "A: upload 1MB writes x\nA: record e\nthread t\nhost: work 9ms\n";
+    const std::string awaited = ": record e\nend\nB: wait e\nB: kernel 1ms reads x";
+    EXPECT_EQ(racesIn(marked + "C" + awaited), 1U) << "the thread's record may replace the first";
+    EXPECT_EQ(racesIn(marked + "A" + awaited), 0U) << "either record follows the upload";
+}
+
+TEST(Races, AreFoundInJustTheBuiltInVariantsThatHaveThem)
+{
+    for (const Workload& listed : workloads()) {
+        for (const Settings& settings : test::everyVariant(listed)) {
+            // A pageable cudaMemcpy may return before its data has arrived.
+            const bool expected = listed.id == "events"
+                                      ? settings.is("wait", "none")
+                                      : listed.id == "pipeline" &&
+                                            settings.is("stream-kind", "non-blocking") &&
+                                            (settings.is("mistake", "default-stream") ||
+                                             (settings.is("mistake", "blocking-copy") &&
+                                              settings.is("memory", "pageable")));
+            EXPECT_EQ(core::races(listed, settings), expected)
+                << listed.id << settingsLine({listed.id, settings, settings});
+        }
+    }
+}
+
+TEST(Races, AreAllRemovedByWaitsOfWhichNoneIsSpare)
+{
+    int waits = 0;
+    for (unsigned seed = 0; seed < 300; ++seed) {
+        const test::RacyScenario scenario(seed);
+        SCOPED_TRACE(fmt::format("{}\n{}", seed, scenario.text()));
+        const Trace trace = test::predicted(scenario.text(), profileFor(seed));
+        Lifted lifted = lift(Schedule(trace, {}));
+        Program& program = lifted.program;
+        EXPECT_EQ(removeRaces(program).empty(), trace.races.empty());
+        ASSERT_THAT(racyBuffersOf(program), testing::IsEmpty());
+        const Timeline timeline = simulate(program, lifted.gpus);
+        ASSERT_TRUE(
+            std::ranges::none_of(timeline.steps, [](Interval one) { return one.end == never; }));
+
+        for (const Index index : indicesOf(program.steps).all()) {
+            const Step& step = program.steps[index];
+            if (step.handle != none || step.waitsFor == none || step.awaits == Await::Task)
+                continue;
+            Program fewer = program;
+            edit::apply(edit::Unblock{{index}}, fewer);
+            EXPECT_FALSE(findRaces(fewer, 1).empty()) << "step " << index;
+            ++waits;
+        }
+    }
+    EXPECT_GT(waits, 200);
+}
+
+TEST(Waits, AreNoFenceWithNoRecordAndNoDrainInASmallCopy)
+{
+    EXPECT_EQ(gpuSpan(test::predicted("A: kernel 3ms share=20%\ndefault: wait none\n"
+                                      "B: kernel 3ms share=20%"))
+                  .length(),
+              3'000'000);
+    const auto copyTime = [](const std::string& kind) {
+        const Trace trace = test::predicted(kind + "\nA: kernel 4ms\nhost: upload 2kB pageable",
+                                            *findBundledProfile("h100"));
+        return trace.calls.at(1).end - trace.calls.at(1).start;
+    };
+    EXPECT_LT(copyTime("stream A non-blocking"), 100'000);
+    EXPECT_GT(copyTime(""), 3'900'000);
+}
+
+TEST(Flows, AreLeftOutWholeIfTheFileLacksOrGarblesAPart)
+{
+    const Trace trace = test::predicted("thread t\nhost: work 1ms writes x\nend\nhost: join\n"
+                                        "A: upload 1MB reads x\nA: kernel 1ms writes y");
+    const std::string text = saved(trace);
+    const std::size_t entry = text.find(R"({"type":"flow-stream")");
+    ASSERT_NE(entry, std::string::npos);
+    ASSERT_TRUE(opened(text).flow);
+    EXPECT_FALSE(opened(std::string(text).erase(entry, text.find('\n', entry) - entry + 1)).flow);
+    for (const char* key : {R"("operation":)", R"("call":)", R"("accesses":[)", R"("after":)"})
+        EXPECT_FALSE(
+            opened(std::string(text).insert(text.find(key, entry) + std::strlen(key), "7")).flow)
+            << key;
+}
+
+} // namespace
+} // namespace raceTests
