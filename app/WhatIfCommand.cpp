@@ -56,16 +56,16 @@ ExitCode whatIf(const Arguments& arguments)
     if (!arguments.output.empty())
         ui::checkWritable(qtPath(arguments.output));
 
-    const core::Study study(std::make_shared<const core::Trace>(openAnyTrace(arguments.file)));
+    const core::WhatIfBase base(std::make_shared<const core::Trace>(openAnyTrace(arguments.file)));
     const std::optional<core::Focus> focus =
-        chosenFocus(*study.original(), study.phases(), arguments);
+        chosenFocus(*base.original(), base.phases(), arguments);
     if (focus && focus->part.operations.empty())
         core::refuse("No GPU work starts in that part of the trace, so there is nothing to "
                      "simulate. 'streamscope report' lists the phases.");
     const core::Scope scope = focus ? scopeOf(*focus) : core::Scope();
     for (core::Change& change : changes)
         change = scoped(change, scope);
-    if (const std::vector<core::Change>& saved = study.original()->changes; arguments.savedEdits) {
+    if (const std::vector<core::Change>& saved = base.original()->changes; arguments.savedEdits) {
         if (saved.empty())
             fmt::print(stderr, "streamscope: The trace was saved with no edits.\n");
         changes.insert(changes.begin(), saved.begin(), saved.end());
@@ -73,16 +73,16 @@ ExitCode whatIf(const Arguments& arguments)
     const core::Progress progress = stagesOnStandardError();
     if (arguments.bestPlan) {
         const auto [plan, remark] =
-            bestPlan(study, changes, progress, {scope, arguments.assumesIndependence});
+            bestPlan(base, changes, progress, {scope, arguments.assumesIndependence});
         if (!remark.empty())
             fmt::print(stderr, "streamscope: {}\n", remark);
         changes.insert(changes.end(), plan.begin(), plan.end());
     }
-    const core::WhatIf result = whatIf(study, changes, progress);
+    const core::WhatIf result = whatIf(base, changes, progress);
     const std::shared_ptr<const core::Trace>& trace = result.trace;
     core::Report report = reportOn(result, scope, focus ? focus->phase : core::none);
     if (arguments.worth)
-        report.ranking = rankWorth(study, changes, progress, scope);
+        report.ranking = rankWorth(base, changes, progress, scope);
     const ExitCode verdict = judge(report, arguments);
     saveResult(trace, arguments);
     return verdict;

@@ -29,7 +29,7 @@ std::string Diagnosis::describeCost(const Finding& finding) const
                        formatDuration(after + finding.lost), formatDuration(after));
 }
 
-Judge::Judge(const Trace& trace, const Phases& phases, const Progress& progress)
+Diagnoser::Diagnoser(const Trace& trace, const Phases& phases, const Progress& progress)
     : m_trace(trace), m_phases(phases), m_progress(progress), m_span(gpuSpan(trace).length())
 {
     if (trace.operations.empty())
@@ -38,7 +38,7 @@ Judge::Judge(const Trace& trace, const Phases& phases, const Progress& progress)
     m_model->lifted = lift(m_model->schedule, progress);
 }
 
-Diagnosis Judge::judge(const Focus& focus) const
+Diagnosis Diagnoser::diagnose(const Focus& focus) const
 {
     const Part& part = focus.part;
     const PhaseKind kind = focus.phase == none ? PhaseKind::Work : m_phases.all[focus.phase].kind;
@@ -70,7 +70,7 @@ Diagnosis Judge::judge(const Focus& focus) const
     return diagnosis;
 }
 
-Diagnosis Judge::survey() const
+Diagnosis Diagnoser::survey() const
 {
     Diagnosis diagnosis;
     if (!m_model)
@@ -84,7 +84,7 @@ Diagnosis Judge::survey() const
     return diagnosis;
 }
 
-std::vector<std::pair<Index, Nanos>> Judge::slowedCopies() const
+std::vector<std::pair<Index, Nanos>> Diagnoser::slowedCopies() const
 {
     std::vector<std::pair<Index, Nanos>> slowed;
     for (Index index = 0; m_model && index < m_trace.operations.size(); ++index) {
@@ -96,7 +96,7 @@ std::vector<std::pair<Index, Nanos>> Judge::slowedCopies() const
     return slowed;
 }
 
-std::vector<Wait> Judge::takeWaits() &&
+std::vector<Wait> Diagnoser::takeWaits() &&
 {
     return m_model ? std::move(m_model->schedule.waits) : std::vector<Wait>();
 }
@@ -104,9 +104,9 @@ std::vector<Wait> Judge::takeWaits() &&
 Diagnosis diagnose(const Trace& trace, const Progress& progress)
 {
     const Phases phases = findPhases(trace);
-    Judge judge(trace, phases, progress);
-    Diagnosis diagnosis = judge.judge(mainFocus(trace, phases));
-    diagnosis.waits = std::move(judge).takeWaits();
+    Diagnoser diagnoser(trace, phases, progress);
+    Diagnosis diagnosis = diagnoser.diagnose(mainFocus(trace, phases));
+    diagnosis.waits = std::move(diagnoser).takeWaits();
     return diagnosis;
 }
 

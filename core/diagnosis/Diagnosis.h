@@ -60,13 +60,13 @@ struct Diagnosis {
 };
 
 /// Reads a trace once, and then judges any parts of it. It refers to its arguments.
-class Judge {
+class Diagnoser {
 public:
     /// Linear in the trace.
-    Judge(const Trace& trace, const Phases& phases, const Progress& progress);
+    Diagnoser(const Trace& trace, const Phases& phases, const Progress& progress);
 
     /// Set-up and warm-up get no findings. The main phase also gets the faults of all others.
-    Diagnosis judge(const Focus& focus) const;
+    Diagnosis diagnose(const Focus& focus) const;
     /// The critical path and the floor of all the phases together, with no findings.
     Diagnosis survey() const;
     /// By operation: the copies that lost 2% or more to what ran beside them, with their times

@@ -44,19 +44,23 @@ std::string hardwareClause(const Trace& trace, const Wait& wait)
 {
     if (wait.hold == Hold::Unknown && wait.followsFunction)
         return "a host function before it held its stream";
-    if (wait.hold == Hold::Unknown || wait.rival == none)
-        return "the trace does not show what held it";
-    const std::string other = nameAndStream(trace, wait.rival);
-    switch (wait.hold) {
+    const std::string other = wait.rival == none ? "" : nameAndStream(trace, wait.rival);
+    switch (wait.rival == none ? Hold::Unknown : wait.hold) {
     case Hold::CopyEngine: return other + " had the copy engine";
     case Hold::FullGpu: return other + " filled the SMs";
     case Hold::SharedQueue: return other + " stood ahead of it in a shared hardware queue";
-    default:
+    case Hold::IssueOrder:
         if (trace.operations[wait.rival].kind == OperationKind::Kernel)
             return "the copy engine heard of its kernel only once the last one issued with it, " +
                    other + ", had ended";
         return "the copy engine kept to the issue order and served " + other + " first";
+    case Hold::Host:
+    case Hold::Stream:
+    case Hold::Event:
+    case Hold::DefaultStream:
+    case Hold::Unknown: break;
     }
+    return "the trace does not show what held it";
 }
 
 bool isDependency(Hold hold)

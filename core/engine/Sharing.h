@@ -21,8 +21,11 @@ constexpr Unit unitOf(TaskKind kind, const Hardware& hardware)
     case TaskKind::Download:
         return hardware.copyEngines < 2 ? Unit::UploadEngine : Unit::DownloadEngine;
     case TaskKind::OtherCopy: return Unit::InnerEngine;
-    default: return Unit::Sms;
+    case TaskKind::Kernel:
+    case TaskKind::Memset:
+    case TaskKind::HostFunction: break;
     }
+    return Unit::Sms;
 }
 
 constexpr Unit unitOf(const Task& task, const Hardware& hardware)

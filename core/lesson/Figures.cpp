@@ -95,8 +95,9 @@ std::string inUnit(double value, FigureUnit unit)
     case FigureUnit::Speed: return formatBandwidth(value);
     case FigureUnit::Number: return fmt::format("{:.1f}", value);
     case FigureUnit::Count: return formatCount(std::llround(std::clamp(value, 0.0, 1e18)));
-    default: return value != 0 ? "yes" : "no";
+    case FigureUnit::Flag: break;
     }
+    return value != 0 ? "yes" : "no";
 }
 
 struct Reading {
@@ -138,8 +139,9 @@ bool isPointedAt(const Pointing& pointing, const Chart& chart, Record record)
         return std::ranges::any_of(chart.diagnosis.findings, [&](const Finding& finding) {
             return causeName(finding.cause) == pointing.which && finding.evidence.has(record);
         });
-    default: return chart.diagnosis.path.records.has(record);
+    case Pointing::At::Path: break;
     }
+    return chart.diagnosis.path.records.has(record);
 }
 
 } // namespace

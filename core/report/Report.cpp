@@ -135,12 +135,13 @@ Report::Report(const Trace& source, Phases found, const std::optional<Focus>& na
         activities = analyse(trace, figuresOf);
         summary = summarise(trace, activities, baseline, figuresOf.name);
     });
-    const Judge judge(trace, phases, unwatched);
+    const Diagnoser diagnoser(trace, phases, unwatched);
     figures.get();
     for (const Index index : indicesOf(phases.all).all())
-        byPhase.push_back(judge.judge(phaseFocus(phases, index)));
-    diagnosis = findingsOf.phase != none ? byPhase[findingsOf.phase] : judge.judge(findingsOf);
-    course = narrowed || !phases.areSeveral() ? diagnosis : judge.survey();
+        byPhase.push_back(diagnoser.diagnose(phaseFocus(phases, index)));
+    diagnosis =
+        findingsOf.phase != none ? byPhase[findingsOf.phase] : diagnoser.diagnose(findingsOf);
+    course = narrowed || !phases.areSeveral() ? diagnosis : diagnoser.survey();
     if (trace.run && !narrowed && hasIdealAccount(trace))
         ideal = idealAccount(trace);
 }

@@ -8,11 +8,6 @@ namespace {
 
 constexpr std::size_t mostWarnings = 20;
 
-Written writtenBy(const Call& order)
-{
-    return {order.where.line, order.turn};
-}
-
 void labelWork(Trace& trace, const Script& script, const Lowered& lowered, const Bars& bars)
 {
     const Program& program = lowered.program;
@@ -24,17 +19,17 @@ void labelWork(Trace& trace, const Script& script, const Lowered& lowered, const
         const auto [source, index] = bars.tasks[task];
         if (index == none)
             continue;
-        const Call& order = *lowered.ofTask[task];
-        (source == Source::Range ? map.ranges : map.operations)[index] = writtenBy(order);
+        const Call& call = *lowered.ofTask[task];
+        (source == Source::Range ? map.ranges : map.operations)[index] = call.written();
         if (source == Source::Range)
             continue;
         Operation& op = trace.operations[index];
-        if (order.verb == Verb::Kernel && trace.origin == Origin::Measured) {
-            if (labels[order.name] == none) {
-                labels[order.name] = static_cast<Index>(trace.names.size());
-                trace.names.push_back(script.labels[order.name]);
+        if (call.verb == Verb::Kernel && trace.origin == Origin::Measured) {
+            if (labels[call.name] == none) {
+                labels[call.name] = static_cast<Index>(trace.names.size());
+                trace.names.push_back(script.labels[call.name]);
             }
-            op.name = labels[order.name];
+            op.name = labels[call.name];
         }
         // The driver chooses the streams of a graph's branches.
         if (Stream& stream = trace.streams[op.stream];
@@ -43,7 +38,7 @@ void labelWork(Trace& trace, const Script& script, const Lowered& lowered, const
     }
     for (const Index work : indicesOf(program.hostWork).all()) {
         if (bars.ranges[work] != none)
-            map.ranges[bars.ranges[work]] = writtenBy(*lowered.ofHostWork[work]);
+            map.ranges[bars.ranges[work]] = lowered.ofHostWork[work]->written();
     }
     for (Stream& stream : trace.streams) {
         if (stream.number != 0 && stream.number < program.streams.size())
@@ -54,14 +49,14 @@ void labelWork(Trace& trace, const Script& script, const Lowered& lowered, const
 void labelCalls(Trace& trace, const Script& script, const Lowered& lowered, const Bars& bars,
                 const std::string& file)
 {
-    std::vector<const Call*> orders(trace.calls.size());
+    std::vector<const Call*> sources(trace.calls.size());
     for (const Index step : indicesOf(lowered.ofStep).all()) {
         if (bars.calls[step] != none)
-            orders[bars.calls[step]] = lowered.ofStep[step];
+            sources[bars.calls[step]] = lowered.ofStep[step];
     }
     for (const Index index : indicesOf(trace.calls).all()) {
         const Written written = trace.scenario.calls.emplace_back(
-            orders[index] == nullptr ? Written() : writtenBy(*orders[index]));
+            sources[index] == nullptr ? Written() : sources[index]->written());
         if (written.line == none)
             continue;
         const HostCall& call = trace.calls[index];
@@ -70,9 +65,9 @@ void labelCalls(Trace& trace, const Script& script, const Lowered& lowered, cons
             {trace.threads[call.thread].process, call.correlation, written.line + 1, index});
     }
     for (const Sync& sync : trace.syncs) {
-        if (const Call* order = sync.call == none ? nullptr : orders[sync.call];
-            order != nullptr && order->verb == Verb::Record)
-            trace.scenario.events[sync.event] = script.events[order->name];
+        if (const Call* call = sync.call == none ? nullptr : sources[sync.call];
+            call != nullptr && call->verb == Verb::Record)
+            trace.scenario.events[sync.event] = script.events[call->name];
     }
     for (const Index thread : indicesOf(script.threads).all())
         trace.scenario.threads[trace.threads[bars.threads[thread]].id] = script.threads[thread];
@@ -86,13 +81,13 @@ std::vector<Remark> warningsOf(const HostCode& scenario, const Script& script,
     std::vector<Remark> warnings = script.warnings;
     std::set<Index> lines;
     for (const Index step : indicesOf(lowered.ofStep).all()) {
-        const Call& order = *lowered.ofStep[step];
-        if ((order.verb == Verb::Wait || order.verb == Verb::AwaitEvent) &&
-            lowered.program.steps[step].waitsFor == none && lines.insert(order.where.line).second) {
+        const Call& call = *lowered.ofStep[step];
+        if ((call.verb == Verb::Wait || call.verb == Verb::AwaitEvent) &&
+            lowered.program.steps[step].waitsFor == none && lines.insert(call.where.line).second) {
             warnings.push_back(scenario.remark(
-                order.where, fmt::format("the event '{}' is not recorded yet, so as in CUDA "
-                                         "nothing waits. Record it before this call.",
-                                         printable(script.events[order.name], 40))));
+                call.where, fmt::format("the event '{}' is not recorded yet, so as in CUDA "
+                                        "nothing waits. Record it before this call.",
+                                        printable(script.events[call.name], 40))));
         }
     }
     warnings.resize(std::min(warnings.size(), mostWarnings));

@@ -103,8 +103,8 @@ void matchRanges(const Trace& trace, const Lowered& lowered, Bars& bars)
 {
     const Program& program = lowered.program;
     std::multimap<std::tuple<Index, Index, std::uint32_t, std::uint32_t>, Index*> wanted;
-    const auto want = [&](const Call& order, std::uint32_t thread, std::uint32_t id, Index& bar) {
-        wanted.emplace(std::tuple(order.where.line, order.turn, thread, id), &bar);
+    const auto want = [&](const Call& call, std::uint32_t thread, std::uint32_t id, Index& bar) {
+        wanted.emplace(std::tuple(call.where.line, call.written().turn, thread, id), &bar);
     };
     for (const Index index : indicesOf(program.steps).all()) {
         const Step& step = program.steps[index];
@@ -160,12 +160,12 @@ void addRanges(Trace& trace, const Script& script, const Lowered& lowered,
     std::ranges::copy(script.labels, std::back_inserter(trace.names));
     trace.ranges.clear();
     trace.scenario.ranges.clear();
-    for (const auto& [order, span] : seen.spells) {
-        const Index thread = order->verb == Verb::Work ? bars.threads[order->thread]
-                                                       : threadWithId(driverThread, trace);
+    for (const auto& [call, span] : seen.spells) {
+        const Index thread = call->verb == Verb::Work ? bars.threads[call->thread]
+                                                      : threadWithId(driverThread, trace);
         trace.ranges.push_back({span.start - trace.epoch, span.end - trace.epoch,
-                                firstLabel + order->name, thread, correlations[order]});
-        trace.scenario.ranges.push_back({order->where.line, order->turn});
+                                firstLabel + call->name, thread, correlations[call]});
+        trace.scenario.ranges.push_back(call->written());
     }
 }
 

@@ -131,9 +131,7 @@ private:
 
 const Call* orderOf(const Script& script, Written bar)
 {
-    const auto isIt = [&](const Call& order) {
-        return order.where.line == bar.line && order.turn == bar.turn;
-    };
+    const auto isIt = [&](const Call& order) { return order.written() == bar; };
     const auto found = std::ranges::find_if(script.calls, isIt);
     return bar.line == none || found == script.calls.end() ? nullptr : &*found;
 }

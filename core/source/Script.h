@@ -4,6 +4,7 @@
 
 #include "core/engine/Ideal.h"
 #include "core/source/HostCode.h"
+#include "core/trace/Trace.h"
 
 #include <algorithm>
 
@@ -22,7 +23,7 @@ inline constexpr double longestRun = 20e9;
 struct Call {
     Verb verb = Verb::Work;
     Where where{};
-    Index turn = 0; ///< of the innermost loop round it
+    std::vector<Index> turns{}; ///< of the loops round it, outermost first
     Index thread = 0;
     Index stream = none; ///< in a graph, the branch
     /// Among the script's labels, events, graphs, threads or FFT plans, by the verb.
@@ -36,6 +37,7 @@ struct Call {
     KernelLaunch<std::int64_t> launch{};
     std::vector<Access> uses{}; ///< of the script's `buffers`
 
+    Written written() const { return {where.line, turns.empty() ? 0 : turns.back()}; }
     bool holdsSms() const { return verb == Verb::Kernel && launch.kernel.empty(); }
     /// Only the default stream has a blocking copy of its own. In another, a sync follows the copy.
     bool needsSync() const { return isBlocking && stream != 0; }

@@ -147,15 +147,14 @@ private:
         const std::int64_t turns = countOf(statement.amount);
         if (turns < 0)
             m_code.fail(statement.amount.where, "expected a number of turns from 0 up.");
-        const Index outer = m_turn;
-        for (m_turn = 0; m_turn < turns; ++m_turn) {
+        for (m_turns.push_back(0); m_turns.back() < turns; ++m_turns.back()) {
             spend(statement);
-            m_values[statement.where.line] = {static_cast<double>(m_turn)};
+            m_values[statement.where.line] = {static_cast<double>(m_turns.back())};
             run(statement.body);
             if (!m_code.isText && m_made > m_options.cutAfter)
                 break;
         }
-        m_turn = outer;
+        m_turns.pop_back();
     }
 
     void makeGraph(const Statement& statement)
@@ -189,7 +188,8 @@ private:
                     "the thread '{}' is running already. Join it first, or give this one an index.",
                     printable(name, 40)));
         m_script.threads.push_back(name);
-        m_script.calls.push_back({.verb = Verb::Start, .where = statement.where, .name = thread});
+        m_script.calls.push_back(
+            {.verb = Verb::Start, .where = statement.where, .turns = m_turns, .name = thread});
         m_thread = thread;
         Allocations outer = std::exchange(m_allocations, {});
         run(statement.body);
@@ -352,7 +352,7 @@ private:
         const Verb verb = statement.verb;
         Call call{.verb = verb,
                   .where = statement.where,
-                  .turn = m_turn,
+                  .turns = m_turns,
                   .thread = m_thread,
                   .isPageable = statement.isPageable,
                   .isBlocking = statement.isBlocking};
@@ -443,7 +443,7 @@ private:
     std::size_t m_made = 0; ///< calls and nodes
     Cost m_total{0};
     bool m_usesGpu = false;
-    Index m_turn = 0;
+    std::vector<Index> m_turns;
 
     Index m_thread = 0;
     std::map<std::string, Index> m_running; ///< the threads that are not joined yet

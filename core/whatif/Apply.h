@@ -3,19 +3,19 @@
 
 #include "core/diagnosis/Dialect.h"
 #include "core/diagnosis/Safety.h"
-#include "core/whatif/Study.h"
+#include "core/whatif/WhatIfBase.h"
 
 namespace core {
 
-/// Makes the change to the draft, and words the outcome; its gain and span stay 0. A change that
-/// matches nothing, would deadlock or would reverse two uses of the same data leaves the draft as
-/// it was.
-ChangeOutcome applyChange(const Change& change, const Study& study, Draft& draft,
+/// Makes the change to the edited Program, and words the outcome; its gain and span stay 0. A
+/// change that matches nothing, would deadlock or would reverse two uses of the same data leaves
+/// the edited Program as it was.
+ChangeOutcome applyChange(const Change& change, const WhatIfBase& base, Edited& edited,
                           const Progress& progress);
 
 /// The original with those of the changes that are on. `guess` moves the link's guessed figures.
-Draft draftWith(const std::vector<Change>& changes, const Study& study, const Progress& progress,
-                std::optional<Guess> guess = {});
+Edited editedWith(const std::vector<Change>& changes, const WhatIfBase& base,
+                  const Progress& progress, std::optional<Guess> guess = {});
 
 /// What `applyChange` gets from each group of kinds. With no refusal, the change was made.
 struct Applied {
@@ -27,8 +27,9 @@ struct Applied {
     std::string title{};      ///< if it has a better one than `titleOf`
     SafetyCheck check{Safety::Safe};
 };
-Applied applyEdit(const Change& change, const Study& study, Draft& draft);
-Applied applyFix(const Change& change, const Study& study, Draft& draft, const Progress& progress);
-Applied applyHardware(const Change& change, Draft& draft);
+Applied applyEdit(const Change& change, const WhatIfBase& base, Edited& edited);
+Applied applyFix(const Change& change, const WhatIfBase& base, Edited& edited,
+                 const Progress& progress);
+Applied applyHardware(const Change& change, Edited& edited);
 
 } // namespace core

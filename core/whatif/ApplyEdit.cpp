@@ -36,12 +36,12 @@ std::vector<Index> withQuestionsBefore(const std::vector<Index>& steps, const Pr
 /// Makes one change of the program's own code.
 class Changer {
 public:
-    Changer(const Change& change, const Study& study, Lifted& model)
+    Changer(const Change& change, const WhatIfBase& base, Lifted& model)
         : m_change(change),
-          m_study(study),
+          m_base(base),
           m_model(model),
           m_program(model.program),
-          m_chosen(choose(change.target, change.scope, study, m_program))
+          m_chosen(choose(change.target, change.scope, base, m_program))
     {
     }
 
@@ -130,7 +130,7 @@ private:
     {
         edit::ScaleWork scale{withQuestionsBefore(m_chosen.steps, m_program), m_change.factor};
         // The pause before a part is none of its work.
-        const Index firstJudged = m_change.scope.isWhole() ? m_study.phases().judged().first
+        const Index firstJudged = m_change.scope.isWhole() ? m_base.phases().judged().first
                                                            : m_change.scope.operations.first;
         const bool skipsStartUp = m_change.target.kind == Target::Kind::All && firstJudged > 0;
         if (skipsStartUp) {
@@ -173,7 +173,7 @@ private:
         if (!pinPageable())
             return lacking("copy of memory that is known to be pageable");
         return {.assumes = "The buffers are pinned once, before the work.",
-                .doubt = holdsHost || m_study.original()->calls.empty() ? copiesMeanwhile : Doubt(),
+                .doubt = holdsHost || m_base.original()->calls.empty() ? copiesMeanwhile : Doubt(),
                 .code = "cudaMallocHost(&host, bytes);  // not malloc or new",
                 .idiom = Idiom::Pin};
     }
@@ -352,7 +352,7 @@ private:
             return m_program.steps[step].action == Action::AsyncCopy;
         });
         const auto before = graphs();
-        if (!m_study.original()->calls.empty())
+        if (!m_base.original()->calls.empty())
             edit::apply(capture, m_program);
         if (graphs() == before)
             return lacking("run of launches that a graph could hold");
@@ -372,7 +372,7 @@ private:
             const Index name = m_program.tasks[task].name;
             return name != none && isCollective(m_program.names[name]);
         };
-        const std::vector<Index> all = choose({}, {}, m_study, m_program).tasks;
+        const std::vector<Index> all = choose({}, {}, m_base, m_program).tasks;
         const auto gone = std::ranges::count_if(m_chosen.tasks, communicates);
         if (gone > 0 && gone < std::ranges::count_if(all, communicates) &&
             m_change.target.kind != Target::Kind::Name)
@@ -390,7 +390,7 @@ private:
     }
 
     const Change& m_change;
-    const Study& m_study;
+    const WhatIfBase& m_base;
     Lifted& m_model;
     Program& m_program;
     Chosen m_chosen;
@@ -398,14 +398,14 @@ private:
 
 } // namespace
 
-Applied applyEdit(const Change& change, const Study& study, Draft& draft)
+Applied applyEdit(const Change& change, const WhatIfBase& base, Edited& edited)
 {
-    Program& program = draft.model.program;
+    Program& program = edited.model.program;
     const bool isScaling = change.kind == ChangeKind::KernelTime ||
                            change.kind == ChangeKind::CopyTime ||
                            change.kind == ChangeKind::HostTime;
     const Program before = isScaling || program.accesses.empty() ? Program() : program;
-    Applied applied = Changer(change, study, draft.model).apply();
+    Applied applied = Changer(change, base, edited.model).apply();
     if (isScaling || !applied.refusal.empty())
         return applied;
     applied.check = checkDoubts({&applied.doubt, 1}, program);

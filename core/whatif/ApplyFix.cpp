@@ -73,13 +73,13 @@ Applied cure(Causes asked, const Schedule& schedule, Lifted& lifted, const Scope
 }
 
 /// A fix for no part in particular is for the main phase, or else for the first that needs it.
-Applied cureSomewhere(const Change& change, const Study& study, const Schedule& schedule,
+Applied cureSomewhere(const Change& change, const WhatIfBase& base, const Schedule& schedule,
                       Lifted& lifted, const Progress& progress)
 {
     const Causes asked = causesIn(change.word);
-    const Phases& phases = study.phases();
+    const Phases& phases = base.phases();
     Applied first = cure(asked, schedule, lifted,
-                         change.scope.isWhole() ? study.mainScope() : change.scope, progress);
+                         change.scope.isWhole() ? base.mainScope() : change.scope, progress);
     if (first.refusal.empty() || !change.scope.isWhole())
         return first;
     for (const Index index : indicesOf(phases.all).all()) {
@@ -95,21 +95,22 @@ Applied cureSomewhere(const Change& change, const Study& study, const Schedule& 
 
 } // namespace
 
-Applied applyFix(const Change& change, const Study& study, Draft& draft, const Progress& progress)
+Applied applyFix(const Change& change, const WhatIfBase& base, Edited& edited,
+                 const Progress& progress)
 {
-    if (!draft.isEdited)
-        return cureSomewhere(change, study, study.schedule(), draft.model, progress);
+    if (!edited.isEdited)
+        return cureSomewhere(change, base, base.schedule(), edited.model, progress);
 
-    auto [trace, origins] = render(draft, progress);
+    auto [trace, origins] = render(edited, progress);
     const Schedule schedule(trace, progress);
     Lifted again = lift(schedule, progress);
-    again.links = draft.model.links;
+    again.links = edited.model.links;
     origins.calls.resize(again.program.steps.size(), none);
     origins.operations.resize(again.program.tasks.size(), none);
     again.program.origins = std::move(origins);
-    Applied applied = cureSomewhere(change, study, schedule, again, progress);
+    Applied applied = cureSomewhere(change, base, schedule, again, progress);
     if (applied.refusal.empty())
-        draft.model.program = std::move(again.program);
+        edited.model.program = std::move(again.program);
     return applied;
 }
 

@@ -93,18 +93,18 @@ std::string describeScaling(const Slowdown& slowdown)
                            : "their speed at plain arithmetic");
 }
 
-Applied moveToProfile(const Profile& profile, Draft& draft)
+Applied moveToProfile(const Profile& profile, Edited& edited)
 {
-    const std::string scaling = describeScaling({draft.model.gpus.front(), profile});
-    for (Index gpu = 0; gpu < draft.model.gpus.size(); ++gpu) {
-        const Profile& from = draft.model.gpus[gpu];
+    const std::string scaling = describeScaling({edited.model.gpus.front(), profile});
+    for (Index gpu = 0; gpu < edited.model.gpus.size(); ++gpu) {
+        const Profile& from = edited.model.gpus[gpu];
         Profile to = profile;
         to.device.index = from.device.index;
         to.traced = to.untraced = from.traced;
         to.hardware.queues = from.hardware.queues;
         to.kernels.clear();
-        retarget(gpu, to, draft.model);
-        draft.model.links[gpu] = {.rates = Provenance::Chosen, .sharing = Provenance::Chosen};
+        retarget(gpu, to, edited.model);
+        edited.model.links[gpu] = {.rates = Provenance::Chosen, .sharing = Provenance::Chosen};
     }
     return {.assumes = fmt::format("{} Its link carries {}. The host stays the trace's.", scaling,
                                    formatBandwidth(profile.link.upload.topSpeed()))};
@@ -135,12 +135,12 @@ Applied turnKnob(const std::string& key, const Value& value, Lifted& model)
 
 } // namespace
 
-Applied applyHardware(const Change& change, Draft& draft)
+Applied applyHardware(const Change& change, Edited& edited)
 {
     if (change.kind == ChangeKind::Profile)
-        return moveToProfile(*change.profile, draft);
+        return moveToProfile(*change.profile, edited);
     const std::string& key = change.target.name;
-    return turnKnob(key, hardwareParameter(key).parse(change.word), draft.model);
+    return turnKnob(key, hardwareParameter(key).parse(change.word), edited.model);
 }
 
 } // namespace core

@@ -28,15 +28,15 @@ struct Candidate {
 /// A beam search: each round adds one change to each of the best few plans of the round before.
 class Planner {
 public:
-    Planner(const Study& study, const std::vector<Change>& changes, PlanSearch search,
+    Planner(const WhatIfBase& base, const std::vector<Change>& changes, PlanSearch search,
             const Progress& progress)
-        : m_study(study),
+        : m_base(base),
           m_scope(std::move(search.scope)),
-          m_takesUnknown(search.assumesIndependence || study.lifted().program.accesses.empty()),
+          m_takesUnknown(search.assumesIndependence || base.lifted().program.accesses.empty()),
           m_progress(progress),
-          m_start(draftWith(changes, study, progress)),
-          m_outside(study.outside(m_scope)),
-          m_width(study.original()->operations.size() < 50'000 ? 3 : 1)
+          m_start(editedWith(changes, base, progress)),
+          m_outside(base.outside(m_scope)),
+          m_width(base.original()->operations.size() < 50'000 ? 3 : 1)
     {
     }
 
@@ -49,7 +49,7 @@ public:
         for (const Cause cause : allCauses()) {
             if (causeKind(cause) == CauseKind::Fault &&
                 !findRaces(m_start.model.program, 1).empty() &&
-                applyChange(fixOf(cause), m_study, m_start, m_progress).isApplied)
+                applyChange(fixOf(cause), m_base, m_start, m_progress).isApplied)
                 cures.push_back(fixOf(cause));
         }
         m_tried = {{{}, timeOf(m_start)}};
@@ -69,8 +69,8 @@ public:
             for (std::size_t i = 0; last.size() > 1 && i < last.size(); ++i) {
                 std::vector<Change> fewer = last;
                 fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
-                if (const std::optional<Draft> draft = draftOf(fewer))
-                    m_tried.push_back({fewer, timeOf(*draft)});
+                if (const std::optional<Edited> edited = editedOf(fewer))
+                    m_tried.push_back({fewer, timeOf(*edited)});
             }
         }
         Candidate best = shortest();
@@ -79,30 +79,30 @@ public:
     }
 
 private:
-    double timeOf(const Draft& draft) const
+    double timeOf(const Edited& edited) const
     {
         m_progress.report(static_cast<double>(m_round) / longestPlan, "Searching");
         return static_cast<double>(
-            std::max<Nanos>(1, simulatedSpan(draft, m_progress) - m_outside));
+            std::max<Nanos>(1, simulatedSpan(edited, m_progress) - m_outside));
     }
 
     /// False if it changes nothing, or may not keep the result.
-    bool tryChange(const Change& change, Draft& draft)
+    bool tryChange(const Change& change, Edited& edited)
     {
-        const ChangeOutcome outcome = applyChange(change, m_study, draft, m_progress);
+        const ChangeOutcome outcome = applyChange(change, m_base, edited, m_progress);
         const bool isPassedOver = outcome.check.safety == Safety::Unknown && !m_takesUnknown;
         m_hasPassedOver |= isPassedOver;
         return outcome.isApplied && outcome.check.safety != Safety::Breaks && !isPassedOver;
     }
 
-    std::optional<Draft> draftOf(const std::vector<Change>& changes)
+    std::optional<Edited> editedOf(const std::vector<Change>& changes)
     {
-        Draft draft = m_start;
+        Edited edited = m_start;
         for (const Change& change : changes) {
-            if (!tryChange(change, draft))
+            if (!tryChange(change, edited))
                 return std::nullopt;
         }
-        return draft;
+        return edited;
     }
 
     Candidate shortest() const
@@ -131,15 +131,15 @@ private:
     }
 
     /// Each inner list holds the forms of one change, the simplest first.
-    std::vector<std::vector<Change>> candidatesFor(const Draft& draft) const
+    std::vector<std::vector<Change>> candidatesFor(const Edited& edited) const
     {
         std::vector<std::vector<Change>> candidates;
-        if (draft.isEdited) {
-            const auto [trace, origins] = render(draft, m_progress);
+        if (edited.isEdited) {
+            const auto [trace, origins] = render(edited, m_progress);
             const Schedule schedule(trace, m_progress);
             addFixes(schedule, lift(schedule, m_progress), origins.operations, candidates);
         } else {
-            addFixes(m_study.schedule(), draft.model, draft.model.program.origins.operations,
+            addFixes(m_base.schedule(), edited.model, edited.model.program.origins.operations,
                      candidates);
         }
         candidates.push_back({{ChangeKind::Pin}});
@@ -147,8 +147,8 @@ private:
             {{ChangeKind::Order, {}, "depth"}, {ChangeKind::Order, {}, "breadth"}});
         candidates.push_back({{ChangeKind::Graph}});
         // With no copies to overlap, other chunks would only be a guess at merging the kernels.
-        const std::vector<Operation>& all = m_study.original()->operations;
-        if (std::ranges::none_of(draft.model.links, &LinkKnowledge::carriesMuch) &&
+        const std::vector<Operation>& all = m_base.original()->operations;
+        if (std::ranges::none_of(edited.model.links, &LinkKnowledge::carriesMuch) &&
             std::ranges::count_if(all, crossesLink) < std::ssize(all) / 10)
             return candidates;
         std::vector<Change>& cuts = candidates.emplace_back();
@@ -162,12 +162,12 @@ private:
     {
         // A smaller gain is within the model's error, and no reason for more code.
         constexpr double leastGain = 0.01;
-        const std::optional<Draft> planned = draftOf(plan.changes);
+        const std::optional<Edited> planned = editedOf(plan.changes);
         if (!planned)
             return;
-        const Draft& draft = *planned;
-        Draft tried;
-        for (std::vector<Change>& forms : candidatesFor(draft)) {
+        const Edited& edited = *planned;
+        Edited tried;
+        for (std::vector<Change>& forms : candidatesFor(edited)) {
             for (Change& form : forms)
                 form.scope = m_scope;
             const auto isSame = [&](const Change& made) { return overrides(forms.front(), made); };
@@ -175,7 +175,7 @@ private:
                 continue;
             Candidate best = plan;
             for (const Change& form : forms) {
-                tried = draft;
+                tried = edited;
                 if (!tryChange(form, tried))
                     continue;
                 if (const double time = timeOf(tried); time < best.time * (1 - leastGain)) {
@@ -188,12 +188,12 @@ private:
         }
     }
 
-    const Study& m_study;
+    const WhatIfBase& m_base;
     Scope m_scope;
     bool m_takesUnknown;
     bool m_hasPassedOver = false;
     const Progress& m_progress;
-    Draft m_start;
+    Edited m_start;
     Nanos m_outside; ///< no plan shortens that, and beside it any gain would look like nothing
     std::size_t m_width;
     std::size_t m_round = 0;
@@ -202,16 +202,15 @@ private:
 
 } // namespace
 
-BestPlan bestPlan(const Study& study, const std::vector<Change>& changes, const Progress& progress,
-                  PlanSearch search)
+BestPlan bestPlan(const WhatIfBase& base, const std::vector<Change>& changes,
+                  const Progress& progress, PlanSearch search)
 {
-    search.scope = search.scope.isWhole() ? study.mainScope() : search.scope;
-    Planner planner(study, changes, search, progress);
+    search.scope = search.scope.isWhole() ? base.mainScope() : search.scope;
+    Planner planner(base, changes, search, progress);
     const Candidate best = planner.search();
-    const double bolder =
-        planner.hasPassedOver()
-            ? Planner(study, changes, {search.scope, true}, progress).search().time
-            : best.time;
+    const double bolder = planner.hasPassedOver()
+                              ? Planner(base, changes, {search.scope, true}, progress).search().time
+                              : best.time;
     if (bolder * (1 + nearlyBest) < best.time)
         return {
             best.changes,

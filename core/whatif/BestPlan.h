@@ -2,7 +2,7 @@
 // Searches the edits that a programmer could make without a faster kernel or other hardware: the
 // findings' fixes, pinning, chunks and streams, the issue order and graphs.
 
-#include "core/whatif/Study.h"
+#include "core/whatif/WhatIfBase.h"
 
 namespace core {
 
@@ -23,7 +23,7 @@ struct BestPlan {
 
 /// The shortest list that is good enough, to follow `changes`. It removes any race first, and makes
 /// none. It takes up to a few hundred simulations, and fewer for a large trace.
-BestPlan bestPlan(const Study& study, const std::vector<Change>& changes,
+BestPlan bestPlan(const WhatIfBase& base, const std::vector<Change>& changes,
                   const Progress& progress = {}, PlanSearch search = {});
 
 } // namespace core

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/whatif/Study.h"
+#include "core/whatif/WhatIfBase.h"
 
 namespace core {
 

@@ -79,11 +79,11 @@ std::vector<Index> likeOperations(Index op, const Program& original)
     return alike;
 }
 
-Chosen chooseByOrigin(const Target& target, const Study& study, const Program& program)
+Chosen chooseByOrigin(const Target& target, const WhatIfBase& base, const Program& program)
 {
-    const Program& original = study.lifted().program;
+    const Program& original = base.lifted().program;
     const bool isCall = target.kind == Target::Kind::HostCall;
-    const Trace& trace = *study.original();
+    const Trace& trace = *base.original();
     if (target.number >= (isCall ? trace.calls.size() : trace.operations.size()))
         return {};
     const std::vector<bool> isMeant =
@@ -97,7 +97,7 @@ Chosen chooseByOrigin(const Target& target, const Study& study, const Program& p
         [&](Index task) { return !isCall && comesFrom(program.origins.operations[task]); });
 }
 
-Chosen chooseAnywhere(const Target& target, const Study& study, const Program& program)
+Chosen chooseAnywhere(const Target& target, const WhatIfBase& base, const Program& program)
 {
     switch (target.kind) {
     case Target::Kind::All: break;
@@ -105,7 +105,7 @@ Chosen chooseAnywhere(const Target& target, const Study& study, const Program& p
     case Target::Kind::Stream:
     case Target::Kind::DefaultStream: return chooseByStream(target, program);
     case Target::Kind::Operation:
-    case Target::Kind::HostCall: return chooseByOrigin(target, study, program);
+    case Target::Kind::HostCall: return chooseByOrigin(target, base, program);
     }
     const auto all = [](Index) { return true; };
     return chooseBy(program, all, all);
@@ -113,12 +113,13 @@ Chosen chooseAnywhere(const Target& target, const Study& study, const Program& p
 
 } // namespace
 
-Chosen choose(const Target& target, const Scope& scope, const Study& study, const Program& program)
+Chosen choose(const Target& target, const Scope& scope, const WhatIfBase& base,
+              const Program& program)
 {
-    Chosen chosen = chooseAnywhere(target, study, program);
+    Chosen chosen = chooseAnywhere(target, base, program);
     if (scope.isWhole())
         return chosen;
-    const Part part = study.partIn(scope);
+    const Part part = base.partIn(scope);
     const auto isInside = [&](Index task) {
         return part.operations.has(program.origins.operations[task]);
     };

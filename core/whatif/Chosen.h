@@ -1,7 +1,7 @@
 #pragma once
-// Which steps and tasks of a draft a change's target means.
+// Which steps and tasks of an edited Program a change's target means.
 
-#include "core/whatif/Study.h"
+#include "core/whatif/WhatIfBase.h"
 
 namespace core {
 
@@ -13,7 +13,8 @@ struct Chosen {
 
 /// A name means the kernels or calls that have it, whole or shortened. If none has, it means those
 /// whose names contain it. Linear in the Program.
-Chosen choose(const Target& target, const Scope& scope, const Study& study, const Program& program);
+Chosen choose(const Target& target, const Scope& scope, const WhatIfBase& base,
+              const Program& program);
 
 /// The target that means this stream.
 Target targetOf(const Stream& stream);

@@ -1,5 +1,6 @@
 #pragma once
-// The changes that make sense for a part of a trace, for a menu. It needs no Study, so it is quick.
+// The changes that make sense for a part of a trace, for a menu. It needs no WhatIfBase, so it is
+// quick.
 
 #include "core/trace/Trace.h"
 

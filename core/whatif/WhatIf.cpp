@@ -22,28 +22,28 @@ std::vector<Change> switchedOn(std::vector<Change> changes)
 
 /// The span with the link's guessed figures at each of their ends. Both are 0 if none is guessed,
 /// or if they do not matter.
-std::pair<Nanos, Nanos> findRange(const Study& study, const std::vector<Change>& changes,
+std::pair<Nanos, Nanos> findRange(const WhatIfBase& base, const std::vector<Change>& changes,
                                   const Progress& progress)
 {
     const auto isInDoubt = [](const LinkKnowledge& one) {
         return one.carriesMuch && one.isGuessed();
     };
-    if (changes.empty() || std::ranges::none_of(study.lifted().links, isInDoubt))
+    if (changes.empty() || std::ranges::none_of(base.lifted().links, isInDoubt))
         return {};
     const auto spanAt = [&](Guess guess) {
-        return simulatedSpan(draftWith(changes, study, progress, guess), progress);
+        return simulatedSpan(editedWith(changes, base, progress, guess), progress);
     };
     const auto [least, most] = std::minmax({spanAt(Guess::Fastest), spanAt(Guess::Slowest)});
-    const bool matters = most - least > (most - study.outside(study.mainScope())) / 50;
+    const bool matters = most - least > (most - base.outside(base.mainScope())) / 50;
     return matters ? std::pair(least, most) : std::pair<Nanos, Nanos>();
 }
 
-std::vector<std::string> notesOn(const Draft& draft, const Trace& simulated)
+std::vector<std::string> notesOn(const Edited& edited, const Trace& simulated)
 {
     std::vector<std::string> notes;
-    const auto& [program, gpus, links] = draft.model;
+    const auto& [program, gpus, links] = edited.model;
     const auto busiest = std::ranges::max_element(links, {}, &LinkKnowledge::fastest);
-    if (!busiest->carriesMuch || !draft.isEdited)
+    if (!busiest->carriesMuch || !edited.isEdited)
         return notes;
     const Link& link = gpus[static_cast<std::size_t>(busiest - links.begin())].link;
     const auto hasPinned = [&](OperationKind kind) {
@@ -89,50 +89,50 @@ void describe(Trace& trace, const std::shared_ptr<const Trace>& original)
 
 } // namespace
 
-WhatIf whatIf(const Study& study, const std::vector<Change>& changes, const Progress& progress)
+WhatIf whatIf(const WhatIfBase& base, const std::vector<Change>& changes, const Progress& progress)
 {
     if (changes.size() > mostChanges)
         refuse(fmt::format("A what-if takes at most {} edits. Remove some.", mostChanges));
-    // A second draft of a large trace beside this one would double the memory.
-    const bool isSmall = study.original()->operations.size() < 200'000;
+    // A second edited Program of a large trace beside this one would double the memory.
+    const bool isSmall = base.original()->operations.size() < 200'000;
     auto range =
         std::async(isSmall && usableCores() > 1 ? std::launch::async : std::launch::deferred,
-                   findRange, std::cref(study), switchedOn(changes), Progress{{}, progress.stop});
+                   findRange, std::cref(base), switchedOn(changes), Progress{{}, progress.stop});
 
     WhatIfInfo info;
-    Draft draft{study.lifted()};
+    Edited edited{base.lifted()};
     std::vector<Change> applied;
-    Nanos span = changes.empty() ? 0 : study.spanOf(draft, applied, progress);
+    Nanos span = changes.empty() ? 0 : base.spanOf(edited, applied, progress);
     for (const Change& change : changes) {
         progress.report(static_cast<double>(info.outcomes.size()) /
                             static_cast<double>(changes.size() + 1),
                         "Simulating");
         ChangeOutcome& outcome =
-            info.outcomes.emplace_back(applyChange(change, study, draft, progress));
+            info.outcomes.emplace_back(applyChange(change, base, edited, progress));
         if (outcome.isApplied)
             applied.push_back(change);
         // The last one's span comes with the timeline, which saves a slider a simulation.
         if (&change == &changes.back())
             break;
-        outcome.gain = span - study.spanOf(draft, applied, progress);
+        outcome.gain = span - base.spanOf(edited, applied, progress);
         outcome.span = span -= outcome.gain;
     }
 
-    Rendering rendering = render(draft, progress);
+    Rendering rendering = render(edited, progress);
     if (!changes.empty()) {
         ChangeOutcome& last = info.outcomes.back();
         last.gain = last.isApplied ? span - gpuSpan(rendering.trace).length() : 0;
         last.span = span -= last.gain;
     }
-    info.notes = notesOn(draft, rendering.trace);
-    draft = {};
-    info.phaseStarts = phaseStartsOf(study.phases(), rendering.origins.operations);
-    carryRanges(*study.original(), rendering);
+    info.notes = notesOn(edited, rendering.trace);
+    edited = {};
+    info.phaseStarts = phaseStartsOf(base.phases(), rendering.origins.operations);
+    carryRanges(*base.original(), rendering);
     if (const auto [least, most] = range.get(); most > 0) {
         info.leastSpan = std::min(least, span);
         info.mostSpan = std::max(most, span);
     }
-    describe(rendering.trace, study.original());
+    describe(rendering.trace, base.original());
     rendering.trace.whatIf = std::move(info);
     return {std::make_shared<const Trace>(std::move(rendering.trace)), std::move(rendering.origins),
             !applied.empty()};

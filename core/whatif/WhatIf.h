@@ -2,7 +2,7 @@
 // Simulates a trace again with a list of changes. They apply in order, each to what the ones before
 // it left, so the gains add up.
 
-#include "core/whatif/Study.h"
+#include "core/whatif/WhatIfBase.h"
 
 namespace core {
 
@@ -13,7 +13,7 @@ struct WhatIf {
     bool differs = false; ///< whether any change was applied
 };
 
-WhatIf whatIf(const Study& study, const std::vector<Change>& changes,
+WhatIf whatIf(const WhatIfBase& base, const std::vector<Change>& changes,
               const Progress& progress = {});
 
 } // namespace core

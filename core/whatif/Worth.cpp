@@ -12,14 +12,14 @@ Nanos whole(double time)
     return static_cast<Nanos>(std::min(time, 1e18));
 }
 
-std::vector<Worth> partsOf(const Study& study, const Scope& scope, const Program& program)
+std::vector<Worth> partsOf(const WhatIfBase& base, const Scope& scope, const Program& program)
 {
     const auto halving = [](ChangeKind kind, std::string_view name) {
         return Change{kind, {Target::Kind::Name, std::string(name)}, {}, 0.5};
     };
     std::map<Index, double> byName;
     std::map<TaskKind, double> byKind;
-    for (const Index index : choose({}, scope, study, program).tasks) {
+    for (const Index index : choose({}, scope, base, program).tasks) {
         const Task& task = program.tasks[index];
         (task.kind == TaskKind::Kernel ? byName[task.name] : byKind[task.kind]) += task.time;
     }
@@ -63,19 +63,19 @@ double hostWorkOf(const Program& program)
 
 } // namespace
 
-std::vector<Worth> rankWorth(const Study& study, const std::vector<Change>& changes,
+std::vector<Worth> rankWorth(const WhatIfBase& base, const std::vector<Change>& changes,
                              const Progress& progress, const Scope& scope)
 {
-    const Scope within = scope.isWhole() ? study.mainScope() : scope;
-    const Draft now = draftWith(changes, study, progress);
+    const Scope within = scope.isWhole() ? base.mainScope() : scope;
+    const Edited now = editedWith(changes, base, progress);
     const Nanos span = simulatedSpan(now, progress);
-    std::vector<Worth> parts = partsOf(study, within, now.model.program);
-    Draft faster;
+    std::vector<Worth> parts = partsOf(base, within, now.model.program);
+    Edited faster;
     for (double done = 0; Worth & part : parts) {
         progress.report(done++ / static_cast<double>(parts.size()), "Ranking");
         faster = now;
         part.change.scope = within;
-        applyChange(part.change, study, faster, progress);
+        applyChange(part.change, base, faster, progress);
         part.gain = span - simulatedSpan(faster, progress);
         if (part.change.kind == ChangeKind::HostTime)
             part.time =

@@ -2,7 +2,7 @@
 // What is worth speeding up? A part of a run is worth what the whole would gain if that part took
 // half its time. A kernel that hides behind copies is worth nothing, however long it runs.
 
-#include "core/whatif/Study.h"
+#include "core/whatif/WhatIfBase.h"
 
 namespace core {
 
@@ -17,7 +17,7 @@ inline constexpr std::size_t mostKernelsRanked = 20;
 
 /// The longest kernels, each direction of copies and the host's work, on top of these changes, by
 /// falling gain. It takes one simulation for each. With no scope, it is for the main phase.
-std::vector<Worth> rankWorth(const Study& study, const std::vector<Change>& changes,
+std::vector<Worth> rankWorth(const WhatIfBase& base, const std::vector<Change>& changes,
                              const Progress& progress = {}, const Scope& scope = {});
 /// "1.20 ms", or "nothing" for under a hundredth of the time that it saves itself.
 std::string describeWorth(const Worth& part);

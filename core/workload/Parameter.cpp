@@ -29,10 +29,11 @@ std::optional<std::int64_t> parseNumber(const Parameter& parameter, std::string_
     // A bare 3 is more likely meant as milliseconds than as nanoseconds.
     case ParameterType::Time: return text.ends_with('s') ? parseDuration(text) : std::nullopt;
     case ParameterType::Decimal: return parseBytes(std::string(text) + "MB");
-    default:
-        return parseCount(parameter.unit.empty() ? text
-                                                 : text.substr(0, text.find(' ' + parameter.unit)));
+    case ParameterType::Count:
+    case ParameterType::Choice: break;
     }
+    return parseCount(parameter.unit.empty() ? text
+                                             : text.substr(0, text.find(' ' + parameter.unit)));
 }
 
 } // namespace

@@ -69,8 +69,11 @@ std::string valueText(ParameterType type, std::int64_t value)
     case ParameterType::Time: return scenario::exactText({number, 0, 1});
     case ParameterType::Percent: return fmt::format("{}%", value);
     case ParameterType::Decimal: return fmt::format("{:#}", number / decimalScale);
-    default: return std::to_string(value);
+    case ParameterType::Count:
+    case ParameterType::Choice:
+    case ParameterType::Speed: break;
     }
+    return std::to_string(value);
 }
 
 /// SharedBuffers.h says why they are zeros.

@@ -67,8 +67,9 @@ std::string show(int value, Shown shown)
     case Shown::Flag: return value != 0 ? "yes" : "no";
     case Shown::Kilohertz: return core::formatCount(value / 1000) + " MHz";
     case Shown::Bits: return core::formatCount(value, "bit");
-    default: return core::formatCount(value);
+    case Shown::Count: break;
     }
+    return core::formatCount(value);
 }
 
 /// CUDA does not report the link. NVML, which comes with the driver, does.

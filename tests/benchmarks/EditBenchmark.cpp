@@ -71,7 +71,7 @@ double predicted(const Trace& before, const std::string& edits)
     for (const QString& word : wordsOf(edits))
         arguments.push_back(word.toStdString());
     return timedSpan(
-        *whatIf(Study(std::make_shared<const Trace>(before)), parseChanges(arguments)).trace);
+        *whatIf(WhatIfBase(std::make_shared<const Trace>(before)), parseChanges(arguments)).trace);
 }
 
 void compare(unsigned seed, const std::string& folder, const ui::SharedProfile& calibration)

@@ -338,8 +338,9 @@ TEST(Diagnosis, StaysConsistentOnTimesThatNoGpuWouldGive)
         Causes all;
         for (const Cause cause : allCauses())
             all = all.with(cause);
-        ASSERT_EQ(whatIf(Study(std::make_shared<const Trace>(trace)), {fixOf(all)}).trace->loss,
-                  Loss());
+        ASSERT_EQ(
+            whatIf(WhatIfBase(std::make_shared<const Trace>(trace)), {fixOf(all)}).trace->loss,
+            Loss());
     }
 }
 

@@ -33,7 +33,8 @@ void forEachFix(const Trace& original, const Use& use)
     for (const Finding& finding : diagnosis.findings) {
         SCOPED_TRACE(causeName(finding.cause));
         if (causeKind(finding.cause) == CauseKind::Problem)
-            use(finding, finding.spanAfter, *whatIf(Study(trace), {fixOf(finding.cause)}).trace);
+            use(finding, finding.spanAfter,
+                *whatIf(WhatIfBase(trace), {fixOf(finding.cause)}).trace);
     }
 }
 
@@ -127,11 +128,10 @@ TEST(Fixes, KeepAllTheWorkOfAnyProgram)
         for (const Cause cause : allCauses())
             all = all.with(cause);
         all = all.with(Cause::HeadOfLine, false); // its cure moves bytes with no copy
-        const Study study(trace);
-        const auto fixed = whatIf(study, {fixOf(all)}).trace;
+        const WhatIfBase base(trace);
+        const auto fixed = whatIf(base, {fixOf(all)}).trace;
         const Progress progress;
-        const Assessment assessment(study.schedule(), study.lifted(), wholeOf(*trace), {},
-                                    progress);
+        const Assessment assessment(base.schedule(), base.lifted(), wholeOf(*trace), {}, progress);
         for (const Cause cause : all.list())
             cured = cured.with(cause, cured.has(cause) || assessment.canCure(cause));
         ASSERT_EQ(fixed->loss, Loss()) << "every task and call got its times";
@@ -173,10 +173,10 @@ TEST(Fixes, CutASerialProgramIntoAPipelineAcrossItsSync)
     script.submit(OperationKind::Kernel, 0, 4'000'000);
     script.synchronise();
     script.submit(OperationKind::Download, 0, 4'000'000);
-    const Trace fixed =
-        savedAndOpened(*whatIf(Study(std::make_shared<const Trace>(std::move(script).finish())),
-                               {fixOf(Cause::SingleStream)})
-                            .trace);
+    const Trace fixed = savedAndOpened(
+        *whatIf(WhatIfBase(std::make_shared<const Trace>(std::move(script).finish())),
+                {fixOf(Cause::SingleStream)})
+             .trace);
     EXPECT_EQ(fixed.operations.size(), 12);
     EXPECT_EQ(analyse(fixed).at(0).streams, 4);
     EXPECT_NEAR(static_cast<double>(gpuSpan(fixed).length()), 6e6, 1e5);

@@ -27,8 +27,8 @@ core::Interval barAt(const core::Trace& trace, core::Index line)
 
 double replayedOverOriginal(const core::Trace& trace)
 {
-    const core::Study study(std::make_shared<const core::Trace>(trace));
-    return static_cast<double>(gpuSpan(*whatIf(study, {}).trace).length()) /
+    const core::WhatIfBase base(std::make_shared<const core::Trace>(trace));
+    return static_cast<double>(gpuSpan(*whatIf(base, {}).trace).length()) /
            static_cast<double>(gpuSpan(trace).length());
 }
 

@@ -55,7 +55,7 @@ TEST(Lift, KeepsTheOrderOfThreadsThatPassEachOtherInACall)
 {
     const auto trace =
         std::make_shared<const Trace>(openTrace(TEST_DATA "/programs/workers.sstrace.gz"));
-    const auto again = whatIf(Study(trace), {}).trace;
+    const auto again = whatIf(WhatIfBase(trace), {}).trace;
     const auto span = static_cast<double>(gpuSpan(*trace).length());
     EXPECT_NEAR(static_cast<double>(gpuSpan(*again).length()), span, span / 100);
     const auto longestLaunch = [](const Trace& of) {
@@ -196,7 +196,7 @@ TEST(Lift, InfersSubmissionsWhereATraceHasNoCallsAndSaysSo)
     for (Task& task : lifted.program.tasks)
         task.time /= 2;
     EXPECT_NEAR(simulate(lifted.program, lifted.gpus).span, 4e6, 4e4) << "the two pauses stay";
-    const Trace again = *whatIf(Study(std::make_shared<const Trace>(trace)), {}).trace;
+    const Trace again = *whatIf(WhatIfBase(std::make_shared<const Trace>(trace)), {}).trace;
     EXPECT_THAT(again.warnings, testing::Contains(testing::HasSubstr("rougher")));
     EXPECT_THAT(again.calls, testing::IsEmpty());
 }

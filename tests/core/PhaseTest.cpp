@@ -83,11 +83,11 @@ TEST(Phases, EachHasItsOwnFindings)
     const Trace trace = test::ownExercise();
     const Phases phases = findPhases(trace);
     const Progress progress;
-    const Judge judge(trace, phases, progress);
-    EXPECT_EQ(judge.judge(phaseFocus(phases, 0)).verdict, "Set-up is not judged.");
-    EXPECT_THAT(judge.judge(phaseFocus(phases, 1)).findings, testing::IsEmpty());
-    EXPECT_EQ(judge.judge(phaseFocus(phases, 3)).problemCount(), 0);
-    const Finding serial = judge.judge(phaseFocus(phases, 2)).findings.at(0);
+    const Diagnoser diagnoser(trace, phases, progress);
+    EXPECT_EQ(diagnoser.diagnose(phaseFocus(phases, 0)).verdict, "Set-up is not judged.");
+    EXPECT_THAT(diagnoser.diagnose(phaseFocus(phases, 1)).findings, testing::IsEmpty());
+    EXPECT_EQ(diagnoser.diagnose(phaseFocus(phases, 3)).problemCount(), 0);
+    const Finding serial = diagnoser.diagnose(phaseFocus(phases, 2)).findings.at(0);
     EXPECT_EQ(serial.cause, Cause::SingleStream);
     EXPECT_EQ(serial.spanAfter, gpuSpan(trace).length() - serial.lost);
 }

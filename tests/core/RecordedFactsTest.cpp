@@ -50,9 +50,9 @@ TEST(RecordedFacts, NeverNameAFolder)
 
 TEST(RecordedFacts, GiveTheFindingsOfAWhatIfTheirLines)
 {
-    const core::Study study(std::make_shared<const core::Trace>(recordedWithLines()));
+    const core::WhatIfBase base(std::make_shared<const core::Trace>(recordedWithLines()));
     const auto edited =
-        whatIf(study, core::parseChanges(std::vector<std::string>{"kernel-time=0.5"})).trace;
+        whatIf(base, core::parseChanges(std::vector<std::string>{"kernel-time=0.5"})).trace;
     EXPECT_EQ(diagnose(writtenAndRead(*edited)).findings.at(0).sources.at(0).label(), "Labs.cu:60");
 }
 

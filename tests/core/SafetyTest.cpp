@@ -29,15 +29,15 @@ for i in 4
   host: download 30MB reads tile writes copy
 end)";
 
-Study studyOf(const std::string& text, const char* profile = "ideal")
+WhatIfBase baseOf(const std::string& text, const char* profile = "ideal")
 {
-    return Study(
+    return WhatIfBase(
         std::make_shared<const Trace>(test::predicted(text, *findBundledProfile(profile))));
 }
 
-std::shared_ptr<const Trace> edited(const Study& study, const std::vector<std::string>& edits)
+std::shared_ptr<const Trace> edited(const WhatIfBase& base, const std::vector<std::string>& edits)
 {
-    return whatIf(study, parseChanges(edits)).trace;
+    return whatIf(base, parseChanges(edits)).trace;
 }
 
 ChangeOutcome lastOutcome(const Trace& trace)
@@ -55,15 +55,15 @@ std::map<Cause, Finding> findingsOf(const Trace& trace)
 
 TEST(Safety, ASyncThatTheDataNeedsIsALimitAndNoProblem)
 {
-    const Study study = studyOf(handOver);
-    const auto findings = findingsOf(*study.original());
+    const WhatIfBase base = baseOf(handOver);
+    const auto findings = findingsOf(*base.original());
     EXPECT_FALSE(findings.contains(Cause::HostSync));
     EXPECT_THAT(findings.at(Cause::Dependency).summary, HasSubstr("'tile'"));
 
-    const auto dropped = edited(study, {"sync=drop"});
+    const auto dropped = edited(base, {"sync=drop"});
     EXPECT_EQ(lastOutcome(*dropped).check.safety, Safety::Breaks);
     EXPECT_FALSE(dropped->races.empty());
-    EXPECT_TRUE(edited(study, {"sync=drop", "fix=race"})->races.empty());
+    EXPECT_TRUE(edited(base, {"sync=drop", "fix=race"})->races.empty());
 }
 
 TEST(Safety, TheSameSyncIsSafeToDropOnlyIfTheBuffersSaySo)
@@ -83,28 +83,28 @@ TEST(Safety, TheSameSyncIsSafeToDropOnlyIfTheBuffersSaySo)
 
 TEST(Safety, ARaceComesFirstWithTheCostOfItsCure)
 {
-    const Study study = studyOf("A: upload 20MB writes x\nB: kernel 3ms reads x");
-    const Finding race = diagnose(*study.original()).findings.at(0);
+    const WhatIfBase base = baseOf("A: upload 20MB writes x\nB: kernel 3ms reads x");
+    const Finding race = diagnose(*base.original()).findings.at(0);
     EXPECT_EQ(race.cause, Cause::Race);
     EXPECT_EQ(race.spanAfter, 5'000'000);
     EXPECT_THAT(race.cost, HasSubstr("1 wait for an event"));
-    const auto cured = whatIf(study, bestPlan(study, {}).changes).trace;
+    const auto cured = whatIf(base, bestPlan(base, {}).changes).trace;
     EXPECT_TRUE(cured->races.empty());
     EXPECT_EQ(gpuSpan(*cured).length(), 5'000'000);
 }
 
 TEST(Safety, CuttingAKernelsDataIsAQuestionUnlessTheKernelIsKnown)
 {
-    const Study study = studyOf("A: upload 40MB writes x\nA: kernel 4ms reads x writes y\n"
-                                "A: download 40MB reads y");
-    EXPECT_EQ(lastOutcome(*edited(study, {"chunks=4"})).check.safety, Safety::Unknown);
-    EXPECT_THAT(bestPlan(study, {}).changes, testing::IsEmpty());
-    EXPECT_THAT(bestPlan(study, {}).remark, HasSubstr("independent"));
-    EXPECT_THAT(bestPlan(study, {}, {}, {.assumesIndependence = true}).changes, testing::SizeIs(1));
+    const WhatIfBase base = baseOf("A: upload 40MB writes x\nA: kernel 4ms reads x writes y\n"
+                                   "A: download 40MB reads y");
+    EXPECT_EQ(lastOutcome(*edited(base, {"chunks=4"})).check.safety, Safety::Unknown);
+    EXPECT_THAT(bestPlan(base, {}).changes, testing::IsEmpty());
+    EXPECT_THAT(bestPlan(base, {}).remark, HasSubstr("independent"));
+    EXPECT_THAT(bestPlan(base, {}, {}, {.assumesIndependence = true}).changes, testing::SizeIs(1));
 
     const Workload& pipeline = workload("pipeline");
     for (const int streams : {1, 3}) {
-        const Study known(std::make_shared<const Trace>(
+        const WhatIfBase known(std::make_shared<const Trace>(
             predict(pipeline, pipeline.validated({{{"streams", streams}}}), idealProfile())));
         EXPECT_EQ(lastOutcome(*edited(known, {"chunks=7", "streams=4"})).check.safety,
                   Safety::Safe);
@@ -114,9 +114,9 @@ TEST(Safety, CuttingAKernelsDataIsAQuestionUnlessTheKernelIsKnown)
 TEST(Safety, ChunksThatShareABufferCannotGetStreamsOfTheirOwn)
 {
     const auto afterSpreading = [](const char* buffer) {
-        return lastOutcome(*edited(studyOf(fmt::format("for i in 4\ns[i%2]: upload 9MB writes {0}\n"
-                                                       "s[i%2]: kernel 1ms reads {0}\nend",
-                                                       buffer)),
+        return lastOutcome(*edited(baseOf(fmt::format("for i in 4\ns[i%2]: upload 9MB writes {0}\n"
+                                                      "s[i%2]: kernel 1ms reads {0}\nend",
+                                                      buffer)),
                                    {"streams=4"}))
             .check.safety;
     };
@@ -127,9 +127,9 @@ TEST(Safety, ChunksThatShareABufferCannotGetStreamsOfTheirOwn)
 TEST(Safety, GatheringCopiesMustNotReverseThem)
 {
     const std::string text = "for i in 40\nA: upload 8B writes x\nA: download 8B reads x\nend";
-    const Study study = studyOf(text, "h100");
-    EXPECT_FALSE(findingsOf(*study.original()).contains(Cause::LaunchBound));
-    EXPECT_THAT(lastOutcome(*edited(study, {"fix=launch-bound"})).refusal,
+    const WhatIfBase base = baseOf(text, "h100");
+    EXPECT_FALSE(findingsOf(*base.original()).contains(Cause::LaunchBound));
+    EXPECT_THAT(lastOutcome(*edited(base, {"fix=launch-bound"})).refusal,
                 HasSubstr("would change the result"));
 }
 
@@ -146,7 +146,7 @@ TEST(Safety, DroppingCallsFromATraceGivesTheRacesOfTheTextWithoutThem)
                 buffers.insert(program.buffers[race.firstAccess.buffer]);
             return buffers;
         };
-        ASSERT_EQ(buffersOf(*edited(studyOf(text), {"sync=drop", "wait=drop"})),
+        ASSERT_EQ(buffersOf(*edited(baseOf(text), {"sync=drop", "wait=drop"})),
                   buffersOf(test::predicted(without)))
             << text;
     }
@@ -167,17 +167,17 @@ TEST(Safety, NoAdviceAndNoPlanMakesARaceOrLosesAnAccess)
         const std::string text =
             seed % 2 == 0 ? test::RacyScenario(seed).text() : test::RandomScenario(seed).text();
         SCOPED_TRACE(text);
-        const Study study = studyOf(text, seed % 4 < 2 ? "ideal" : "h100");
+        const WhatIfBase base = baseOf(text, seed % 4 < 2 ? "ideal" : "h100");
         std::vector<std::vector<Change>> lists{
-            bestPlan(study, {}, {}, {.assumesIndependence = true}).changes};
-        for (const Finding& finding : diagnose(*study.original()).findings) {
+            bestPlan(base, {}, {}, {.assumesIndependence = true}).changes};
+        for (const Finding& finding : diagnose(*base.original()).findings) {
             if (!finding.fixes.empty() && finding.cause != Cause::RoundTrip)
                 lists.push_back({fixOf(finding.fixes)});
         }
         for (const std::vector<Change>& list : lists) {
-            const auto after = whatIf(study, list).trace;
+            const auto after = whatIf(base, list).trace;
             EXPECT_THAT(after->races, testing::IsEmpty());
-            EXPECT_NEAR(extentOf(*after), extentOf(*study.original()), 100);
+            EXPECT_NEAR(extentOf(*after), extentOf(*base.original()), 100);
             ++tried;
         }
     }

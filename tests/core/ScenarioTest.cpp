@@ -253,8 +253,8 @@ TEST(Scenarios, LiftingGivesTheirTimelinesBack)
             const auto trace = std::make_shared<const core::Trace>(test::predicted(text, gpu));
             const auto span = static_cast<double>(gpuSpan(*trace).length());
             EXPECT_NEAR(
-                static_cast<double>(gpuSpan(*whatIf(core::Study(trace), {}).trace).length()), span,
-                span / 100)
+                static_cast<double>(gpuSpan(*whatIf(core::WhatIfBase(trace), {}).trace).length()),
+                span, span / 100)
                 << gpu.label() << '\n'
                 << text;
         }

@@ -16,23 +16,24 @@ using test::oneMs;
 TEST(Worth, OfAKernelThatHidesBehindCopiesIsNextToNothing)
 {
     const auto ranking = rankWorth(
-        Study(std::make_shared<const Trace>(test::ownPipeline(16, 4, 32 * oneMs, 16 * oneMs))), {});
+        WhatIfBase(std::make_shared<const Trace>(test::ownPipeline(16, 4, 32 * oneMs, 16 * oneMs))),
+        {});
     const Worth kernel = *std::ranges::find(ranking, "step", &Worth::name);
     EXPECT_NEAR(static_cast<double>(kernel.time), 16e6, 1e4);
     EXPECT_NEAR(static_cast<double>(kernel.gain), 0.5e6, 1e4) << "only one chunk's is exposed";
 
-    const auto inLoop = rankWorth(Study(std::make_shared<const Trace>(test::ownLoop())), {});
+    const auto inLoop = rankWorth(WhatIfBase(std::make_shared<const Trace>(test::ownLoop())), {});
     EXPECT_THAT(inLoop, testing::ElementsAre(testing::Field(&Worth::name, "step"),
                                              testing::Field(&Worth::name, "The host's work"),
                                              testing::Field(&Worth::name, "Uploads")));
-    const auto hidden = rankWorth(Study(std::make_shared<const Trace>(test::ownLoop())),
+    const auto hidden = rankWorth(WhatIfBase(std::make_shared<const Trace>(test::ownLoop())),
                                   parseChanges(std::vector<std::string>{"sync"}));
     EXPECT_EQ(describeWorth(hidden.back()), "nothing");
 }
 
 TEST(BestPlan, IsTheShortestListThatComesNearTheBest)
 {
-    const Study serial(std::make_shared<const Trace>(
+    const WhatIfBase serial(std::make_shared<const Trace>(
         test::ownPipeline(1, 1, 12 * oneMs, 12 * oneMs, MemoryKind::Pageable)));
     const std::vector<Change> plan = bestPlan(serial, {}).changes;
     ASSERT_EQ(plan.size(), 1) << "cutting pins the memory too";
@@ -53,8 +54,8 @@ TEST(BestPlan, IsNotBlindedByALongSetUp)
     script.pause(1000 * oneMs);
     for (const auto kind : {OperationKind::Upload, OperationKind::Kernel, OperationKind::Download})
         script.submit(kind, 0, 4 * oneMs);
-    const Study study(std::make_shared<const Trace>(std::move(script).finish()));
-    EXPECT_LT(gpuSpan(*whatIf(study, bestPlan(study, {}).changes).trace).length(),
+    const WhatIfBase base(std::make_shared<const Trace>(std::move(script).finish()));
+    EXPECT_LT(gpuSpan(*whatIf(base, bestPlan(base, {}).changes).trace).length(),
               (1002 + 5) * oneMs);
 }
 

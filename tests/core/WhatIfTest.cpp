@@ -27,7 +27,7 @@ std::shared_ptr<const Trace> shared(Trace trace)
 
 std::shared_ptr<const Trace> edited(const Trace& trace, const Words& edits)
 {
-    return whatIf(Study(shared(trace)), parseChanges(edits)).trace;
+    return whatIf(WhatIfBase(shared(trace)), parseChanges(edits)).trace;
 }
 
 double msOf(const Trace& trace)
@@ -116,12 +116,12 @@ TEST(WhatIfs, ShortenTheHostsWorkBeforeACallThatAQuestionPrecedes)
 
 TEST(WhatIfs, FindTheSameRecordsAfterEditsThatMoveThem)
 {
-    const Study study(shared(test::ownPipeline(1, 1, 8 * oneMs, 8 * oneMs)));
+    const WhatIfBase base(shared(test::ownPipeline(1, 1, 8 * oneMs, 8 * oneMs)));
     const WhatIf result =
-        whatIf(study, parseChanges(Words{"chunks=4", "order=breadth", "leave-out:op-3"}));
+        whatIf(base, parseChanges(Words{"chunks=4", "order=breadth", "leave-out:op-3"}));
     ASSERT_EQ(result.trace->operations.size(), 8);
     for (std::size_t i = 0; const Operation& op : result.trace->operations) {
-        const Operation& was = study.original()->operations.at(result.origins.operations[i++]);
+        const Operation& was = base.original()->operations.at(result.origins.operations[i++]);
         EXPECT_EQ(op.kind, was.kind);
         EXPECT_EQ(result.origins.calls.at(op.call), was.call);
     }
@@ -131,7 +131,7 @@ TEST(WhatIfs, GiveEachEditAGainAndTheGainsAddUp)
 {
     std::vector<Change> changes = parseChanges(Words{"host-time=0.5", "sync", "kernel-time=3"});
     changes[1].isOn = false;
-    const auto after = whatIf(Study(shared(test::ownLoop())), changes).trace;
+    const auto after = whatIf(WhatIfBase(shared(test::ownLoop())), changes).trace;
     const auto outcomes = after->whatIf.value_or(WhatIfInfo()).outcomes;
     EXPECT_NEAR(static_cast<double>(outcomes.at(0).gain), 3e6, 2e4);
     EXPECT_FALSE(outcomes.at(1).isApplied);
@@ -235,7 +235,7 @@ TEST(WhatIfs, MoveATraceToOtherHardware)
     onT4.references[0] = {std::make_shared<const Profile>(*findBundledProfile("t4"))};
     const auto moveTo = [&](const char* id) {
         const auto profile = std::make_shared<const Profile>(*findBundledProfile(id));
-        return whatIf(Study(shared(onT4)), {{.kind = ChangeKind::Profile, .profile = profile}})
+        return whatIf(WhatIfBase(shared(onT4)), {{.kind = ChangeKind::Profile, .profile = profile}})
             .trace;
     };
     const auto kernelTime = [](const Trace& trace) {
@@ -270,8 +270,8 @@ TEST(WhatIfs, OfEveryOfferInAnyOrderRunToTheEnd)
         const Program program = random.make(50);
         const Profile gpu =
             random.vary(bundledProfiles()[random.below(bundledProfiles().size())].profile);
-        const Study study(shared(traceOf(program, simulate(program, gpu), {&gpu, 1})));
-        const Trace& trace = *study.original();
+        const WhatIfBase base(shared(traceOf(program, simulate(program, gpu), {&gpu, 1})));
+        const Trace& trace = *base.original();
         std::vector<Change> changes =
             parseChanges(Words{"chunks=5", "fix=host-sync+single-stream"});
         while (changes.size() < 8) {
@@ -285,7 +285,7 @@ TEST(WhatIfs, OfEveryOfferInAnyOrderRunToTheEnd)
             ASSERT_THAT(parseChanges(argumentsOf(change)), ElementsAre(change));
             changes.insert(changes.begin() + random.below(changes.size() + 1), change);
         }
-        const WhatIf result = whatIf(study, changes);
+        const WhatIf result = whatIf(base, changes);
         ASSERT_EQ(result.trace->loss, Loss()) << "every task and call got its times";
         ASSERT_EQ(reopened(*result.trace).whatIf, result.trace->whatIf);
         for (const ChangeOutcome& one : result.trace->whatIf.value_or(WhatIfInfo()).outcomes)

@@ -44,13 +44,13 @@ void expectAsLabelled(const core::Trace& trace, const nlohmann::json& expected)
 {
     const core::Phases phases = findPhases(trace);
     const core::Progress progress;
-    const core::Judge judge(trace, phases, progress);
-    expectMainFindings(judge.judge(mainFocus(trace, phases)), expected);
+    const core::Diagnoser diagnoser(trace, phases, progress);
+    expectMainFindings(diagnoser.diagnose(mainFocus(trace, phases)), expected);
     std::vector<double> spans;
     for (const core::Index phase : core::indicesOf(phases.all).all()) {
         spans.push_back(static_cast<double>(phases.all[phase].part.span.length()) / 1e6);
         EXPECT_THAT(
-            problemsOf(judge.judge(phaseFocus(phases, phase)), ""),
+            problemsOf(diagnoser.diagnose(phaseFocus(phases, phase)), ""),
             testing::Each(testing::Not(testing::AnyOfArray(expected.value("never", Words())))));
     }
     for (const double time : expected.value("phases_ms", std::vector<double>()))
@@ -86,7 +86,7 @@ TEST(StepsOfAWhatIf, AreTheOriginalsThoughItsWorkIsSplitOrItsWaitsGo)
             std::make_shared<const core::Trace>(core::openTrace(std::string(TEST_DATA) + file));
         const core::Phases before = findPhases(*trace);
         const core::Phase after =
-            findPhases(*whatIf(core::Study(trace), core::parseChanges(Words{edit})).trace)
+            findPhases(*whatIf(core::WhatIfBase(trace), core::parseChanges(Words{edit})).trace)
                 .all.at(before.main);
         EXPECT_EQ(after.steps.count, before.all[before.main].steps.count);
         const auto span = static_cast<double>(after.part.span.length());

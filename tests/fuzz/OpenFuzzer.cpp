@@ -40,7 +40,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
     try {
         if (!trace->changes.empty())
-            whatIf(core::Study(trace), trace->changes);
+            whatIf(core::WhatIfBase(trace), trace->changes);
     } catch (const core::Error&) {
         return 0; // it has no GPU work, or its edits make it too long
     }

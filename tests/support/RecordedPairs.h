@@ -34,15 +34,15 @@ inline std::vector<RecordedPair> recordedPairs(const std::filesystem::path& fold
         auto edits = expected.value("edits", std::map<std::string, std::string>());
         if (edits.empty() && !expected.contains("cured"))
             continue;
-        const core::Study study(
+        const core::WhatIfBase base(
             std::make_shared<const core::Trace>(core::openTrace(folder / name)));
         if (expected.contains("cured")) {
-            const core::Cause first = diagnose(*study.original()).findings.at(0).cause;
+            const core::Cause first = diagnose(*base.original()).findings.at(0).cause;
             edits[argumentsOf(fixOf(first)).front()] = expected["cured"];
         }
         for (const auto& [edit, after] : edits)
             pairs.push_back({name, edit,
-                             gpuSpan(*whatIf(study, core::parseChanges({&edit, 1})).trace).length(),
+                             gpuSpan(*whatIf(base, core::parseChanges({&edit, 1})).trace).length(),
                              gpuSpan(core::openTrace(folder / after)).length()});
     }
     return pairs;

@@ -39,7 +39,7 @@ const core::Profile& profileNamed(const std::string& id)
 void Page::adopt(core::Trace trace, core::Index phase, Viewer::Range range)
 {
     m_original = firstChart(std::make_shared<const core::Trace>(std::move(trace)), phase);
-    m_study.reset();
+    m_base.reset();
     m_viewer.show(m_original, range);
 }
 
@@ -92,9 +92,9 @@ void Page::edit(const Json& request)
         m_viewer.show(m_original, Viewer::Range::Kept);
         return;
     }
-    if (!m_study)
-        m_study = std::make_unique<core::Study>(m_original->trace);
-    m_viewer.show(firstChart(whatIf(*m_study, changes).trace, m_original->phase),
+    if (!m_base)
+        m_base = std::make_unique<core::WhatIfBase>(m_original->trace);
+    m_viewer.show(firstChart(whatIf(*m_base, changes).trace, m_original->phase),
                   Viewer::Range::Kept);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/whatif/Study.h"
+#include "core/whatif/WhatIfBase.h"
 #include "ui/web/ArrivingTrace.h"
 #include "ui/web/Viewer.h"
 
@@ -32,7 +32,7 @@ private:
     Viewer m_viewer{m_selection};
     std::unique_ptr<ArrivingTrace> m_arriving = std::make_unique<ArrivingTrace>();
     SharedChart m_original; ///< with no edit, on the chosen phase
-    std::unique_ptr<core::Study> m_study;
+    std::unique_ptr<core::WhatIfBase> m_base;
     std::shared_ptr<const core::Trace> m_opened; ///< last; a puzzle's attempts are held against it
 };
 

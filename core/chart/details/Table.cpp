@@ -143,8 +143,12 @@ Table summaryTable(const Chart& chart)
                     case Source::Operation: return totals->indexOf(trace.operations[record.index]);
                     case Source::HostCall: return totals->indexOf(trace.calls[record.index]);
                     case Source::Operator: return totals->indexOf(trace.operators[record.index]);
-                    default: return none;
+                    case Source::Range:
+                    case Source::Overhead:
+                    case Source::Baseline:
+                    case Source::Prediction: break;
                     }
+                    return none;
                 }};
     table.columns.insert(
         table.columns.end(),

@@ -64,7 +64,7 @@ void chooseViews(Chart& chart, Nanos predictionEnd, Span baseline)
 }
 
 /// Sets the focus and its figures.
-void study(Chart& chart, const ChosenPart& chosen)
+void base(Chart& chart, const ChosenPart& chosen)
 {
     const Trace& trace = *chart.trace;
     sideBySide(
@@ -85,11 +85,11 @@ void study(Chart& chart, const ChosenPart& chosen)
 void addFindings(Chart& chart, const Progress& progress)
 {
     const Trace& trace = *chart.trace;
-    Judge judge(trace, chart.phases, progress);
+    Diagnoser diagnoser(trace, chart.phases, progress);
     progress.report(0.4, "Finding causes");
-    chart.diagnosis = judge.judge(chart.focus);
-    chart.slowedCopies = judge.slowedCopies();
-    chart.diagnosis.waits = std::move(judge).takeWaits();
+    chart.diagnosis = diagnoser.diagnose(chart.focus);
+    chart.slowedCopies = diagnoser.slowedCopies();
+    chart.diagnosis.waits = std::move(diagnoser).takeWaits();
     chart.isJudged = true;
 }
 
@@ -193,7 +193,7 @@ std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace, const
     chart->baseline = chosen.value_or(ownBaseline(source));
     Packed packed;
     sideBySide(
-        source.operations.size(), [&] { study(*chart, part); },
+        source.operations.size(), [&] { base(*chart, part); },
         [&] { packed = pack(source, progress); }, [&] { addLookups(*chart); });
     chart->totals = std::move(packed.totals);
 

@@ -77,7 +77,7 @@ Workload eventsWorkload()
         .code = write,
         .check = [](const Settings& settings,
                     const Results& results) { return checkMixed(results, stepsFor(settings)); },
-        .remedies = {{Cause::HostSync, "wait", "event"}},
+        .remedies = {{Cause::HostSync, "wait", "event"}, {Cause::Race, "wait", "event"}},
         .examples = {{"", "Waiting on events", {}},
                      {"device-sync", "Syncing the device", {{{"wait", "device-sync"}}}},
                      {"race", "No wait: fast and wrong", {{{"wait", "none"}}}}}};

@@ -178,6 +178,7 @@ Workload pipelineWorkload()
                      {Cause::DefaultStream, "mistake", "none"},
                      {Cause::BlockingCopy, "mistake", "none"},
                      {Cause::HostSync, "mistake", "none"},
+                     {Cause::Race, "mistake", "none"},
                      {Cause::Allocation, "mistake", "none"},
                      {Cause::LazyLoading, "mistake", "none"},
                      {Cause::SingleStream, "streams", 4},

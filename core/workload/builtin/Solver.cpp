@@ -273,6 +273,7 @@ Workload solverWorkload()
         .check = check,
         .measure = measure,
         .remedies = {{Cause::BlockingCopy, "method", "resident"},
+                     {Cause::RoundTrip, "method", "resident"},
                      {Cause::LaunchBound, "method", "graph"}},
         .examples = {
             {"", "Copies around every kernel", {}},

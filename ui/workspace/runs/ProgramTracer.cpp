@@ -26,7 +26,7 @@ QString compareWithWhatIf(const Run& last, const core::Chart& now, const core::P
     if (last.changes.empty() || last.chart->phase == core::none || now.phase == core::none)
         return {};
     const core::WhatIf edited =
-        whatIf(core::Study(last.chart->trace, progress), last.changes, progress);
+        whatIf(core::WhatIfBase(last.chart->trace, progress), last.changes, progress);
     if (!edited.differs)
         return {};
     const core::Nanos before = last.chart->focus.part.span.length();

@@ -13,8 +13,14 @@ QString Run::title() const
     case RunKind::Recovered: return "Recovered after a crash: " + name;
     case RunKind::Kept: return "Kept from last time: " + name;
     case RunKind::Recording: return "Bundled recording: " + name;
-    default: return name;
+    case RunKind::Experiment:
+    case RunKind::Live:
+    case RunKind::Preview:
+    case RunKind::Program:
+    case RunKind::Pasted:
+    case RunKind::File: break;
     }
+    return name;
 }
 
 QString Run::label() const

@@ -5,33 +5,33 @@
 
 namespace ui {
 
-/// One run's Study, which the first job that needs it makes.
+/// One run's WhatIfBase, which the first job that needs it makes.
 class WhatIfs::Bench {
 public:
     explicit Bench(std::shared_ptr<const core::Trace> trace) : m_trace(std::move(trace)) {}
 
-    const core::Study& study(const core::Progress& progress)
+    const core::WhatIfBase& base(const core::Progress& progress)
     {
         const std::scoped_lock lock(m_mutex);
-        if (!m_study)
-            m_study = std::make_unique<core::Study>(m_trace, progress);
-        return *m_study;
+        if (!m_base)
+            m_base = std::make_unique<core::WhatIfBase>(m_trace, progress);
+        return *m_base;
     }
 
 private:
     std::shared_ptr<const core::Trace> m_trace;
     std::mutex m_mutex;
-    std::unique_ptr<core::Study> m_study;
+    std::unique_ptr<core::WhatIfBase> m_base;
 };
 
 namespace {
 
-Simulated simulateList(const core::Study& study, const std::vector<core::Change>& changes,
+Simulated simulateList(const core::WhatIfBase& base, const std::vector<core::Change>& changes,
                        core::Index phase, const core::Progress& progress)
 {
     if (changes.empty())
-        return {changes, {}, std::make_shared<const core::Profile>(study.lifted().gpus.front())};
-    core::WhatIf result = whatIf(study, changes, progress);
+        return {changes, {}, std::make_shared<const core::Profile>(base.lifted().gpus.front())};
+    core::WhatIf result = whatIf(base, changes, progress);
     Simulated made{changes, result.trace->whatIf.value_or(core::WhatIfInfo()),
                    result.trace->models.begin()->second};
     if (result.differs) {
@@ -219,7 +219,7 @@ void WhatIfs::simulate()
     m_simulation.start([this, list, phase = m_phase,
                         bench = m_bench](const core::Progress& progress) -> Job::Finish {
         progress.report(0, "Simulating");
-        return [this, made = simulateList(bench->study(progress), list, phase, progress)] {
+        return [this, made = simulateList(bench->base(progress), list, phase, progress)] {
             m_simulated = made;
             if (made.changes != changes())
                 simulate();
@@ -229,14 +229,14 @@ void WhatIfs::simulate()
 }
 
 void WhatIfs::startSearch(
-    const std::function<Job::Finish(const core::Study&, const core::Progress&)>& work)
+    const std::function<Job::Finish(const core::WhatIfBase&, const core::Progress&)>& work)
 {
     if (!m_run)
         return;
     m_remark.clear();
     m_search.start([work, bench = m_bench](const core::Progress& progress) {
         progress.report(0, "Searching");
-        return work(bench->study(progress), progress);
+        return work(bench->base(progress), progress);
     });
     emit changed();
     emit asked();
@@ -245,8 +245,8 @@ void WhatIfs::startSearch(
 void WhatIfs::findBestPlan()
 {
     startSearch([this, list = changes(), search = core::PlanSearch{m_scope, m_assumesIndependence}](
-                    const core::Study& study, const core::Progress& progress) {
-        const core::BestPlan plan = bestPlan(study, list, progress, search);
+                    const core::WhatIfBase& base, const core::Progress& progress) {
+        const core::BestPlan plan = bestPlan(base, list, progress, search);
         std::vector<core::Change> longer = list;
         std::ranges::copy(plan.changes, std::back_inserter(longer));
         longer.resize(std::min(longer.size(), core::mostChanges));
@@ -262,9 +262,9 @@ void WhatIfs::findBestPlan()
 
 void WhatIfs::rankWorth()
 {
-    startSearch([this, list = changes(), scope = m_scope](const core::Study& study,
+    startSearch([this, list = changes(), scope = m_scope](const core::WhatIfBase& base,
                                                           const core::Progress& progress) {
-        return Job::Finish([this, ranking = core::rankWorth(study, list, progress, scope)] {
+        return Job::Finish([this, ranking = core::rankWorth(base, list, progress, scope)] {
             m_ranking = ranking;
             emit changed();
         });

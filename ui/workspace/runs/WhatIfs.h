@@ -82,8 +82,8 @@ private:
     void set(std::vector<core::Change> list, std::optional<std::size_t> dragged = {});
     void take(std::vector<core::Change> list);
     void simulate();
-    void
-    startSearch(const std::function<Job::Finish(const core::Study&, const core::Progress&)>& work);
+    void startSearch(
+        const std::function<Job::Finish(const core::WhatIfBase&, const core::Progress&)>& work);
     void fail(const QString& message);
 
     Runs& m_runs;

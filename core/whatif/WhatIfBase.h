@@ -10,15 +10,15 @@
 namespace core {
 
 /// The original's Program and GPUs with some changes made. The Program keeps its origins.
-struct Draft {
+struct Edited {
     Lifted model;
     bool isEdited = false;
 };
 
-class Study {
+class WhatIfBase {
 public:
     /// Throws an Error if the trace has no GPU work.
-    explicit Study(std::shared_ptr<const Trace> original, const Progress& progress = {});
+    explicit WhatIfBase(std::shared_ptr<const Trace> original, const Progress& progress = {});
 
     const std::shared_ptr<const Trace>& original() const { return m_original; }
     const Schedule& schedule() const { return m_schedule; }
@@ -31,9 +31,9 @@ public:
     /// How much longer the original's whole span is than the scope's.
     Nanos outside(const Scope& scope) const;
 
-    /// The simulated span of the draft that these changes gave. It remembers the latest answers, so
-    /// a slider costs only the changes from its own on.
-    Nanos spanOf(const Draft& draft, const std::vector<Change>& changes,
+    /// The simulated span of the edited Program that these changes gave. It remembers the latest
+    /// answers, so a slider costs only the changes from its own on.
+    Nanos spanOf(const Edited& edited, const std::vector<Change>& changes,
                  const Progress& progress) const;
 
 private:
@@ -45,13 +45,13 @@ private:
     mutable std::vector<std::pair<std::vector<Change>, Nanos>> m_spans; ///< the latest used is last
 };
 
-Nanos simulatedSpan(const Draft& draft, const Progress& progress);
+Nanos simulatedSpan(const Edited& edited, const Progress& progress);
 
-/// A draft's timeline as a trace.
+/// An edited Program's timeline as a trace.
 struct Rendering {
     Trace trace;
     Origins origins; ///< by the trace's calls and operations
 };
-Rendering render(const Draft& draft, const Progress& progress);
+Rendering render(const Edited& edited, const Progress& progress);
 
 } // namespace core

@@ -1,4 +1,4 @@
-#include "core/whatif/Study.h"
+#include "core/whatif/WhatIfBase.h"
 
 #include "core/engine/SimulatedTrace.h"
 #include "core/trace/TraceBuilder.h"
@@ -28,7 +28,7 @@ std::vector<Index> firstOf(std::size_t own, std::size_t all)
 
 } // namespace
 
-Study::Study(std::shared_ptr<const Trace> original, const Progress& progress)
+WhatIfBase::WhatIfBase(std::shared_ptr<const Trace> original, const Progress& progress)
     : m_original(withWork(std::move(original))),
       m_phases(findPhases(*m_original)),
       m_schedule(*m_original, progress),
@@ -52,7 +52,7 @@ Study::Study(std::shared_ptr<const Trace> original, const Progress& progress)
     }
 }
 
-Part Study::partIn(const Scope& scope) const
+Part WhatIfBase::partIn(const Scope& scope) const
 {
     if (scope.isWhole())
         return wholeOf(*m_original);
@@ -61,13 +61,13 @@ Part Study::partIn(const Scope& scope) const
                : partOf(*m_original, scope.operations);
 }
 
-Nanos Study::outside(const Scope& scope) const
+Nanos WhatIfBase::outside(const Scope& scope) const
 {
     return gpuSpan(*m_original).length() - partIn(scope).span.length();
 }
 
-Nanos Study::spanOf(const Draft& draft, const std::vector<Change>& changes,
-                    const Progress& progress) const
+Nanos WhatIfBase::spanOf(const Edited& edited, const std::vector<Change>& changes,
+                         const Progress& progress) const
 {
     constexpr std::size_t remembered = 256;
     std::unique_lock lock(m_mutex);
@@ -78,23 +78,23 @@ Nanos Study::spanOf(const Draft& draft, const std::vector<Change>& changes,
         return m_spans.back().second;
     }
     lock.unlock();
-    const Nanos span = simulatedSpan(draft, progress);
+    const Nanos span = simulatedSpan(edited, progress);
     lock.lock();
     if (m_spans.size() == remembered)
         m_spans.erase(m_spans.begin());
     return m_spans.emplace_back(changes, span).second;
 }
 
-Nanos simulatedSpan(const Draft& draft, const Progress& progress)
+Nanos simulatedSpan(const Edited& edited, const Progress& progress)
 {
     // Sums of a damaged file's times must not overflow.
     return std::llround(
-        std::min(simulateSpan(draft.model.program, draft.model.gpus, progress), 1e18));
+        std::min(simulateSpan(edited.model.program, edited.model.gpus, progress), 1e18));
 }
 
-Rendering render(const Draft& draft, const Progress& progress)
+Rendering render(const Edited& edited, const Progress& progress)
 {
-    const auto& [program, gpus, links] = draft.model;
+    const auto& [program, gpus, links] = edited.model;
     const Timeline timeline = simulate(program, gpus, Tracing::On, progress);
     const auto isTooLate = [](const Interval& one) {
         return one.start != never && one.end > static_cast<double>(longestTrace);
