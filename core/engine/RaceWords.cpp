@@ -2,7 +2,7 @@
 
 #include "core/trace/Names.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 namespace core {
 namespace {
@@ -53,17 +53,13 @@ std::string countWaits(std::span<const Conflict> cured)
 {
     const std::int64_t joins = std::ranges::count(cured, true, &Conflict::needsJoin);
     const std::int64_t waits = std::ssize(cured) - joins;
-    std::vector<std::string> parts;
-    if (joins > 0)
-        parts.push_back(formatCount(joins, "join") + " of a thread");
-    if (waits > 0)
-        parts.push_back(formatCount(waits, "wait") + " for an event");
-    return fmt::format("{}", fmt::join(parts, " and "));
+    const std::string ofJoins = formatCount(joins, "join") + " of a thread";
+    const std::string ofWaits = formatCount(waits, "wait") + " for an event";
+    return joins == 0 ? ofWaits : waits == 0 ? ofJoins : ofJoins + " and " + ofWaits;
 }
 
 std::string codeOfWaits(std::span<const Conflict> cured, const Program& program)
 {
-    constexpr std::size_t mostShown = 2;
     std::vector<std::string> cures;
     for (const Conflict& wait : cured) {
         const std::string first = nameOf(wait.first, program);
@@ -78,10 +74,10 @@ std::string codeOfWaits(std::span<const Conflict> cured, const Program& program)
                               second);
         if (std::ranges::count(cures, code) == 0)
             cures.push_back(code);
-        if (cures.size() == mostShown)
+        if (cures.size() == 2)
             break;
     }
-    return fmt::format("{}", fmt::join(cures, "\n"));
+    return cures.empty() ? "" : cures.size() == 1 ? cures[0] : cures[0] + '\n' + cures[1];
 }
 
 } // namespace core

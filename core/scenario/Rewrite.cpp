@@ -1,7 +1,7 @@
 #include "core/scenario/Rewrite.h"
 
-#include "core/scenario/Parser.h"
 #include "core/scenario/Quantities.h"
+#include "core/scenario/Rewriter.h"
 #include "core/source/Script.h"
 
 #include <algorithm>
@@ -10,128 +10,9 @@
 namespace core::scenario {
 namespace {
 
-/// A statement with the blocks round it, outermost first.
-struct Found {
-    const Statement* statement = nullptr;
-    std::vector<const Statement*> blocks{};
-
-    const Statement* innermost(Construct construct) const
-    {
-        const auto found =
-            std::ranges::find(blocks.rbegin(), blocks.rend(), construct, &Statement::construct);
-        return found == blocks.rend() ? nullptr : *found;
-    }
-};
-
-bool search(const std::vector<Statement>& block, Index line, Found& found)
+const Call* callOf(const Script& script, Written bar)
 {
-    for (const Statement& statement : block) {
-        found.statement = &statement;
-        if (statement.where.line == line)
-            return true;
-        found.blocks.push_back(&statement);
-        if (search(statement.body, line, found) || search(statement.otherwise, line, found))
-            return true;
-        found.blocks.pop_back();
-    }
-    return false;
-}
-
-class Rewriter {
-public:
-    explicit Rewriter(std::string_view text) : m_scenario(parse(text)), m_lines(m_scenario.lines) {}
-
-    const HostCode& scenario() const { return m_scenario; }
-
-    Found find(Index line) const
-    {
-        Found found;
-        if (!search(m_scenario.statements, line, found))
-            refuse("No line of the text made that bar.");
-        return found;
-    }
-
-    std::string textAt(Where where) const
-    {
-        return m_scenario.lines[where.line].substr(where.from, where.to - where.from);
-    }
-
-    std::string indentOf(Index line) const
-    {
-        return m_scenario.lines[line].substr(0, m_scenario.lines[line].find_first_not_of(" \t"));
-    }
-
-    void replace(Where where, const std::string& text)
-    {
-        m_lines[where.line].replace(where.from, where.to - where.from, text);
-    }
-    void erase(Index line) { m_lines[line] = erased; }
-
-    /// Lines that are added stay in the entry of their neighbour, so that all numbers hold.
-    void addBefore(Index line, const std::string& text)
-    {
-        m_lines[line].insert(0, indentOf(line) + text + '\n');
-    }
-    void addAfter(Index line, const std::string& text)
-    {
-        m_lines[line] += '\n' + indentOf(line) + text;
-    }
-
-    /// Takes the line out, with the comments just above it, and returns them without their indents.
-    /// Comments that open the text are about all of it, and stay.
-    std::vector<std::string> take(Index line)
-    {
-        const auto isComment = [this](Index above) {
-            return m_scenario.lines[above].substr(indentOf(above).size()).starts_with('#');
-        };
-        Index first = line;
-        while (first > 0 && isComment(first - 1))
-            --first;
-        std::vector<std::string> taken;
-        for (Index each = first == 0 ? line : first; each <= line; ++each) {
-            taken.push_back(m_lines[each].substr(indentOf(each).size()));
-            erase(each);
-        }
-        return taken;
-    }
-
-    /// A name with this stem that the text does not hold.
-    std::string freshName(const std::string& stem) const
-    {
-        const std::string text = joinLines(m_scenario.lines);
-        std::string name = stem;
-        for (int number = 2; text.find(name) != std::string::npos; ++number)
-            name = stem + std::to_string(number);
-        return name;
-    }
-
-    std::string finish() &&
-    {
-        std::erase(m_lines, erased);
-        return joinLines(m_lines);
-    }
-
-    std::string checked() &&
-    {
-        std::string text = std::move(*this).finish();
-        try {
-            unroll(parse(text));
-        } catch (const TextError& error) {
-            refuse("The text stays as it is, since it would then be wrong: " + error.remark().text);
-        }
-        return text;
-    }
-
-private:
-    static constexpr std::string_view erased = "\r"; ///< no line can hold this
-
-    HostCode m_scenario;
-    std::vector<std::string> m_lines;
-};
-
-const Call* orderOf(const Script& script, Written bar)
-{
-    const auto isIt = [&](const Call& order) { return order.written() == bar; };
+    const auto isIt = [&](const Call& call) { return call.written() == bar; };
     const auto found = std::ranges::find_if(script.calls, isIt);
     return bar.line == none || found == script.calls.end() ? nullptr : &*found;
 }
@@ -161,7 +42,7 @@ std::string withBarMoved(std::string_view text, Written bar, const Drop& drop)
     Rewriter rewriter(text);
     const Script script = unroll(rewriter.scenario());
     const Statement& moved = *rewriter.find(bar.line).statement;
-    const Call* own = orderOf(script, bar);
+    const Call* own = callOf(script, bar);
     if (own == nullptr || own->stream == none)
         refuse(own == nullptr ? "That bar is part of a graph. Change the graph's lines in the text."
                               : "The host's work is in no stream. Move its line in the text.");
@@ -170,8 +51,8 @@ std::string withBarMoved(std::string_view text, Written bar, const Drop& drop)
                                                                  : streamText(script, drop.stream));
 
     // It stays where it is in the text if the host issues it between the two already.
-    const Call* after = orderOf(script, drop.after);
-    const Call* before = orderOf(script, drop.before);
+    const Call* after = callOf(script, drop.after);
+    const Call* before = callOf(script, drop.before);
     if (after != nullptr && after > own && drop.after.line != bar.line) {
         for (const std::string& line : rewriter.take(bar.line))
             rewriter.addAfter(drop.after.line, line);
@@ -219,8 +100,8 @@ std::string withWaitAdded(std::string_view text, Written from, Written to)
     const Script script = unroll(rewriter.scenario());
     const Found first = rewriter.find(from.line);
     const Found second = rewriter.find(to.line);
-    const Call* recorded = orderOf(script, from);
-    const Call* waiting = orderOf(script, to);
+    const Call* recorded = callOf(script, from);
+    const Call* waiting = callOf(script, to);
     if (first.innermost(Construct::Graph) != second.innermost(Construct::Graph))
         refuse("An event cannot lead into a graph or out of one. Wait before its launch, or record "
                "after it.");
@@ -234,7 +115,7 @@ std::string withWaitAdded(std::string_view text, Written from, Written to)
 
     std::string event = rewriter.freshName("done");
     std::string awaited = event;
-    std::string guard;
+    std::vector<std::string> guards;
     const Statement* recordLoop = first.innermost(Construct::For);
     const Statement* waitLoop = second.innermost(Construct::For);
     const std::int64_t ahead = std::int64_t{from.turn} - to.turn;
@@ -245,21 +126,10 @@ std::string withWaitAdded(std::string_view text, Written from, Written to)
                                        : fmt::format("[{}{:+}]", waitLoop->name.base, ahead);
         // The first turns have nothing to wait for.
         if (waitLoop != nullptr && ahead < 0)
-            guard = fmt::format("if {} >= {}", waitLoop->name.base, -ahead);
+            guards = {fmt::format("{} >= {}", waitLoop->name.base, -ahead)};
     }
-    const Name& waiter = second.statement->stream;
-    const std::string wait = fmt::format(
-        "{}: wait {}", waiter.base.empty() ? "host" : rewriter.textAt(waiter.where), awaited);
-    rewriter.addAfter(
-        from.line,
-        fmt::format("{}: record {}",
-                    first.statement->isBlocking && first.statement->stream.base == defaultStreamName
-                        ? std::string(defaultStreamName)
-                        : rewriter.textAt(first.statement->stream.where),
-                    event));
-    const std::string indent = rewriter.indentOf(to.line);
-    rewriter.addBefore(
-        to.line, guard.empty() ? wait : fmt::format("{1}\n{0}  {2}\n{0}end", indent, guard, wait));
+    rewriter.addRecord(from.line, event);
+    rewriter.addWait(to.line, awaited, guards);
     return std::move(rewriter).checked();
 }
 

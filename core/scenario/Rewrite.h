@@ -19,6 +19,9 @@ std::string withBarStretched(std::string_view text, Written bar, double factor);
 /// Records an event after the first bar, and makes the second wait for it.
 std::string withWaitAdded(std::string_view text, Written from, Written to);
 std::string withLineRemoved(std::string_view text, Index line);
+/// Adds the joins, records and waits of `removeRaces`. A wait is made only in the turns that need
+/// it.
+std::string withRacesRemoved(std::string_view text);
 
 /// `values` has the new text of some params' values, by name.
 std::string withParams(std::string_view text, const std::map<std::string, std::string>& values);

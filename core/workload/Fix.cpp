@@ -39,4 +39,10 @@ try {
     return std::nullopt;
 }
 
+bool hasFixInText(const Trace& trace, const Finding& finding)
+{
+    return finding.cause == Cause::Race && !trace.whatIf && trace.run &&
+           !trace.run->scenario.empty();
+}
+
 } // namespace core

@@ -17,4 +17,7 @@ struct Fix {
 /// Empty if the workload lacks a setting for any of its causes, or this release cannot run it.
 std::optional<Fix> fixFor(const RunInfo& run, const Finding& finding);
 
+/// The finding is a race of a scenario as it is written, so `withRacesRemoved` can cure its text.
+bool hasFixInText(const Trace& trace, const Finding& finding);
+
 } // namespace core

@@ -1,8 +1,10 @@
+#include "core/diagnosis/Diagnosis.h"
 #include "core/engine/Races.h"
 #include "core/formats/BundledProfiles.h"
 #include "core/formats/TraceReader.h"
 #include "core/formats/TraceWriter.h"
 #include "core/lift/Lift.h"
+#include "core/scenario/Rewrite.h"
 #include "core/trace/Activity.h"
 #include "tests/support/RacyScenario.h"
 #include "tests/support/Scenarios.h"
@@ -136,6 +138,71 @@ TEST(Races, AreAllRemovedByWaitsOfWhichNoneIsSpare)
         }
     }
     EXPECT_GT(waits, 200);
+}
+
+TEST(Races, AreCuredInTheTextOfAnyScenario)
+{
+    for (unsigned seed = 0; seed < 300; ++seed) {
+        const test::RacyScenario scenario(seed);
+        const std::string cured = scenario::withRacesRemoved(scenario.text());
+        ASSERT_EQ(racesIn(cured), 0U) << scenario.text() << '\n' << cured;
+        ASSERT_EQ(cured == scenario.text(), scenario.racyBuffers().empty()) << scenario.text();
+    }
+}
+
+TEST(Races, AreCuredInLoopsAsFastAsTheirFindingSays)
+{
+    std::mt19937 random(5);
+    const auto pick = [&](std::initializer_list<const char*> choices) {
+        return std::data(choices)[random() % choices.size()];
+    };
+    for (int round = 0; round < 150; ++round) {
+        const auto work = [&](const char* turn) {
+            const auto index = [&] {
+                return fmt::format(fmt::runtime(pick({"0", "{}%2", "{}%3", "{}", "({}+1)%2"})),
+                                   turn);
+            };
+            const std::string stream = index();
+            const std::string buffer = index();
+            const char* verb = pick({"upload 1ms", "kernel 2ms share=20%", "download 1ms"});
+            return fmt::format("s[{}]: {} {} b[{}]\n", stream, verb, pick({"reads", "writes"}),
+                               buffer);
+        };
+        std::string text = "for i in 4\n" + work("i");
+        text += "for j in 3\n" + work(pick({"j", "(i+j)"}));
+        text += "end\n" + work("i") + "end\n";
+        const std::string cured = scenario::withRacesRemoved(text);
+        SCOPED_TRACE(text + '\n' + cured);
+        const Trace after = test::predicted(cured);
+        ASSERT_THAT(after.races, testing::IsEmpty());
+        ASSERT_THAT(after.warnings, testing::IsEmpty());
+        const Diagnosis before = diagnose(test::predicted(text));
+        if (cured != text) {
+            ASSERT_EQ(before.findings.at(0).spanAfter, gpuSpan(after).length());
+        }
+    }
+}
+
+TEST(Races, AreCuredByTheLinesThatAPersonWouldWrite)
+{
+    EXPECT_EQ(scenario::withRacesRemoved("for i in 6\n"
+                                         "  feed: upload 1ms writes in[i%2]\n"
+                                         "  calc: kernel 2ms reads in[i%2] # slow\n"
+                                         "end\n"),
+              "for i in 6\n"
+              "  if i >= 2\n"
+              "    feed: wait in_read[i-2]\n"
+              "  end\n"
+              "  feed: upload 1ms writes in[i%2]\n"
+              "  feed: record in_written\n"
+              "  calc: wait in_written\n"
+              "  calc: kernel 2ms reads in[i%2] # slow\n"
+              "  calc: record in_read[i]\n"
+              "end\n");
+    EXPECT_EQ(racesIn(scenario::withRacesRemoved(
+                  "for i in 3\nthread t[i]\nper-thread: kernel 1ms writes x\nend\nend\n"
+                  "for i in 3\nhost: join t[i]\nend\nhost: work 1ms reads x")),
+              0U);
 }
 
 TEST(Waits, AreNoFenceWithNoRecordAndNoDrainInASmallCopy)

@@ -59,7 +59,8 @@ TEST(Simulator, HasTheOlderGpusIssueOrderNamedAndCured)
         const Diagnosis diagnosis = diagnose(trace);
         ASSERT_EQ(diagnosis.problemCount(), 1);
         ASSERT_EQ(test::mainProblem(diagnosis), "issue-order");
-        const Fix fix = fixFor(trace.run.value_or(RunInfo()), Cause::IssueOrder).value_or(Fix());
+        const Fix fix =
+            fixFor(trace.run.value_or(RunInfo()), diagnosis.findings[0]).value_or(Fix());
         const double cured = lengthOf(predicted("pipeline", fix.settings, gpu));
         EXPECT_LT(cured, 0.8 * lengthOf(trace));
         EXPECT_NEAR(static_cast<double>(diagnosis.span - diagnosis.findings[0].lost) / cured, 1,

@@ -208,6 +208,16 @@ def test_the_editor_predicts_each_keystroke_and_keeps_its_text(page, show):
     expect(page.locator("textarea")).to_have_value("param n = 3\nA: kernel n * 3ms\n")
 
 
+def test_try_the_fix_writes_the_wait_of_a_race_into_the_text(page, show):
+    show("site")
+    press(page, "Write a scenario")
+    page.locator("textarea").fill("A: kernel 3ms writes x\nB: download 2ms reads x")
+    expect(page.locator("#findings")).to_contain_text("The result depends on timing")
+    press(page, "Try the fix")
+    expect(page.locator("#figures")).to_contain_text("5.00 ms")
+    assert "A: record x_written\nB: wait x_written\n" in page.locator("textarea").input_value()
+
+
 def test_a_lesson_hides_its_chart_until_the_answer(page, show):
     show("site")
     expect(page.locator("nav")).to_contain_text("Why malloc spoils")

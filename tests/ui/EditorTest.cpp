@@ -91,6 +91,21 @@ TEST_F(Editor, ASliderRewritesItsParamInOneStepToUndo)
     EXPECT_EQ(time(), 9 * milli);
 }
 
+TEST_F(Editor, TryTheFixWritesARacesWaitIntoTheTextInOneStepToUndo)
+{
+    type(" reads out\nA: kernel 1ms writes out ");
+    ASSERT_EQ(ui.window.chart()->diagnosis.findings.at(0).cause, core::Cause::Race);
+    const core::Nanos promised = ui.window.chart()->diagnosis.findings[0].spanAfter;
+    ui.click("try-fix");
+    EXPECT_THAT(editor().text(), HasSubstr("B: record out_read\nA: wait out_read\nA: kernel 1ms"));
+    EXPECT_THAT(ui.window.chart()->trace->races, testing::IsEmpty());
+    EXPECT_EQ(time(), promised);
+    editor().setFocus();
+    press(Qt::Key_Z, Qt::ControlModifier);
+    ui.settle();
+    EXPECT_EQ(ui.window.chart()->trace->races.size(), 1U);
+}
+
 TEST_F(Editor, ABarSelectsItsLine)
 {
     drag(ui.at("Stream A", 5 * milli), ui.at("Stream A", 5 * milli));

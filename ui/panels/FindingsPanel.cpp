@@ -82,11 +82,15 @@ QWidget* FindingsPanel::makeCard(const core::Finding& finding)
     const std::optional<core::Fix> fix = run ? fixFor(*run, finding) : std::nullopt;
     if (!finding.fixes.empty() && !isLimit(finding.cause)) {
         QToolButton* button = makeLink("Try the fix", "try-fix");
-        button->setToolTip(plainTip(fix ? "Sets " + qt(fix->change) + ". Shows before and after."
-                                        : "Simulates this trace with the fix. Nothing runs."));
+        const bool isInText = hasFixInText(*m_chart->trace, finding);
+        button->setToolTip(plainTip(isInText ? "Writes the waits into the scenario's text."
+                                    : fix ? "Sets " + qt(fix->change) + ". Shows before and after."
+                                          : "Simulates this trace with the fix. Nothing runs."));
         connect(button, &QToolButton::clicked, this,
-                [this, fix, causes = finding.fixes, estimate = finding.spanAfter] {
-                    if (fix)
+                [this, isInText, fix, causes = finding.fixes, estimate = finding.spanAfter] {
+                    if (isInText)
+                        emit textFixChosen(m_chart->trace->run.value_or(core::RunInfo()));
+                    else if (fix)
                         emit fixChosen(*fix, estimate);
                     else
                         emit changeChosen(core::fixOf(causes));

@@ -24,6 +24,8 @@ signals:
     void spotlightChosen(const std::shared_ptr<const core::Spotlight>& bars, core::Record example);
     /// `estimate` is the GPU time that the finding expects of it.
     void fixChosen(const core::Fix& fix, core::Nanos estimate);
+    /// For the races of this run's scenario.
+    void textFixChosen(const core::RunInfo& run);
     /// For a fix that no setting of a workload makes.
     void changeChosen(const core::Change& change);
 

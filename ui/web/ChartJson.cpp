@@ -3,6 +3,7 @@
 #include "core/calibration/HardwareEdits.h"
 #include "core/formats/BundledProfiles.h"
 #include "core/whatif/ChangeText.h"
+#include "core/workload/Fix.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -12,7 +13,7 @@ namespace {
 
 using core::Json;
 
-Json findingsOf(const core::Diagnosis& diagnosis)
+Json findingsOf(const core::Trace& trace, const core::Diagnosis& diagnosis)
 {
     Json list = Json::array();
     for (const core::Finding& finding : diagnosis.findings) {
@@ -24,6 +25,7 @@ Json findingsOf(const core::Diagnosis& diagnosis)
                         {"safety", describeSafety(finding.check)},
                         {"cost", diagnosis.describeCost(finding)},
                         {"caveats", finding.caveats},
+                        {"is_fixed_in_text", hasFixInText(trace, finding)},
                         {"fix", hasFix ? argumentsOf(core::fixOf(finding.fixes)).front() : ""}});
     }
     return list;
@@ -85,7 +87,7 @@ Json chartJson(const core::Chart& chart)
             {"is_judged", chart.isJudged},
             {"has_work", !chart.trace->operations.empty()},
             {"verdict", diagnosis.verdict},
-            {"findings", findingsOf(diagnosis)},
+            {"findings", findingsOf(*chart.trace, diagnosis)},
             {"path", path},
             {"floor", diagnosis.floorLine},
             {"edits", editsOf(*chart.trace)},

@@ -4,6 +4,7 @@
 #include "core/lesson/Figures.h"
 #include "core/lesson/Puzzle.h"
 #include "core/report/Report.h"
+#include "core/scenario/Rewrite.h"
 #include "core/whatif/ChangeText.h"
 #include "core/whatif/WhatIf.h"
 #include "ui/web/ChartJson.h"
@@ -129,6 +130,8 @@ void Page::carryOut(const Json& request, Json& reply)
         open(request);
     } else if (action == "predict") {
         predict(request, reply);
+    } else if (action == "remove-races") {
+        reply["text"] = core::scenario::withRacesRemoved(request.at("text").get<std::string>());
     } else if (!m_original) {
         core::refuse("No trace is open. Drop an .sstrace file on the page.");
     } else if (action == "frame") {

@@ -81,6 +81,7 @@ void ResultView::connectWorkspace()
         m_findings->setFixesEnabled(m_workspace.isIdle());
     });
     connect(m_findings, &FindingsPanel::fixChosen, &m_workspace, &Workspace::tryFix);
+    connect(m_findings, &FindingsPanel::textFixChosen, &m_workspace, &Workspace::removeRaces);
     connect(m_timeline, &TimelineView::markersChanged, this, [this] {
         m_workspace.runs().setMarkers(m_workspace.comparer().shown()->run.id,
                                       m_timeline->markers());

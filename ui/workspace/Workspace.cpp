@@ -1,6 +1,7 @@
 #include "ui/workspace/Workspace.h"
 
 #include "core/formats/BundledProfiles.h"
+#include "core/scenario/Rewrite.h"
 #include "core/workload/Listing.h"
 #include "core/workload/ScenarioWorkload.h"
 #include "ui/Text.h"
@@ -292,6 +293,12 @@ void Workspace::tryFix(const core::Fix& fix, core::Nanos estimate)
         openExample(*fix.workload, *example);
     else
         run();
+}
+
+void Workspace::removeRaces(const core::RunInfo& run)
+{
+    m_scenario.restore(run.scenario, qt(run.title));
+    m_scenario.rewrite(core::scenario::withRacesRemoved);
 }
 
 void Workspace::openSweepPoint(std::size_t index)

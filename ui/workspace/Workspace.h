@@ -74,6 +74,8 @@ public:
     void openExample(const core::Workload& workload, const core::Example& example);
     /// `estimate` is the GPU time that the finding expects.
     void tryFix(const core::Fix& fix, core::Nanos estimate);
+    /// Brings the run's scenario into the editor, and writes the waits that it lacks.
+    void removeRaces(const core::RunInfo& run);
     /// Shows the timeline of this point of the sweeper's sweep.
     void openSweepPoint(std::size_t index);
     /// `read` is called on the task's thread. The first of its profiles becomes the target.

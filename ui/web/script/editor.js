@@ -42,11 +42,18 @@ class Editor {
     document.execCommand("insertText", false, text);
   }
 
+  async removeRaces() {
+    const text = this.area.value;
+    const reply = await this.viewer.send({ do: "remove-races", text });
+    if (reply.text && this.area.value === text) this.retype(reply.text);
+  }
+
   async predictOnce() {
     const { set, profile, goal, viewer } = this;
     const text = this.area.value;
     this.set = "";
     viewer.forgetEdits();
+    viewer.fixText = () => this.removeRaces();
     const reply = await viewer.send({ do: "predict", text, set, profile, goal });
     if (reply.text !== undefined && this.area.value === text) this.area.value = reply.text;
     // A slider that is being dragged must stay.

@@ -28,6 +28,7 @@ interface Finding {
   caveats: string[];
   /** The edit that cures it; empty if there is none. */
   fix: string;
+  is_fixed_in_text: boolean;
 }
 
 interface View {

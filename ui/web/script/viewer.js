@@ -16,6 +16,8 @@ class Viewer {
     /** By a slider's key or a fix, in the order in which they were made. @type {Map<string, string>} */
     this.edits = new Map();
     this.profile = "";
+    /** Set while the chart is of an editor's text. @type {(() => void) | null} */
+    this.fixText = null;
     this.simulate = latestOnly(() =>
       this.send({ do: "edit", edits: [...this.edits.values()], profile: this.profile }),
     );
@@ -97,6 +99,7 @@ class Viewer {
       document.body.classList.remove("veiled", "secret");
     }
     this.timeline.fitsRows = true;
+    this.fixText = null;
     this.forgetEdits();
     await this.follow(reply);
   }
@@ -144,7 +147,8 @@ class Viewer {
       this.findings.querySelectorAll("button").forEach((other) => other.classList.toggle("on", isOn && other === bars));
       this.send({ do: "light", finding: isOn ? index : undefined });
     });
-    const fix = finding.fix ? [button("Try the fix", () => this.edit(finding.fix, finding.fix))] : [];
+    const tryFix = () => (finding.is_fixed_in_text && this.fixText ? this.fixText() : this.edit(finding.fix, finding.fix));
+    const fix = finding.fix ? [button("Try the fix", tryFix)] : [];
     return el("section", { className: finding.is_limit ? "limit" : "problem" },
       el("h3", {}, el("span", {}, finding.title), bars, ...fix),
       ...paragraphs("", finding.text),
