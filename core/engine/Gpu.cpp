@@ -32,6 +32,8 @@ Gpu::Gpu(SimulationState& simulation, const Profile& profile, const Costs& costs
     }
     if (m_hardware.queueing == Queueing::InOrder)
         m_runOf.resize(m_program.tasks.size());
+    if (m_hardware.isIdeal)
+        m_turns.resize(m_program.tasks.size());
 }
 
 /// Each context has its own queues, and the driver deals its streams to them in turn. Without
@@ -89,6 +91,8 @@ void Gpu::enqueue(Index index)
     const Task& task = m_program.tasks[index];
     TaskState& state = m_simulation.states[index];
     state.isHead = true;
+    if (!m_turns.empty())
+        m_turns[index] = m_issued++;
     if (!usesHardware(task))
         return;
     const bool inOrder = m_hardware.queueing == Queueing::InOrder;
@@ -176,15 +180,15 @@ double Gpu::readyTime(Index index) const
 void Gpu::admit(Index task)
 {
     const double ready = readyTime(task);
-    m_soon.emplace(ready, task);
+    m_soon.push({0, ready, m_turns.empty() ? task : m_turns[task], task});
     m_nextEvent = std::min(m_nextEvent, std::max(ready, m_simulation.now));
 }
 
 /// Hands the tasks that are ready by now to the units that will run them.
 void Gpu::collectReady()
 {
-    for (; !m_soon.empty() && m_soon.top().first <= m_simulation.now; m_soon.pop()) {
-        const auto [since, index] = m_soon.top();
+    for (; !m_soon.empty() && m_soon.top().since <= m_simulation.now; m_soon.pop()) {
+        const auto [priority, since, turn, index] = m_soon.top();
         const Task& task = m_program.tasks[index];
 
         const Unit unit = unitOf(task, m_hardware);
@@ -192,7 +196,7 @@ void Gpu::collectReady()
             m_simulation.timeline.tasks[index].start = m_simulation.now;
             m_delays.emplace(m_simulation.now + task.time, index);
         } else if (unit == Unit::Sms) {
-            m_readyKernels.push({m_program.streams[task.stream].priority, since, index});
+            m_readyKernels.push({m_program.streams[task.stream].priority, since, turn, index});
         } else {
             // The heap gives them first come, first served, which is all that the ideal GPU goes
             // by.
@@ -329,7 +333,7 @@ void Gpu::schedule()
 double Gpu::findNextEvent() const
 {
     const double now = m_simulation.now;
-    double next = std::min(m_soon.empty() ? never : m_soon.top().first,
+    double next = std::min(m_soon.empty() ? never : m_soon.top().since,
                            m_delays.empty() ? never : m_delays.top().first);
     for (std::size_t unit = 1; m_readyCopies > 0 && unit < unitsPerGpu; ++unit) {
         const CopyEngine& engine = m_engines[unit];

@@ -47,13 +47,13 @@ private:
         double freeAt = 0;
         Index lastQueue = 0;
     };
-    /// The most urgent goes first, and among equals the one that has been ready for longest, or was
-    /// issued first.
-    struct ReadyKernel {
+    /// The most urgent goes first, and among equals the one that has been ready for longest.
+    struct Ready {
         int priority;
         double since;
+        Index turn; ///< settles a tie
         Index task;
-        auto operator<=>(const ReadyKernel&) const = default;
+        auto operator<=>(const Ready&) const = default;
     };
     struct BlockSlots {
         double taken = 0;   ///< as a share of all that the SMs have for blocks
@@ -87,11 +87,15 @@ private:
     std::vector<Queue> m_queues;
     std::size_t m_queuesInUse = 0;
 
-    MinHeap<Due> m_soon; ///< heads of queues that are free, by when they are ready
-    MinHeap<ReadyKernel> m_readyKernels;
+    MinHeap<Ready> m_soon; ///< heads of queues that are free, by when they are ready
+    MinHeap<Ready> m_readyKernels;
     std::array<CopyEngine, unitsPerGpu> m_engines; ///< by unit; that of the SMs stays unused
     std::size_t m_readyCopies = 0;
     Index m_tickets = 0; ///< on the ideal GPU, these stand in for the queues of ready copies
+    /// On the ideal GPU, by task: its place in the issue order. On others a tie goes by the tasks'
+    /// indices, which in a lifted Program are the order that was measured.
+    std::vector<Index> m_turns;
+    Index m_issued = 0;
     Load m_load;
     bool m_loadChanged = false; ///< since its speeds were set
     MinHeap<Due> m_delays;      ///< running tasks that use no hardware, by their ends

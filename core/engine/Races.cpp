@@ -3,6 +3,7 @@
 #include "core/engine/PromisedOrder.h"
 
 #include <deque>
+#include <utility>
 
 namespace core {
 namespace {
@@ -115,6 +116,11 @@ public:
 
     Clock begin(const Turn& turn, std::span<const Access> accesses) override
     {
+        if (std::exchange(m_call, turn.user.task == none ? none : turn.step) != turn.step ||
+            m_call == none) {
+            m_beforeCall = {};
+            m_awaited.clear();
+        }
         std::vector<std::pair<const PastUse*, const Access*>> rivals;
         std::deque<PastUse> copies; // since a later access may split the part that holds one
         for (const Access& access : accesses)
@@ -129,16 +135,19 @@ public:
             if (!turn.host.has(past->done.issued)) {
                 joins.try_emplace(m_program.steps[past->done.step].thread,
                                   conflictOf(*past, turn, *access));
-            } else if (!added.has(past->done.ended)) {
-                added = added | past->end;
+            } else if (!(added | m_beforeCall).has(past->done.ended)) {
+                added = added | addWait(*past, turn);
                 waits.push_back(conflictOf(*past, turn, *access));
+                m_awaited.push_back(past->done);
             }
         }
-        return added;
+        return added | m_beforeCall;
     }
 
     void finish(const Done& done, const Access& access, const Clock& end) override
     {
+        if (m_program.steps[done.step].action == Action::GraphLaunch && done.user.task != none)
+            m_graphEnds[done.step] = m_graphEnds[done.step] | end;
         m_history.add({done, access, end, m_turns++}, end);
     }
 
@@ -146,8 +155,30 @@ public:
     std::map<Index, Conflict> joins; ///< by the thread to be joined
 
 private:
+    /// Returns what the wait makes sure of. An event comes after all of a graph's launch, and a
+    /// wait before all of one, where it may make that of an earlier node needless.
+    Clock addWait(const PastUse& past, const Turn& turn)
+    {
+        if (past.done.step == turn.step)
+            return past.end;
+        const auto graph = m_graphEnds.find(past.done.step);
+        Clock end = graph == m_graphEnds.end() ? past.end : graph->second;
+        m_beforeCall = m_beforeCall | end;
+        for (std::size_t index = m_awaited.size(); index-- > 0;) {
+            if (end.has(m_awaited[index].ended)) {
+                waits.erase(waits.end() - static_cast<std::ptrdiff_t>(m_awaited.size() - index));
+                m_awaited.erase(m_awaited.begin() + static_cast<std::ptrdiff_t>(index));
+            }
+        }
+        return end;
+    }
+
     const Program& m_program;
     UseHistory m_history;
+    std::map<Index, Clock> m_graphEnds; ///< by the launch's step
+    Index m_call = none;                ///< the step whose tasks have their turn
+    Clock m_beforeCall;                 ///< what the waits before that call make sure of
+    std::vector<Done> m_awaited;        ///< by those of `waits` that are for that call
     Index m_turns = 0;
 };
 

@@ -64,7 +64,9 @@ void apply(const Reorder& edit, Program& program)
             isFixed[step.waitsFor] = true;
         if (step.follows != none)
             isFixed[step.follows] = true;
-        if (step.follows != none || step.awaits != Await::Nothing ||
+        // A launch that loads its kernel waits for whatever is ahead of it, wherever it stands.
+        const bool loads = step.action == Action::Launch && step.awaits == Await::Device;
+        if (step.follows != none || (step.awaits != Await::Nothing && !loads) ||
             step.action == Action::WaitEvent ||
             (step.task != none && !edit.within.has(step.task, program)) ||
             (step.stream != none && program.streams[step.stream].kind == StreamKind::Default))

@@ -4,8 +4,6 @@
 
 #include <fmt/ranges.h>
 
-#include <utility>
-
 namespace core {
 
 std::optional<Fix> fixFor(const RunInfo& run, const Finding& finding)
@@ -15,24 +13,26 @@ try {
         return std::nullopt;
     const Settings before = known->validated(run.requested);
     Settings after = before;
-    std::vector<std::string> changes;
-    const auto set = [&](const std::string& key, const Value& value) {
-        const Settings next = known->validated(after.with(key, value));
-        const Parameter& changed = known->parameter(key);
-        if (std::exchange(after, next) != next)
-            changes.push_back(changed.label + ": " + changed.format(value));
-    };
     for (const Cause cause : finding.fixes.list()) {
-        const auto remedy = std::ranges::find_if(known->remedies, [&](const Remedy& one) {
-            return one.cause == cause &&
-                   known->validated(before.with(one.key, one.value)) != before;
-        });
-        if (remedy == known->remedies.end())
+        if (std::ranges::count(known->remedies, cause, &Remedy::cause) == 0)
             return std::nullopt;
-        set(remedy->key, remedy->value);
+        for (const Remedy& remedy : known->remedies)
+            after = remedy.cause == cause ? after.with(remedy.key, remedy.value) : after;
     }
-    if (finding.issueOrder && before.values.contains("order"))
-        set("order", finding.issueOrder == edit::IssueOrder::StageByStage ? "breadth" : "depth");
+    if (finding.issueOrder && !before.values.contains("order"))
+        return std::nullopt;
+    if (finding.issueOrder)
+        after = after.with("order", finding.issueOrder == edit::IssueOrder::StageByStage ? "breadth"
+                                                                                         : "depth");
+    after = known->validated(after);
+    std::vector<std::string> changes;
+    for (const Parameter& parameter : known->parameters) {
+        if (const Value& value = after.values.at(parameter.key);
+            value != before.values.at(parameter.key))
+            changes.push_back(parameter.label + ": " + parameter.format(value));
+    }
+    if (changes.empty())
+        return std::nullopt;
     return Fix{known, after, fmt::format("{}", fmt::join(changes, " and "))};
 } catch (const Error&) {
     // A newer release's trace may have settings that this one lacks.

@@ -148,7 +148,7 @@ void compareWithRuns(app::WorkerClient& worker, const Profile& profile, std::vec
                      const std::string& folder)
 {
     // A change of the hardware queues starts the worker anew, so those go last and together.
-    std::multimap<std::string, Case> ordered;
+    std::multimap<std::optional<std::int64_t>, Case> ordered;
     for (Case& one : cases)
         ordered.emplace(
             unroll(one.workload->code(one.workload->resolve(one.settings, {})), {.cutAfter = 0})

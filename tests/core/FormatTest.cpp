@@ -47,7 +47,7 @@ protected:
     }
 
     const std::string path = testing::TempDir() + "trace" + std::to_string(getpid());
-    const std::string clean = textOf(test::pipelineTrace());
+    const std::string clean = textOf(load(textOf(test::pipelineTrace()))); // which adds its flow
 };
 
 TEST_F(TraceFile, KeepsEveryKindOfRecord)
@@ -98,7 +98,7 @@ TEST_F(TraceFile, ReadsTheSameHoweverItWasSaved)
     for (const std::string& variant :
          {clean, "\xEF\xBB\xBF" + clean, replaced(clean, "\n", "\r\n"),
           '\n' + replaced(clean, "\n", " \n\n"), clean.substr(0, clean.size() - 1),
-          replaced(clean, "\"1.1\"", R"("1.7","later":[1])"),
+          replaced(clean, "\"1.2\"", R"("1.7","later":[1])"),
           replaced(clean, R"({"type":"end")", "{\"type\":\"later\"}\n{\"type\":\"end\"")})
         EXPECT_EQ(textOf(load(variant)), clean);
 }
@@ -144,7 +144,7 @@ TEST_F(TraceFile, NamesWhatIsWrong)
         {"name,start\n", "not a trace"},
         {std::string("{\0\"\0t\0y\0p\0e\0", 12), "UTF-16"},
         {"{\n  \"format\": \"sstrace\"\n}\n", "many lines"},
-        {replaced(clean, "\"1.1\"", "\"2.0\""), "format version 2.0"},
+        {replaced(clean, "\"1.2\"", "\"2.0\""), "format version 2.0"},
         {replaced(clean, R"("type":"device")", "oops"), "Line 2 is damaged"},
         {replaced(clean, "\"start\":0", "\"start\":-5"), "'start' must be from 0"},
         {replaced(clean, "\"start\":0", R"("start":"x")"), "'start' must be a whole number"},

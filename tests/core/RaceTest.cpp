@@ -37,7 +37,9 @@ std::string saved(const Trace& trace)
 Trace opened(std::string_view text)
 {
     TraceReader reader;
-    reader.feed(text);
+    for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;
+         text.remove_prefix(end + 1))
+        reader.feed(text.substr(0, end + 1));
     return std::move(reader).finish();
 }
 
@@ -115,7 +117,7 @@ TEST(Races, AreFoundInJustTheBuiltInVariantsThatHaveThem)
 TEST(Races, AreAllRemovedByWaitsOfWhichNoneIsSpare)
 {
     int waits = 0;
-    for (unsigned seed = 0; seed < 300; ++seed) {
+    for (unsigned seed = 0; seed < 600; ++seed) {
         const test::RacyScenario scenario(seed);
         SCOPED_TRACE(fmt::format("{}\n{}", seed, scenario.text()));
         const Trace trace = test::predicted(scenario.text(), profileFor(seed));

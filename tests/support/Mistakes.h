@@ -29,18 +29,18 @@ inline const std::map<std::string, std::string> faultsOfExamples{
     {"copies-small", "launch-bound"},
     {"events", ""},
     {"events-device-sync", ""},
-    {"events-race", ""}, // its fault is a wrong result, which the check finds
+    {"events-race", "race"},
     {"fft", "default-stream"},
     {"fft-cured", ""},
     {"fft-sync", "host-sync"},
     {"launch-overhead", "launch-bound"},
     {"launch-overhead-graph", ""},
-    {"launch-overhead-kernel-loop", ""},
+    {"launch-overhead-kernel-loop", "small-grid"},
     {"launch-overhead-sync-each", "host-sync"},
     {"matrix-add", "single-stream"},
-    {"matrix-add-streams", ""},
+    {"matrix-add-streams", "small-grid"}, // a thread for each row makes 16 blocks
     {"matrix-add-zero-copy", ""},
-    {"matrix-add-zero-copy-strided", ""}, // its fault lies inside one kernel, where nothing waits
+    {"matrix-add-zero-copy-strided", "small-grid"},
     {"pipeline", ""},
     {"pipeline-blocking-copy", "blocking-copy"},
     {"pipeline-breadth", ""},

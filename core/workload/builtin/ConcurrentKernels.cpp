@@ -105,7 +105,7 @@ Workload concurrentKernelsWorkload()
             },
         .measure = [](const Settings&,
                       const Timing& timing) { return std::vector{kernelsAtOnce(timing)}; },
-        .remedies = {{Cause::QueueSharing, "connections", "32"}, {Cause::SmallGrid, "streams", 8}},
+        .remedies = {{Cause::QueueSharing, "connections", "32"}},
         .examples =
             {{"", "Kernels that fill the GPU", {}},
              {"priority", "A stream with high priority", {{{"priority", "last-high"}}}},

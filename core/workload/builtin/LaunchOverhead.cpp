@@ -32,7 +32,8 @@ HostCode write(const Settings& settings)
                      {data},
                      {steps, first, turns},
                      {turns * blockThreads, turnSteps, turns},
-                     bytes});
+                     bytes,
+                     {{data, blockThreads, true}}});
     };
     const auto launchEach = [&] {
         code.loop("i", launches, [&](const Formula& i) {

@@ -183,10 +183,9 @@ Workload pipelineWorkload()
                      {Cause::LazyLoading, "mistake", "none"},
                      {Cause::SingleStream, "streams", 4},
                      {Cause::FewChunks, "streams", 8},
-                     {Cause::FewChunks, "chunks", 8},
+                     {Cause::FewChunks, "chunks", automatic},
                      {Cause::LaunchBound, "chunks", 2},
                      {Cause::IssueOrder, "order", "breadth"},
-                     {Cause::IssueOrder, "order", "depth"},
                      {Cause::QueueSharing, "order", "breadth"}},
         .examples = examples()};
 }

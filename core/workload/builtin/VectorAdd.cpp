@@ -105,7 +105,6 @@ Workload vectorAddWorkload()
         .remedies = {{Cause::SingleStream, "streams", 4},
                      {Cause::FewChunks, "streams", 8},
                      {Cause::IssueOrder, "order", "breadth"},
-                     {Cause::IssueOrder, "order", "depth"},
                      {Cause::QueueSharing, "order", "breadth"}},
         .examples = {{"", "Kernels that fill the GPU", {}},
                      {"small", "Little data, so kernels overlap", {{{"size", 256 * KiB}}}},
