@@ -59,7 +59,7 @@ TEST_F(ModelCommand, WhatIfWritesTheSimulatedTrace)
 
     const test::Outcome unknown = withoutGpu("what-if --fix speed", {recording});
     EXPECT_EQ(unknown.code, 2);
-    EXPECT_THAT(unknown.err, HasSubstr("Choose from: pageable-memory"));
+    EXPECT_THAT(unknown.err, HasSubstr("host-sync, pageable-memory"));
     const std::string before = written("fixed.sstrace");
     EXPECT_EQ(withoutGpu("what-if -o", {fixed, fixed}).code, 2);
     EXPECT_EQ(written("fixed.sstrace"), before);

@@ -99,7 +99,7 @@ TEST_F(ScenarioCommands, ASpeedUpThatRestsOnARaceSaysSo)
 {
     const QString racy = fileWith("A: upload 80MB writes x\nB: kernel 8ms reads x\n");
     EXPECT_THAT(test::streamscope({"predict", racy, "--profile", "ideal"}).out,
-                HasSubstr("faster than 1 stream, but with a race"));
+                HasSubstr("Race  so no speed-up counts"));
 }
 
 TEST_F(ScenarioCommands, ARecordingWithAWrongResultShowsItsRace)

@@ -145,7 +145,7 @@ TEST_F(TraceFile, NamesWhatIsWrong)
         {std::string("{\0\"\0t\0y\0p\0e\0", 12), "UTF-16"},
         {"{\n  \"format\": \"sstrace\"\n}\n", "many lines"},
         {replaced(clean, "\"1.2\"", "\"2.0\""), "format version 2.0"},
-        {replaced(clean, R"("type":"device")", "oops"), "Line 2 is damaged"},
+        {replaced(clean, R"("type":"flow",)", "oops"), "Line 2 is damaged"},
         {replaced(clean, "\"start\":0", "\"start\":-5"), "'start' must be from 0"},
         {replaced(clean, "\"start\":0", R"("start":"x")"), "'start' must be a whole number"},
         {clean + clean, "second trace"},

@@ -140,7 +140,6 @@ Workload fftWorkload()
                      {Cause::SingleStream, "streams", 8},
                      {Cause::FewChunks, "streams", 8},
                      {Cause::IssueOrder, "order", "breadth"},
-                     {Cause::IssueOrder, "order", "depth"},
                      {Cause::QueueSharing, "order", "breadth"}},
         .examples = {{"", "All on the default stream", {}},
                      {"sync", "A sync in the loop", {{{"mistake", "sync"}}}},
