@@ -155,7 +155,7 @@ def predict(workload: Name = "pipeline", *, profile: Name | None = None,
 def what_if(trace: Trace | Name, *, fix: str | Finding | Sequence[str | Finding] = (),
             edit: Mapping[str, object] | None = None, profile: Name | None = None,
             hardware: Mapping[str, object] | None = None, phase: int | None = None,
-            best_plan: bool = False, **edits: object) -> Trace:
+            best_plan: bool = False, assume_independent: bool = False, **edits: object) -> Trace:
     """Simulates the trace again. `kernel_time=0.5` is short for `edit={"kernel-time": 0.5}`."""
     fixes = [fix] if isinstance(fix, (str, Finding)) else fix
     scratch = Scratch()
@@ -163,6 +163,7 @@ def what_if(trace: Trace | Name, *, fix: str | Finding | Sequence[str | Finding]
                   *(f"--fix={one if isinstance(one, str) else one.cause}" for one in fixes),
                   *_assignments("--edit", {**(edit or {}), **_hyphenated(edits)}),
                   *_assignments("--hardware", hardware),
-                  *_flags({"profile": profile, "phase": phase, "best_plan": best_plan}),
+                  *_flags({"profile": profile, "phase": phase, "best_plan": best_plan,
+                           "assume_independent": assume_independent}),
                   "--json", "-o", scratch.trace)
     return Trace(scratch.trace, report, scratch)
