@@ -48,7 +48,7 @@ std::vector<std::string> failuresOf(const Report& report, const Standard& standa
         failures.push_back(fmt::format("The overlap, {:.2f}%, is under {}%.",
                                        summary.overlapShare * 100, *standard.leastOverlap));
     if (standard.leastSpeedUp && !summary.speedUp)
-        failures.emplace_back("A wrong, empty or incomplete run has no speed-up.");
+        failures.emplace_back("A wrong, racy, empty or incomplete run has no speed-up.");
     else if (standard.leastSpeedUp && *summary.speedUp < *standard.leastSpeedUp)
         failures.push_back(fmt::format("The speed-up, {:.3f}×, is under {}×.", *summary.speedUp,
                                        *standard.leastSpeedUp));
