@@ -97,8 +97,8 @@ void refuseToReplaceInputs(const Arguments& arguments)
         inputs << (name == "-" ? "/dev/stdin" : qtPath(name));
         if (arguments.output.empty())
             continue;
-        for (const std::string& rank : filesOfPattern(qtPath(name)))
-            inputs << qtPath(rank);
+        for (const core::RankFile& rank : filesOfPattern(qtPath(name)))
+            inputs << qtPath(rank.path);
     }
     if (!program.empty() && arguments.program.remote.command.empty())
         inputs << QStandardPaths::findExecutable(qtPath(program.front()));

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Units.h"
+#include "core/records/Injection.h"
 
 #include <QCoreApplication>
 #include <QDir>
@@ -11,9 +12,7 @@ namespace app {
 
 QString ownRank()
 {
-    // The innermost launcher comes first: torchrun and mpirun are often started by srun.
-    for (const char* name :
-         {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+    for (const char* name : core::injection::rankVariables) {
         bool isNumber = false;
         if (const int rank = qEnvironmentVariableIntValue(name, &isNumber); isNumber && rank >= 0)
             return QString::number(rank);
@@ -33,22 +32,27 @@ QString filledIn(const QString& pattern)
                .replace("%p", QString::number(QCoreApplication::applicationPid()));
 }
 
-std::vector<std::string> filesOfPattern(const QString& pattern)
+std::vector<core::RankFile> filesOfPattern(const QString& pattern)
 {
     const QFileInfo given(pattern);
     if (given.exists() || !given.fileName().contains(QRegularExpression("%[rp]")))
         return {};
-    const QRegularExpression matching(QRegularExpression::anchoredPattern(
-        QRegularExpression::escape(given.fileName())
-            .replace(QRegularExpression(R"(\\%[rp])"), R"([0-9]+)")));
+    const QRegularExpression matching(
+        QRegularExpression::anchoredPattern(QRegularExpression::escape(given.fileName())
+                                                .replace(R"(\%r)", "([0-9]+)")
+                                                .replace(R"(\%p)", "[0-9]+")));
     QStringList files = given.dir().entryList(QDir::Files).filter(matching);
     if (files.isEmpty())
         core::refuse("No file matches " + core::printable(pattern.toStdString(), 400) +
                      ". Give the pattern that 'record -o' was given.");
     std::ranges::sort(files, {}, [](const QString& name) { return std::pair(name.size(), name); });
-    std::vector<std::string> paths;
-    for (const QString& file : std::as_const(files))
-        paths.push_back(QFile::encodeName(given.dir().filePath(file)).toStdString());
+    std::vector<core::RankFile> paths;
+    for (const QString& file : std::as_const(files)) {
+        bool hasRank = false;
+        const std::uint32_t rank = matching.match(file).captured(1).toUInt(&hasRank);
+        paths.push_back({QFile::encodeName(given.dir().filePath(file)).toStdString(),
+                         hasRank ? std::optional(rank) : std::nullopt});
+    }
     return paths;
 }
 

@@ -2,6 +2,8 @@
 // A job with one `record` for each rank names its files by a pattern, in which %r stands for the
 // rank and %p for the process's id.
 
+#include "core/import/Open.h"
+
 #include <QString>
 
 #include <vector>
@@ -16,6 +18,6 @@ QString filledIn(const QString& pattern);
 
 /// The files that such a job has left, in order of their numbers. Empty if the name is no pattern,
 /// or is itself a file's. Throws an Error if none matches.
-std::vector<std::string> filesOfPattern(const QString& pattern);
+std::vector<core::RankFile> filesOfPattern(const QString& pattern);
 
 } // namespace app

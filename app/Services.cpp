@@ -62,7 +62,7 @@ core::Trace openAnyTrace(const std::string& path, const core::Progress& progress
     const auto convert = [&](const std::string& report) {
         return convertReport(report, scratch.emplace().filePath("report.sqlite"), progress);
     };
-    const std::vector<std::string> ranks = filesOfPattern(QFile::decodeName(path.c_str()));
+    const std::vector<core::RankFile> ranks = filesOfPattern(QFile::decodeName(path.c_str()));
     core::Trace trace = ranks.empty() ? core::openTrace(path, progress, convert)
                                       : core::openTogether(ranks, progress, convert);
     for (const core::Device& device : trace.devices) {

@@ -78,7 +78,7 @@ ExitCode whatIf(const Arguments& arguments)
             fmt::print(stderr, "streamscope: {}\n", remark);
         changes.insert(changes.end(), plan.begin(), plan.end());
     }
-    const core::WhatIf result = whatIf(base, changes, progress);
+    const core::WhatIf result = whatIf(base, changes, progress, scope);
     const std::shared_ptr<const core::Trace>& trace = result.trace;
     core::Report report = reportOn(result, scope, focus ? focus->phase : core::none);
     if (arguments.worth)

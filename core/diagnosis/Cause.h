@@ -30,6 +30,7 @@
     CAUSE(FewChunks)              \
     CAUSE(SmallGrid)              \
     CAUSE(RoundTrip)              \
+    CAUSE(LateRank)               \
     CAUSE(ExposedCommunication)   \
     CAUSE(HostWork)               \
     CAUSE(Unexplained)            \

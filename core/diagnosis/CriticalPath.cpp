@@ -45,6 +45,13 @@ private:
         const Wait& wait = m_schedule.waits[index];
         m_path.records.addOperation(index);
         const Nanos until = m_now;
+        // A collective's time up to the last rank's start is that rank's doing.
+        if (const Index last = m_schedule.lastToMeet(index);
+            last != index && m_trace.operations[last].start < m_now &&
+            m_trace.operations[last].start > op.start) {
+            spend(PathPart::Kernels, m_trace.operations[last].start);
+            return last;
+        }
         spend(parts[static_cast<std::size_t>(op.kind)], op.start);
         const auto ranAfter = [&](Nanos time) { return until - std::clamp(time, m_now, until); };
         if (op.kind == OperationKind::Kernel)
@@ -75,7 +82,8 @@ private:
             const CallFacts& facts = m_schedule.calls[call];
             m_lowestCall = call;
             m_path.records.addCall(call);
-            if (facts.awaited < bound && m_trace.operations[facts.awaited].end > made.start) {
+            if (facts.awaited < bound &&
+                (facts.isSpinning || m_trace.operations[facts.awaited].end > made.start)) {
                 spend(PathPart::HostCalls, m_trace.operations[facts.awaited].end);
                 return facts.awaited;
             }

@@ -82,7 +82,12 @@ Evidence Subject::ofCalls(const std::vector<Index>& holders) const
     Evidence evidence(trace);
     Index submitter = 0;
     for (const Index call : holders) {
-        evidence.noteCall(call, lengthOf(call));
+        // The pause between two queries of a loop is a part of its wait.
+        const Index previous = schedule.calls[call].previous;
+        const bool isAmidLoop = schedule.calls[call].isSpinning && previous != none &&
+                                schedule.calls[previous].type == CallType::Poll;
+        evidence.noteCall(call, isAmidLoop ? trace.calls[call].end - trace.calls[previous].end
+                                           : lengthOf(call));
         submitter = std::max(submitter, call);
         while (submitter + 1 < calls.last && schedule.calls[submitter].submitted == none)
             ++submitter;

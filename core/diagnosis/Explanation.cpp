@@ -44,6 +44,8 @@ std::string hardwareClause(const Trace& trace, const Wait& wait)
 {
     if (wait.hold == Hold::Unknown && wait.followsFunction)
         return "a host function before it held its stream";
+    if (wait.followsBacklog)
+        return "the GPU was most likely still busy with work from before the trace";
     const std::string other = wait.rival == none ? "" : nameAndStream(trace, wait.rival);
     switch (wait.rival == none ? Hold::Unknown : wait.hold) {
     case Hold::CopyEngine: return other + " had the copy engine";

@@ -14,13 +14,14 @@ constexpr double fullAt = 0.999;
 } // namespace
 
 Gpu::Gpu(SimulationState& simulation, const Profile& profile, const Costs& costs,
-         const std::vector<Index>& streams)
+         const std::vector<Index>& streams, Index number)
     : m_simulation(simulation),
       m_program(simulation.program),
       m_profile(profile),
       m_hardware(profile.hardware),
       m_costs(costs),
       m_occupancy(profile, m_program.grids),
+      m_number(number),
       m_dealt(m_program.streams.size(), {none, none, none})
 {
     dealQueues(streams);
@@ -162,7 +163,7 @@ double Gpu::readyTime(Index index) const
     const Task& earlier = m_program.tasks[state.freedBy];
     const TaskState& earlierState = m_simulation.states[state.freedBy];
     const Interval& ran = m_simulation.timeline.tasks[state.freedBy];
-    if (!usesHardware(task) || !usesHardware(earlier))
+    if (!usesHardware(task) || !usesHardware(earlier) || task.overlap > 0)
         return std::max(state.arrives, ran.end) + delay;
     const HandOver handOver{.from = earlierState.route,
                             .to = state.route,
@@ -181,7 +182,37 @@ void Gpu::admit(Index task)
 {
     const double ready = readyTime(task);
     m_soon.push({0, ready, m_turns.empty() ? task : m_turns[task], task});
-    m_nextEvent = std::min(m_nextEvent, std::max(ready, m_simulation.now));
+    setNextEvent(std::min(m_nextEvent, std::max(ready, m_simulation.now)));
+}
+
+void Gpu::setNextEvent(double time)
+{
+    m_nextEvent = time;
+    if (m_number != none && time != never)
+        m_simulation.dueGpus.emplace(time, m_number);
+}
+
+void Gpu::resume(Index task)
+{
+    if (isBehind())
+        advance();
+    m_simulation.states[task].isParked = false;
+    m_loadChanged = true;
+    setNextEvent(m_simulation.now);
+}
+
+/// For a task that uses no hardware. One thread of the driver runs all host functions in turn.
+void Gpu::startFunction(Index index)
+{
+    const Task& task = m_program.tasks[index];
+    double& start = m_simulation.timeline.tasks[index].start = m_simulation.now;
+    if (task.kind == TaskKind::HostFunction && task.time > 0 && !task.hasOwnThread &&
+        !m_hardware.isIdeal) {
+        double& free = m_simulation.functionsEnd[m_program.streams[task.stream].key.process];
+        start = std::max(start, free);
+        free = start + task.time;
+    }
+    m_delays.emplace(start + task.time, index);
 }
 
 /// Hands the tasks that are ready by now to the units that will run them.
@@ -193,8 +224,7 @@ void Gpu::collectReady()
 
         const Unit unit = unitOf(task, m_hardware);
         if (!usesHardware(task)) {
-            m_simulation.timeline.tasks[index].start = m_simulation.now;
-            m_delays.emplace(m_simulation.now + task.time, index);
+            startFunction(index);
         } else if (unit == Unit::Sms) {
             m_readyKernels.push({m_program.streams[task.stream].priority, since, turn, index});
         } else {
@@ -281,8 +311,23 @@ bool Gpu::startKernel()
 void Gpu::start(Index index)
 {
     const Task& task = m_program.tasks[index];
-    const TaskState& state = m_simulation.states[index];
-    m_simulation.timeline.tasks[index].start = m_simulation.now;
+    TaskState& state = m_simulation.states[index];
+    std::vector<Interval>& times = m_simulation.timeline.tasks;
+    times[index].start = m_simulation.now;
+    if (task.overlap > 0 && state.freedBy != none)
+        times[index].start =
+            std::min(m_simulation.now, std::max({m_simulation.now - task.overlap * task.time,
+                                                 times[state.freedBy].start, state.arrives}));
+    if (task.meeting != none && m_simulation.meetings[task.meeting].missing > 0) {
+        MeetingState& meeting = m_simulation.meetings[task.meeting];
+        state.isParked = --meeting.missing > 0;
+        if (state.isParked) {
+            meeting.parked.push_back(index);
+            m_simulation.openMeetings.insert(task.meeting);
+        } else {
+            m_simulation.met.push_back(task.meeting);
+        }
+    }
     if (m_kernelsToStart && task.kind == TaskKind::Kernel)
         --*m_kernelsToStart;
 
@@ -327,7 +372,9 @@ void Gpu::schedule()
     }
     if (std::exchange(m_loadChanged, false))
         m_load.shareOut(m_profile, m_kernelsToStart != 0);
-    m_nextEvent = findNextEvent();
+    if (!m_simulation.openMeetings.empty())
+        m_load.halt([this](Index task) { return m_simulation.states[task].isParked; });
+    setNextEvent(findNextEvent());
 }
 
 double Gpu::findNextEvent() const
@@ -343,8 +390,10 @@ double Gpu::findNextEvent() const
     if (m_load.tasks().empty())
         return next;
     double soonest = never;
-    for (const Running& task : m_load.tasks())
-        soonest = std::min(soonest, task.speed == 1 ? task.left : task.left / task.speed);
+    for (const Running& task : m_load.tasks()) {
+        if (task.speed > 0)
+            soonest = std::min(soonest, task.speed == 1 ? task.left : task.left / task.speed);
+    }
     if (!m_readyKernels.empty()) {
         // The aim lies a little past the limit, so that rounding cannot leave it just short.
         const BlockSlots blocks = slotsAgainst(m_readyKernels.top().priority);
@@ -371,7 +420,7 @@ void Gpu::advance()
     const double passed = now - std::exchange(m_advancedTo, now);
     m_load.removeIf([&](Running& task) {
         task.left -= passed * task.speed;
-        if (task.left > nothingLeft)
+        if (task.left > nothingLeft || m_simulation.states[task.task].isParked)
             return false;
         end(task.task);
         m_loadChanged = true;

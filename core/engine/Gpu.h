@@ -10,9 +10,10 @@ namespace core {
 
 class Gpu {
 public:
-    /// `streams` are those of the Program's that belong to it.
+    /// `streams` are those of the Program's that belong to it. `number` is its place among several
+    /// GPUs, or `none`.
     Gpu(SimulationState& simulation, const Profile& profile, const Costs& costs,
-        const std::vector<Index>& streams);
+        const std::vector<Index>& streams, Index number);
 
     const Costs& costs() const { return m_costs; }
     /// Whether the driver writes this upload's data into the kernels' queue. `before` is the task
@@ -24,6 +25,9 @@ public:
     void enqueue(Index index);
     /// Tells it that the task's dependencies have ended, the last of them being `by`.
     void release(Index task, Index by);
+
+    /// Lets a parked task go on.
+    void resume(Index task);
 
     /// When something next changes here. It is now if `enqueue` or `release` has left work to do.
     double nextEvent() const { return m_nextEvent; }
@@ -73,6 +77,8 @@ private:
     void end(Index task);
     BlockSlots slotsAgainst(int priority) const;
     double findNextEvent() const;
+    void setNextEvent(double time);
+    void startFunction(Index index);
 
     SimulationState& m_simulation;
     const Program& m_program;
@@ -80,6 +86,7 @@ private:
     const Hardware& m_hardware;
     const Costs& m_costs;
     Occupancy m_occupancy;
+    Index m_number;
 
     std::vector<QueuesOfStream> m_dealt; ///< by stream
     Index m_queuesPerContext = 0;

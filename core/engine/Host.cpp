@@ -160,7 +160,9 @@ bool Host::await(Index index, const Costs& costs)
         return false;
     }
     if (const Index last = milestones.lastTask(thread.awaited); last != none)
-        thread.clock = std::max(thread.clock, m_simulation.timeline.tasks[last].end + costs.wake);
+        thread.clock = std::max(
+            thread.clock, m_program.steps[thread.step].notices(
+                              thread.entered, m_simulation.timeline.tasks[last].end + costs.wake));
     return true;
 }
 

@@ -111,6 +111,14 @@ public:
         m_tasks.erase(kept, m_tasks.end());
     }
 
+    /// After `shareOut`. Such a task keeps its room, and does no work.
+    template <typename IsWaiting>
+    void halt(const IsWaiting& isWaiting)
+    {
+        for (Running& task : m_tasks)
+            task.speed = isWaiting(task.task) ? 0 : task.speed;
+    }
+
     /// Sets each task's speed. `kernelsToCome` tells whether any kernel has yet to start.
     void shareOut(const Profile& profile, bool kernelsToCome)
     {

@@ -159,12 +159,18 @@ private:
             m_builder.add(Sync{kind, thread.process, id, stream, none, event});
         };
         const std::int64_t awaitedEvent = step.waitsFor == none ? 0 : step.waitsFor + 1;
-        if (step.action == Action::RecordEvent && step.stream != none)
+        if (step.follows != none && step.followsSurely && idOf(step.follows) != 0) {
+            m_builder.add(Sync{SyncKind::ThreadSignal, thread.process, idOf(step.follows), none,
+                               none, idOf(step.follows)});
+            addSync(SyncKind::ThreadWait, none, idOf(step.follows));
+        } else if (step.action == Action::RecordEvent && step.stream != none)
             addSync(SyncKind::EventRecord, step.stream, id);
         else if (step.action == Action::WaitEvent && step.stream != none)
             addSync(SyncKind::StreamWait, step.stream, awaitedEvent);
         else if ((step.action == Action::HostFunction && step.stream != none) ||
-                 (step.action == Action::GraphLaunch && m_program.knowsAllWaits))
+                 (step.action == Action::GraphLaunch &&
+                  (m_program.knowsAllWaits ||
+                   (step.task != none && m_program.tasks[step.task].isNode))))
             addSync(SyncKind::Unknown, step.stream, 0);
         else if (step.action == Action::Sync && step.awaits == Await::Stream)
             addSync(SyncKind::StreamSync, step.stream, 0);
@@ -188,6 +194,15 @@ private:
                      .target = task.target};
         if (profileOf(task.stream).hardware.queueing == Queueing::HyperQ)
             op.channel = m_timeline.channels[index];
+        if (task.isNode && !m_program.knowsAllWaits) {
+            const std::uint32_t process = m_program.streams[task.stream].key.process;
+            op.node = index + 1;
+            m_builder.trace().edges.push_back({process, op.node, 0});
+            for (const Edge& edge : m_program.edges[task.edges]) {
+                if (edge.kind == WaitKind::Promised)
+                    m_builder.trace().edges.push_back({process, op.node, edge.task + 1});
+            }
+        }
         if (task.grid != none) {
             if (m_shapes[task.grid] == none)
                 m_shapes[task.grid] = m_builder.shape(m_program.grids[task.grid].shape);

@@ -6,6 +6,7 @@
 #include "core/engine/Simulator.h"
 
 #include <queue>
+#include <set>
 
 namespace core {
 
@@ -23,8 +24,14 @@ struct TaskState {
     std::uint16_t queuesInUseAtEnd = 0;
     Route route = Route::Kernels;
     bool inGraph : 1 = false;
-    bool isFree : 1 = false; ///< its dependencies have ended
-    bool isHead : 1 = false; ///< all tasks before it in its queue have started
+    bool isFree : 1 = false;   ///< its dependencies have ended
+    bool isHead : 1 = false;   ///< all tasks before it in its queue have started
+    bool isParked : 1 = false; ///< it has started, and waits for the rest of its meeting
+};
+
+struct MeetingState {
+    std::vector<Index> parked{};
+    Index missing = 0;
 };
 
 struct SimulationState {
@@ -36,6 +43,14 @@ struct SimulationState {
         timeline.tasks.resize(program.tasks.size());
         timeline.hostWork.resize(program.hostWork.size());
         timeline.channels.resize(keepsAll ? program.tasks.size() : 0, none);
+        meetings.resize(program.meetings);
+        for (std::size_t step = 0; !meetings.empty() && step < program.steps.size(); ++step) {
+            for (Index task = program.steps[step].task; task != none;
+                 task = program.tasks[task].next) {
+                if (const Index meeting = program.tasks[task].meeting; meeting != none)
+                    ++meetings[meeting].missing;
+            }
+        }
     }
 
     const Program& program;
@@ -43,6 +58,13 @@ struct SimulationState {
     Milestones milestones;
     std::vector<TaskState> states; ///< by task
     std::vector<Index> ended{}; ///< tasks that have just ended, and whose waiters are not told yet
+    std::vector<MeetingState> meetings{};
+    std::set<Index> openMeetings{}; ///< some of whose tasks are parked
+    std::vector<Index> met{};       ///< meetings whose last task has just started
+    std::map<std::uint32_t, double>
+        functionsEnd{}; ///< by process: when the driver's thread is free
+    MinHeap<Due>
+        dueGpus{}; ///< with several GPUs; an entry is stale once its GPU is due at another time
     double now = 0;
 };
 

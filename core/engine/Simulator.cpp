@@ -35,12 +35,16 @@ public:
                     gpu.advance();
                 gpu.schedule();
             });
+            m_due.clear();
+            resumeMet();
             tellWaiters();
-
-            double next = m_host.nextEvent();
-            for (const Gpu& gpu : m_gpus)
-                next = std::min(next, gpu.nextEvent());
-            now = next;
+            // An edit can make ranks wait for each other for ever. The first collective then goes
+            // on.
+            if (nextEvent() == never && !m_simulation.openMeetings.empty()) {
+                m_simulation.met.push_back(*m_simulation.openMeetings.begin());
+                resumeMet();
+            }
+            now = nextEvent();
         }
         m_simulation.timeline.span = std::max(0.0, m_lastEnd - m_firstStart);
         return std::move(m_simulation.timeline);
@@ -58,7 +62,8 @@ private:
         }
         for (const std::vector<Index>& streams : streamsOf) {
             const Profile& profile = profiles[std::min(m_gpus.size(), profiles.size() - 1)];
-            m_gpus.emplace_back(m_simulation, profile, profile.*m_costs, streams);
+            m_gpus.emplace_back(m_simulation, profile, profile.*m_costs, streams,
+                                streamsOf.size() > 1 ? static_cast<Index>(m_gpus.size()) : none);
         }
         std::vector<Gpu*> gpuOf(numbers.size());
         std::ranges::transform(numbers, gpuOf.begin(), [&](Index gpu) { return &m_gpus[gpu]; });
@@ -68,10 +73,35 @@ private:
     template <typename Use>
     void forEachDueGpu(const Use& use)
     {
-        for (Gpu& gpu : m_gpus) {
-            if (gpu.nextEvent() <= m_simulation.now)
-                use(gpu);
+        if (m_gpus.size() == 1 && m_gpus[0].nextEvent() <= m_simulation.now)
+            use(m_gpus[0]);
+        for (MinHeap<Due>& due = m_simulation.dueGpus;
+             !due.empty() && due.top().first <= m_simulation.now; due.pop()) {
+            if (m_gpus[due.top().second].nextEvent() <= m_simulation.now)
+                m_due.insert(due.top().second);
         }
+        for (const Index gpu : m_due)
+            use(m_gpus[gpu]);
+    }
+
+    double nextEvent()
+    {
+        MinHeap<Due>& due = m_simulation.dueGpus;
+        while (!due.empty() && m_gpus[due.top().second].nextEvent() != due.top().first)
+            due.pop();
+        return std::min(m_host.nextEvent(), m_gpus.size() == 1 ? m_gpus[0].nextEvent()
+                                            : due.empty()      ? never
+                                                               : due.top().first);
+    }
+
+    void resumeMet()
+    {
+        for (const Index meeting : m_simulation.met) {
+            for (const Index task : std::exchange(m_simulation.meetings[meeting], {}).parked)
+                m_gpuOf[m_simulation.program.tasks[task].stream]->resume(task);
+            m_simulation.openMeetings.erase(meeting);
+        }
+        m_simulation.met.clear();
     }
 
     /// Lets go the tasks and threads that waited for the tasks that have just ended.
@@ -102,6 +132,7 @@ private:
     std::vector<Gpu> m_gpus;
     std::vector<Gpu*> m_gpuOf;
     Host m_host;
+    std::set<Index> m_due; ///< with several GPUs: those that act at this instant
     double m_firstStart = never;
     double m_lastEnd = 0;
 };

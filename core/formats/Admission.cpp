@@ -11,6 +11,25 @@
 namespace core {
 namespace {
 
+/// A framework makes streams by the dozen on each rank, and uses few of them.
+void dropIdleStreams(Trace& trace)
+{
+    std::vector<Index> numbers(trace.streams.size(), none);
+    std::vector<Stream> used;
+    const auto renumber = [&](auto& records) {
+        for (auto& record : records) {
+            if (record.stream != none && numbers[record.stream] == none) {
+                numbers[record.stream] = static_cast<Index>(used.size());
+                used.push_back(trace.streams[record.stream]);
+            }
+            record.stream = record.stream == none ? none : numbers[record.stream];
+        }
+    };
+    renumber(trace.operations);
+    renumber(trace.syncs);
+    trace.streams = std::move(used);
+}
+
 void checkLimits(const Trace& trace)
 {
     const auto tooLate = [](const auto& records) {
@@ -27,7 +46,7 @@ void checkLimits(const Trace& trace)
         std::max(trace.streams.size(), trace.threads.size()) > mostStreams) {
         refuse(fmt::format("It has more than the limit of {} GPUs, or of {} streams or threads. "
                            "Record a shorter run.",
-                           mostDevices, formatCount(mostStreams)));
+                           formatCount(mostDevices), formatCount(mostStreams)));
     }
     if (trace.baseline)
         checkLimits(*trace.baseline);
@@ -37,6 +56,8 @@ void checkLimits(const Trace& trace)
 
 Trace admitted(Trace trace)
 {
+    if (trace.streams.size() > mostStreams / 4)
+        dropIdleStreams(trace);
     checkLimits(trace);
     attachFlow(trace);
     for (const Device& device : trace.devices) {

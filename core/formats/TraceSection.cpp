@@ -73,6 +73,11 @@ void TraceSection::add(std::string_view type, const Fields& fields)
         trace.places[fields.required("place")] = {printable(file.substr(file.rfind('/') + 1), 255),
                                                   fields.id("line"),
                                                   printable(fields.text("function"))};
+    } else if (type == "edge") {
+        trace.edges.push_back(
+            {fields.id("process"), fields.required("to"), fields.required("from")});
+    } else if (type == "rank") {
+        trace.ranks[fields.id("process")] = fields.id("rank");
     } else if (type == "link") {
         addLink(fields);
     } else if (type == "marker") {
@@ -84,7 +89,8 @@ void TraceSection::add(std::string_view type, const Fields& fields)
         const auto priority = fields.integer("priority", INT32_MIN, INT32_MAX).value_or(0);
         m_builder.describe({streamKey(fields), fields.named("kind", streamKindNames),
                             static_cast<int>(priority), fields.id("number"),
-                            printable(fields.text("name"), 80)});
+                            printable(fields.text("name"), 80), fields.id("parent"),
+                            fields.id("multiprocessors")});
     } else if (type == "device") {
         m_builder.describe(deviceFrom(fields));
     } else if (type == "model") {
@@ -192,6 +198,7 @@ void TraceSection::addOperation(OperationKind kind, const Fields& fields)
     op.stream = m_builder.stream(streamKey(fields));
     op.channel = fields.id("channel", none);
     op.bytes = fields.integer("bytes").value_or(0);
+    op.node = fields.integer("node").value_or(0);
     op.source = fields.named("source", memoryNames);
     op.target = fields.named("target", memoryNames);
     op.isPrefetch = kind != OperationKind::Kernel && fields.flag("prefetch").value_or(false);

@@ -33,6 +33,12 @@ std::vector<std::string> linesOf(const std::string& text)
     return lines;
 }
 
+Indices operationsFrom(const Fields& fields)
+{
+    const Index first = fields.id("first");
+    return {first, first + std::min(fields.id("count"), none - first)};
+}
+
 } // namespace
 
 Json toJson(const Change& change)
@@ -59,9 +65,7 @@ Change changeFrom(const Fields& fields)
     changes.front().isOn = fields.flag("on").value_or(true);
     if (fields.has("scope")) {
         const Fields scope = fields.object("scope");
-        const Index first = scope.id("first");
-        changes.front().scope = {{first, first + std::min(scope.id("count"), none - first)},
-                                 printable(scope.text("name"), 80)};
+        changes.front().scope = {operationsFrom(scope), printable(scope.text("name"), 80)};
     }
     return changes.front();
 }
@@ -81,10 +85,17 @@ Json toJson(const WhatIfInfo& info)
                          {"safety_reason", outcome.check.reason},
                          {"assumes", outcome.assumes},
                          {"code", linesOf(outcome.code)}});
+    Json replays = Json::array();
+    for (const auto& [operations, span] : info.replays)
+        replays.push_back(
+            {{"first", operations.first}, {"count", operations.size()}, {"span_ns", span}});
     const bool hasRange = info.mostSpan > 0;
     return {{"edits", edits},
             {"notes", info.notes},
             {"phase_starts", info.phaseStarts},
+            {"replays", replays},
+            {"guesses_rates", info.guessesRates},
+            {"guesses_waits", info.guessesWaits},
             {"least_span_ns", hasRange ? Json(info.leastSpan) : Json()},
             {"most_span_ns", hasRange ? Json(info.mostSpan) : Json()}};
 }
@@ -93,7 +104,11 @@ WhatIfInfo whatIfFrom(const Fields& fields)
 {
     WhatIfInfo info{.notes = printableTexts(fields, "notes"),
                     .leastSpan = fields.integer("least_span_ns").value_or(0),
-                    .mostSpan = fields.integer("most_span_ns").value_or(0)};
+                    .mostSpan = fields.integer("most_span_ns").value_or(0),
+                    .guessesWaits = fields.flag("guesses_waits").value_or(false)};
+    info.guessesRates = fields.flag("guesses_rates").value_or(info.mostSpan > 0);
+    for (const Fields& replay : fields.objects("replays"))
+        info.replays.emplace_back(operationsFrom(replay), replay.integer("span_ns").value_or(0));
     for (const std::int64_t start : fields.integers("phase_starts", none))
         info.phaseStarts.push_back(static_cast<Index>(start));
     for (const Fields& edit : fields.objects("edits"))

@@ -22,6 +22,11 @@ void KinetoReader::readField(std::string_view key, JsonValue value)
         m_isRecognised = true;
         for (JsonValue device : value.get_array())
             readDevice(device);
+    } else if (key == "distributedInfo" && value.type() == simdjson::ondemand::json_type::object) {
+        eachField(value, [&](std::string_view name, JsonValue fact) {
+            if (name == "rank")
+                m_builder.trace().ranks[0] = low32(lastInteger(scalarText(fact)));
+        });
     } else if (key == "streamscopeOrigin") {
         // Our own export: it may hold several processes, and a prediction must stay one.
         m_keepsProcesses = true;

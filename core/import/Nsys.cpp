@@ -230,6 +230,18 @@ private:
                         streams[stream].kind = StreamKind::Default;
                 });
         }
+        m_database.forEach("TARGET_INFO_CUDA_CONTEXT_INFO",
+                           "processId contextId isGreenContext parentContextId numMultiprocessors",
+                           [&](const Database::Row& row) {
+                               const auto own = used.lower_bound({low32(row[0]), low32(row[1]), 0});
+                               if (row[2] == 0 || own == used.end())
+                                   return;
+                               if (Stream& stream = streams[own->second];
+                                   stream.key.process == row[0] && stream.key.context == row[1]) {
+                                   stream.parent = low32(row[3]);
+                                   stream.multiprocessors = low32(row[4]);
+                               }
+                           });
         for (const std::string table : {"SYNCHRONIZATION", "CUDA_EVENT"}) {
             m_database.forEach(
                 "CUPTI_ACTIVITY_KIND_" + table,

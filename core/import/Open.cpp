@@ -18,13 +18,17 @@ try {
     return false;
 }
 
-Trace openTogether(const std::vector<std::string>& paths, const Progress& progress,
+Trace openTogether(const std::vector<RankFile>& files, const Progress& progress,
                    const ReportConverter& convert)
 {
     std::vector<Trace> parts;
     std::int64_t records = 0;
-    for (const std::string& path : paths) {
-        const Trace& part = parts.emplace_back(openTrace(path, progress, convert));
+    for (const auto& [path, rank] : files) {
+        Trace& part = parts.emplace_back(openTrace(path, progress, convert));
+        for (const Stream& stream : part.streams) {
+            if (rank)
+                part.ranks.try_emplace(stream.key.process, *rank);
+        }
         checkRecordCount(records += std::ssize(part.operations) + std::ssize(part.calls) +
                                     std::ssize(part.ranges) + std::ssize(part.operators));
     }

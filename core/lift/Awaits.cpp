@@ -1,5 +1,7 @@
 #include "core/lift/Awaits.h"
 
+#include <utility>
+
 namespace core {
 
 AwaitReader::AwaitReader(Schedule& schedule, Backlog& backlog)
@@ -16,14 +18,16 @@ void AwaitReader::read(Index index, const SyncUse* use)
 {
     const HostCall& call = m_trace.calls[index];
     CallFacts& facts = m_schedule.calls[index];
-    m_polls[call.thread] = facts.type == CallType::Poll ? m_polls[call.thread] + 1 : 0;
+    if (facts.type != CallType::Poll)
+        m_polls[call.thread] = {};
     // These name a stream and an event of their own, and never hold the host.
-    if (facts.type == CallType::EventRecord || facts.type == CallType::EventWait)
+    if (facts.type == CallType::EventRecord || facts.type == CallType::EventWait ||
+        facts.type == CallType::ThreadJoin)
         return;
     if (facts.type == CallType::Sync || facts.type == CallType::DeviceSync)
         readSync(index, use);
     else if (facts.type == CallType::Poll)
-        readPoll(index);
+        readPoll(index, use);
     else if (facts.submitted == none)
         readDrain(index);
     else if (facts.type == CallType::AsyncCopy || facts.type == CallType::BlockingCopy)
@@ -125,17 +129,63 @@ void AwaitReader::readSync(Index call, const SyncUse* use)
         awaitOperation(call, op);
 }
 
-/// In a loop of queries, each that is the first after an operation's end has waited for that.
-void AwaitReader::readPoll(Index call)
+/// False unless the trace names what the query is about, and that had ended. The call then awaits
+/// it.
+bool AwaitReader::readAnswer(Index call, const SyncUse* use)
+{
+    const Nanos tolerance = m_schedule.skew(0);
+    if (const auto queried = std::exchange(m_queried, {})) {
+        if (queried->second.time <= m_trace.calls[call].end + tolerance)
+            awaitEvent(call, queried->first, queried->second);
+        return m_schedule.calls[call].awaits != Await::Nothing;
+    }
+    return use != nullptr && use->kind == SyncKind::StreamSync && use->stream != none &&
+           awaitStream(call, use->stream, Await::Stream, tolerance);
+}
+
+/// Queries in a row are one wait, if the work ended between the last two of them. Where the trace
+/// does not name that work, it is whatever ended then, and it takes a longer row to tell.
+void AwaitReader::readPoll(Index call, const SyncUse* use)
 {
     constexpr int fewestThatSpin = 8;
+    constexpr int fewestThatSleep = 3;
+    const HostCall& made = m_trace.calls[call];
     CallFacts& facts = m_schedule.calls[call];
-    facts.isSpinning = m_polls[m_trace.calls[call].thread] >= fewestThatSpin;
-    if (!facts.isSpinning)
+    Polls& polls = m_polls[made.thread];
+    const Index before = std::exchange(polls.last, call);
+    polls.first = ++polls.count == 1 ? call : polls.first;
+    const Nanos since = m_trace.calls[before == none ? call : before].start;
+    const auto hasJustEnded = [&](Index op) {
+        return op != none && m_trace.operations[op].end + m_schedule.skew(longestHandOver) > since;
+    };
+
+    if (!readAnswer(call, use)) {
+        facts.isSpinning =
+            polls.count >= (made.start - since > slowCall ? fewestThatSleep : fewestThatSpin);
+        const Index op = facts.isSpinning ? m_backlog.lastEndedBy(call) : none;
+        if (op != none && m_trace.operations[op].end > since)
+            awaitOperation(call, op);
         return;
-    const Index op = m_backlog.lastEndedBy(call);
-    if (op != none && m_trace.operations[op].end > m_trace.calls[facts.previous].start)
-        awaitOperation(call, op);
+    }
+    // A prediction names only the queries that wait, and has one call for a whole loop.
+    const bool isPredicted = m_trace.origin == Origin::Predicted;
+    if (isPredicted || (before != none && hasJustEnded(facts.awaited))) {
+        facts.waitKind = isPredicted || polls.count > 2 ? WaitKind::Promised : WaitKind::Guessed;
+        facts.isSpinning = true;
+        for (Index poll = polls.first; poll < call; ++poll) {
+            if (m_trace.calls[poll].thread != made.thread)
+                continue;
+            CallFacts& earlier = m_schedule.calls[poll];
+            earlier.awaits = Await::Nothing;
+            earlier.awaited = earlier.waitsFor = none;
+            earlier.isSpinning = !earlier.isNested;
+        }
+    } else {
+        facts.mayHaveWaited = true;
+        facts.awaits = Await::Nothing;
+        facts.awaited = none;
+    }
+    polls = {};
 }
 
 /// Whether the call lasted until the end of its own operation, and that was too long for chance.
@@ -155,7 +205,8 @@ void AwaitReader::readCopy(Index index)
     if (op.start >= call.end + longestHandOver)
         return;
     const bool slow = call.end - call.start > slowCall;
-    const bool blocks = facts.type == CallType::BlockingCopy && op.kind != OperationKind::OtherCopy;
+    const bool blocks = facts.type == CallType::BlockingCopy &&
+                        (op.kind != OperationKind::OtherCopy || isHostToHost(op));
     const bool staged = op.kind == OperationKind::Upload && isPageable(op);
     const bool endsWithCall = op.end <= call.end + longestHandOver;
     if (staged                       ? op.bytes > stagedWhole && op.start <= call.end

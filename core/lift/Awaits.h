@@ -16,10 +16,20 @@ public:
     void read(Index index, const SyncUse* use);
     /// The call waits for the event that the call `record` made.
     void awaitEvent(Index call, Index record, Ending event);
+    /// Before `read` of a query: the event that it asks about.
+    void noteQueried(Index record, Ending event) { m_queried = {record, event}; }
 
 private:
+    /// A thread's queries since its last other call.
+    struct Polls {
+        Index first = none;
+        Index last = none;
+        int count = 0;
+    };
+
     void readSync(Index call, const SyncUse* use);
-    void readPoll(Index call);
+    void readPoll(Index call, const SyncUse* use);
+    bool readAnswer(Index call, const SyncUse* use);
     void readCopy(Index index);
     void readLaunch(Index call);
     void readDrain(Index index);
@@ -33,7 +43,8 @@ private:
     Schedule& m_schedule;
     const Trace& m_trace;
     Backlog& m_backlog;
-    std::vector<int> m_polls; ///< by thread: how many it has made in a row
+    std::vector<Polls> m_polls; ///< by thread
+    std::optional<std::pair<Index, Ending>> m_queried;
     bool m_launchesBlock;
 };
 

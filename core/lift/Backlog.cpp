@@ -20,10 +20,12 @@ Backlog::Backlog(const Schedule& schedule)
     m_endsLast.assign(processes.size(), none);
 }
 
-Ending Backlog::add(Index index)
+Ending Backlog::add(Index index, std::span<const Index> edges)
 {
     const Operation& op = m_trace.operations[index];
-    const Ending before = m_ordering.before(op.stream);
+    Ending before = m_ordering.before(op.stream);
+    for (const Index edge : edges)
+        before = Endings::join(before, {m_trace.operations[edge].end, edge}, Tie::Event);
     m_ordering.add(op.stream, {op.end, index});
     Index& last = m_endsLast[m_processOfStream[op.stream]];
     if (!isMigration(m_trace, op) && (last == none || op.end >= m_trace.operations[last].end))

@@ -25,8 +25,8 @@ class Backlog {
 public:
     explicit Backlog(const Schedule& schedule);
 
-    /// Adds an operation, and returns what it had to wait for.
-    Ending add(Index index);
+    /// Adds an operation with its graph's edges, and returns what it had to wait for.
+    Ending add(Index index, std::span<const Index> edges);
     Ordering<Endings>& ordering() { return m_ordering; }
 
     /// The last to end of all that this thread's process has submitted, or `none`.

@@ -1,6 +1,7 @@
 #include "core/lift/Dependencies.h"
 
 #include "core/lift/Awaits.h"
+#include "core/lift/GraphEdges.h"
 
 #include <utility>
 
@@ -14,6 +15,7 @@ public:
           m_trace(schedule.trace),
           m_backlog(schedule),
           m_awaits(schedule, m_backlog),
+          m_graphs(m_trace),
           m_events(schedule.rules.eventCount),
           m_streams(schedule.rules.streams.size()),
           m_mayAwaitEvent(m_trace.operations.size())
@@ -75,7 +77,7 @@ private:
         if (facts.isNested) {
             facts.previous = m_schedule.calls[thread.lastCall].previous;
         } else {
-            facts.previous = leadingTo(call, thread);
+            facts.previous = leadingTo(call, facts, thread);
             m_awaits.read(index, use);
             thread.lastCall = index;
         }
@@ -120,12 +122,16 @@ private:
     }
 
     /// A thread that wakes after a pause was most likely woken by the one that worked meanwhile.
-    Index leadingTo(const HostCall& call, const ThreadState& thread) const
+    Index leadingTo(const HostCall& call, const CallFacts& facts, const ThreadState& thread) const
     {
         const Index other = thread.process->lastActive;
         const Index own = thread.lastCall;
-        if (other == none || m_trace.calls[other].end > call.start ||
-            m_trace.calls[other].thread == call.thread)
+        if (facts.signal != none)
+            return own == none || m_trace.calls[facts.signal].end > m_trace.calls[own].start
+                       ? facts.signal
+                       : own;
+        if (other == none || facts.type == CallType::ThreadJoin ||
+            m_trace.calls[other].end > call.start || m_trace.calls[other].thread == call.thread)
             return own;
         const bool woken = own == none || (m_trace.calls[other].end > m_trace.calls[own].end &&
                                            call.start - m_trace.calls[own].end > hostPause);
@@ -146,7 +152,16 @@ private:
         const bool isUnrecorded = !isKnown && m_trace.flow;
 
         CallFacts& facts = m_schedule.calls[call];
-        if (facts.type == CallType::EventRecord) {
+        const SyncKind kind = use == nullptr ? SyncKind::Unknown : use->kind;
+        if (kind == SyncKind::Captured) {
+            facts.type = CallType::Other;
+        } else if (kind == SyncKind::ThreadSignal && event != nullptr) {
+            event->record = call;
+        } else if (kind == SyncKind::ThreadWait && isKnown) {
+            facts.signal = event->record;
+        } else if (facts.type == CallType::Poll && isKnown) {
+            m_awaits.noteQueried(event->record, event->ending);
+        } else if (facts.type == CallType::EventRecord) {
             facts.stream = stream;
             facts.waitKind =
                 use != nullptr && use->inferred ? WaitKind::Guessed : WaitKind::Promised;
@@ -168,7 +183,7 @@ private:
             }
         } else if (facts.type == CallType::Sync && isKnown) {
             m_awaits.awaitEvent(call, event->record, event->ending);
-        } else if (isUnrecorded && use != nullptr && use->kind == SyncKind::EventSync) {
+        } else if (isUnrecorded && kind == SyncKind::EventSync) {
             m_awaits.awaitEvent(call, none, {});
         }
         return use;
@@ -215,7 +230,11 @@ private:
         const Operation& op = m_trace.operations[index];
         StreamState& stream = m_streams[op.stream];
         Wait& wait = m_schedule.waits[index];
-        Ending ending = m_backlog.add(index);
+        const std::optional<std::vector<Index>> edges = m_graphs.add(index);
+        wait.hasEdges = edges.has_value();
+        if (edges)
+            m_schedule.nodes.emplace_back(index, m_schedule.nodeEdges.add(*edges));
+        Ending ending = m_backlog.add(index, edges ? *edges : std::span<const Index>());
         wait.followsFunction =
             ending.time > (ending.op == none ? 0 : m_trace.operations[ending.op].end);
 
@@ -245,6 +264,7 @@ private:
     const Trace& m_trace;
     Backlog m_backlog;
     AwaitReader m_awaits;
+    GraphEdges m_graphs;
     std::map<std::uint32_t, Process> m_processes;
     std::vector<ThreadState> m_threads;
     std::vector<Event> m_events;

@@ -10,7 +10,8 @@ public:
         : m_schedule(schedule),
           m_ops(schedule.trace.operations),
           m_slack(longestHandOver + schedule.trace.resolution),
-          m_engines(schedule.gpus.size() * unitsPerGpu)
+          m_engines(schedule.gpus.size() * unitsPerGpu),
+          m_firsts(schedule.gpus.size(), none)
     {
         for (const Profile& gpu : schedule.gpus)
             m_occupancies.emplace_back(gpu, schedule.grids);
@@ -23,6 +24,7 @@ public:
         EngineState& engine = m_engines[m_schedule.unitOf(op)];
         std::erase_if(engine.recent, [&](Index other) { return !isRecent(other, op); });
         judge(index, engine, mayAwaitEvent);
+        findBacklog(index);
 
         if (op.start > engine.busyUntil + m_slack) {
             engine.idle = {engine.busyUntil, op.start};
@@ -82,6 +84,20 @@ private:
             return;
         wait.hold = Hold::Unknown;
         wait.rival = op.call == none ? m_endsLast : none;
+    }
+
+    /// A trace can begin while the GPU is still busy with earlier work. Its first operation then
+    /// starts long after its call, and so may the first of each other stream.
+    void findBacklog(Index index)
+    {
+        const Operation& op = m_ops[index];
+        Wait& wait = m_schedule.waits[index];
+        Index& first = m_firsts[m_schedule.gpuOf[op.stream]];
+        first = std::min(first, index);
+        wait.followsBacklog = wait.hold == Hold::Unknown && wait.after == none && op.call != none &&
+                              !wait.followsFunction &&
+                              op.start - m_schedule.trace.calls[op.call].end > slowCall &&
+                              (first == index || m_schedule.waits[first].followsBacklog);
     }
 
     void findFullGpu(const Operation& op, const EngineState& engine, Nanos ready, bool late,
@@ -179,11 +195,12 @@ private:
         return wait.rival != none;
     }
 
-    /// A graph's edges are events of a kind, and no trace has them.
+    /// A graph's edges are events of a kind, and few traces have them.
     bool findEvent(const Operation& op, Nanos ready, bool mayAwaitEvent, Wait& wait) const
     {
         const Index source = findEarlier(op, [&](Index other) {
-            const bool inOneGraph = op.call != none && m_ops[other].call == op.call;
+            const bool inOneGraph =
+                op.call != none && m_ops[other].call == op.call && !wait.hasEdges;
             return (mayAwaitEvent || inOneGraph) && m_ops[other].end > ready &&
                    m_ops[other].end <= op.start;
         });
@@ -237,6 +254,7 @@ private:
     Nanos m_slack;
     std::vector<EngineState> m_engines;   ///< by unit
     std::vector<Occupancy> m_occupancies; ///< by GPU
+    std::vector<Index> m_firsts;          ///< by GPU: its first operation
     Index m_endsLast = none;
 };
 

@@ -6,6 +6,27 @@
 #include <utility>
 
 namespace core {
+namespace {
+
+/// One thread of the driver runs them all, so an untimed one began once the one before had ended.
+void takeTurns(const Trace& trace, std::vector<HostFunction>& functions)
+{
+    std::multimap<Nanos, HostFunction*> byEnd;
+    for (HostFunction& function : functions) {
+        if (function.end > function.start)
+            byEnd.emplace(function.end, &function);
+    }
+    std::map<std::uint32_t, Nanos> lastEnds; // by process
+    for (const auto& [end, function] : byEnd) {
+        const Nanos free =
+            std::exchange(lastEnds[trace.threads[trace.calls[function->call].thread].process], end);
+        if (function->range == none)
+            function->start = std::max(function->start, free);
+        function->overlaps = function->start < free;
+    }
+}
+
+} // namespace
 
 std::vector<HostFunction> findHostFunctions(const Trace& trace, const Submissions& submissions,
                                             const std::vector<CallType>& types,
@@ -68,6 +89,7 @@ std::vector<HostFunction> findHostFunctions(const Trace& trace, const Submission
             functions.push_back({index, stream, start, start});
         }
     }
+    takeTurns(trace, functions);
     return functions;
 }
 

@@ -11,7 +11,8 @@ struct HostFunction {
     Nanos start = 0;
     Nanos end = 0;
     Index range = none;
-    bool isNode = false; ///< of a graph; `call` and `stream` are then the launch's
+    bool isNode = false;   ///< of a graph; `call` and `stream` are then the launch's
+    bool overlaps = false; ///< with one that ended earlier, so they did not share a thread
 };
 
 /// A trace gives a function's time as a range with its call's correlation id, or not at all. The

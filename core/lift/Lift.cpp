@@ -38,7 +38,7 @@ Lifted lift(const Schedule& schedule, const Progress& progress)
 
     // This writes only the tasks' times, and reads neither the steps nor the costs.
     auto timesAlone = std::async(policy, removeSharing, std::cref(schedule), std::cref(lifted.gpus),
-                                 std::span(program.tasks));
+                                 std::cref(program.grids), std::span(program.tasks));
     if (!inferred.empty()) {
         const Costs costs = readCosts(schedule, program.tasks);
         for (Profile* profile : inferred)

@@ -26,6 +26,7 @@ Action actionOf(const CallFacts& facts)
     case CallType::Allocation:
     case CallType::Free: return Action::Allocation;
     case CallType::Other:
+    case CallType::ThreadJoin:
     case CallType::Load: break;
     }
     return Action::Other;
@@ -56,16 +57,18 @@ public:
         step.thread = call.thread;
         ThreadState& thread = m_threads[call.thread];
         if (!facts.isNested) {
-            thread = {index};
+            const Index before = std::exchange(thread, {index}).outerCall;
             step.name = call.name;
             step.action = actionOf(facts);
-            step.stream = facts.stream;
-            step.waitsFor = facts.waitsFor;
+            step.stream = facts.mayHaveWaited ? none : facts.stream;
+            step.waitsFor = facts.mayHaveWaited ? none : facts.waitsFor;
             step.awaits = facts.awaits;
             step.waitKind = facts.waitKind;
             step.awaitsFirst = facts.awaitsFirst;
             addHostFunction(index, step);
             timeCall(index, step, letOthersPass(index, step, enter(index, step)));
+            if (facts.signal != none)
+                followThread(index, before, step);
         }
         addTasks(index, thread);
     }
@@ -87,19 +90,38 @@ private:
     double enter(Index index, Step& step)
     {
         const auto previous = [&] { return m_schedule.calls[index].previous; };
+        const Nanos last = m_trace.calls[index].start;
+        Nanos turns = 0;
         while (m_schedule.calls[index].type == CallType::Poll && step.awaits != Await::Nothing &&
                previous() != none && m_schedule.calls[previous()].type == CallType::Poll &&
                m_program.steps[previous()].thread == step.thread &&
-               m_program.steps[previous()].awaits == Await::Nothing) {
+               m_program.steps[previous()].awaits == Await::Nothing &&
+               !m_schedule.calls[previous()].mayHaveWaited) {
             index = previous();
+            ++turns;
             m_program.steps[index] = {.cost = 0, .thread = step.thread};
         }
         const Nanos start = m_trace.calls[index].start;
+        if (turns > 0 && last - start > turns * slowCall)
+            step.period = static_cast<float>(real(last - start) / real(turns));
         step.work = real(
             std::max<Nanos>(0, start - (previous() == none ? 0 : m_trace.calls[previous()].end)));
         if (previous() != none && m_trace.calls[previous()].thread != step.thread)
             step.follows = previous();
         return real(start);
+    }
+
+    /// The call comes just after a thread's start, or after the call `join`, whose wait goes.
+    void followThread(Index index, Index join, Step& step)
+    {
+        step.follows = m_schedule.calls[index].signal;
+        step.followsSurely = true;
+        Nanos free = m_trace.calls[step.follows].end;
+        if (join != none && m_schedule.calls[join].type == CallType::ThreadJoin) {
+            m_program.steps[join].cost = 0;
+            free = std::max(free, m_trace.calls[join].start);
+        }
+        step.work = real(std::max<Nanos>(0, m_trace.calls[index].start - free));
     }
 
     /// Threads wait for the driver's lock inside their calls, so a later call can get its work into
@@ -147,7 +169,7 @@ private:
         const Costs& costs =
             costsOf(submitted == none ? step.stream : m_trace.operations[submitted].stream);
         const double returned = real(m_trace.calls[index].end);
-        const double freed = awaitedEnd(index, costs);
+        const double freed = step.notices(entered, awaitedEnd(index, costs));
         const double begun = step.awaitsFirst ? std::max(entered, freed) : entered;
         double cost = std::max(0.0, returned - begun);
         bool isKnown = true;
@@ -238,6 +260,8 @@ private:
             lead = early > roundingError ? static_cast<float>(early) : 0;
             if (lead > 0 && thread.lastTask != none && wasHeld(op, entered))
                 lead = std::max(lead, m_program.tasks[thread.lastTask].lead);
+            if (m_schedule.waits[op].followsBacklog)
+                lead = static_cast<float>(early);
             (thread.lastTask == none ? m_program.steps[thread.outerCall].task
                                      : m_program.tasks[thread.lastTask].next) = op;
             thread.lastTask = op;

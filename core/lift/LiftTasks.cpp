@@ -3,6 +3,7 @@
 #include "core/engine/HandOver.h"
 
 #include <numeric>
+#include <set>
 
 namespace core {
 namespace {
@@ -105,22 +106,21 @@ private:
 /// Follows one GPU's operations by start, and adds up the work that each does as if alone.
 class WorkMeter {
 public:
-    WorkMeter(const Schedule& schedule, const Profile& profile, std::span<Task> tasks)
-        : m_trace(schedule.trace),
-          m_profile(profile),
-          m_occupancy(profile, schedule.grids),
-          m_tasks(tasks)
+    WorkMeter(const Schedule& schedule, const Profile& profile, const std::vector<Grid>& grids,
+              std::span<Task> tasks)
+        : m_trace(schedule.trace), m_profile(profile), m_occupancy(profile, grids), m_tasks(tasks)
     {
     }
 
-    void start(Index index)
+    void start(Index index, Nanos time)
     {
         // No GPU runs more at once. The rest keep their measured times, so the cost stays linear.
         constexpr std::size_t mostAtOnce = 160;
         const Operation& op = m_trace.operations[index];
         Task& task = m_tasks[index];
-        advanceTo(op.start);
-        if (op.end == op.start || m_load.tasks().size() == mostAtOnce)
+        advanceTo(time);
+        task.time = static_cast<double>(op.end - time);
+        if (op.end == time || m_load.tasks().size() == mostAtOnce)
             return;
         task.time = 0;
         m_load.add({.task = index,
@@ -157,6 +157,27 @@ private:
     Nanos m_now = std::numeric_limits<Nanos>::min();
 };
 
+/// A kernel in a green context can fill only that context's SMs.
+void confineToContexts(const Schedule& schedule, Program& program)
+{
+    std::map<std::pair<Index, std::uint32_t>, Index> confined; // by grid and SMs
+    for (Task& task : program.tasks) {
+        const std::uint32_t own = program.streams[task.stream].multiprocessors;
+        if (own == 0 || task.grid == none)
+            continue;
+        const auto [grid, isNew] = confined.try_emplace({task.grid, own}, program.grids.size());
+        if (isNew) {
+            const Profile& gpu = schedule.gpus[schedule.gpuOf[task.stream]];
+            const double most = own / std::max<double>(gpu.knownMultiprocessors(), own);
+            const Demand usual = Occupancy(gpu, schedule.grids).demandOf(task);
+            program.grids.push_back(
+                {program.grids[task.grid].shape,
+                 Demand{std::min(usual.share, most), std::min(usual.waves, most)}});
+        }
+        task.grid = grid->second;
+    }
+}
+
 } // namespace
 
 void liftTasks(const Schedule& schedule, Program& program)
@@ -180,6 +201,17 @@ void liftTasks(const Schedule& schedule, Program& program)
         task.source = op.source;
         task.target = op.target;
     }
+    for (const auto& [op, list] : schedule.nodes) {
+        std::vector<Edge> edges = program.edges.copyOf(program.tasks[op].edges);
+        for (const Index awaited : schedule.nodeEdges[list])
+            edges.push_back({awaited});
+        program.tasks[op].edges = program.edges.add(edges);
+        program.tasks[op].isNode = true;
+    }
+    program.meetings = static_cast<Index>(schedule.meetings.size());
+    for (const Index op : indicesOf(schedule.meetingOf).all())
+        program.tasks[op].meeting = schedule.meetingOf[op];
+    confineToContexts(schedule, program);
     Index nodeStream = none; // the driver's thread runs a graph's functions in no stream
     for (const HostFunction& function : schedule.hostFunctions) {
         if (function.isNode && nodeStream == none)
@@ -188,38 +220,62 @@ void liftTasks(const Schedule& schedule, Program& program)
             {.time = static_cast<double>(function.end - function.start),
              .stream = function.isNode ? nodeStream : function.stream,
              .name = function.range == none ? none : trace.ranges[function.range].name,
-             .kind = TaskKind::HostFunction});
+             .kind = TaskKind::HostFunction,
+             .hasOwnThread = function.overlaps});
     }
     QueueFinder(schedule, program).assign();
 }
 
 void removeSharing(const Schedule& schedule, const std::vector<Profile>& gpus,
-                   std::span<Task> tasks)
+                   const std::vector<Grid>& grids, std::span<Task> tasks)
 {
     const Trace& trace = schedule.trace;
     std::vector<WorkMeter> meters;
     meters.reserve(gpus.size());
     for (const Profile& gpu : gpus)
-        meters.emplace_back(schedule, gpu, tasks);
+        meters.emplace_back(schedule, gpu, grids, tasks);
     // Of kernels that start at one instant, the one that was ready first gets the SMs first.
     const auto turnOf = [&](Index op) {
         return std::pair(readyAt(trace, trace.operations[op], schedule.waits[op]), op);
+    };
+    // Those whose work begins after their start take their turn then.
+    std::set<std::pair<Nanos, Index>> early;
+    const auto startUntil = [&](Nanos time) {
+        for (; !early.empty() && early.begin()->first <= time; early.erase(early.begin())) {
+            const auto [start, index] = *early.begin();
+            meters[schedule.gpuOf[trace.operations[index].stream]].start(index, start);
+        }
     };
     std::vector<Index> together;
     for (Index next = 0; next < trace.operations.size(); together.clear()) {
         const Nanos start = trace.operations[next].start;
         for (; next < trace.operations.size() && trace.operations[next].start == start; ++next)
             together.push_back(next);
+        startUntil(start);
         if (together.size() > 1)
             std::ranges::sort(together, {}, turnOf);
         for (const Index index : together) {
             const Operation& op = trace.operations[index];
-            if (!isMigration(trace, op))
-                meters[schedule.gpuOf[op.stream]].start(index);
+            if (const Nanos begun = workStart(trace, op, schedule.waits[index]); begun > start)
+                early.emplace(begun, index);
+            else if (!isMigration(trace, op))
+                meters[schedule.gpuOf[op.stream]].start(index, start);
         }
     }
+    startUntil(std::numeric_limits<Nanos>::max());
     for (WorkMeter& meter : meters)
         meter.advanceTo(std::numeric_limits<Nanos>::max());
+    for (const Index index : indicesOf(trace.operations).all()) {
+        const Operation& op = trace.operations[index];
+        Task& task = tasks[index];
+        const Nanos begun = workStart(trace, op, schedule.waits[index]);
+        if (const Nanos met = trace.operations[schedule.lastToMeet(index)].start; met > begun)
+            task.time *= static_cast<double>(op.end - met) / static_cast<double>(op.end - begun);
+        if (begun > op.start) {
+            task.time = std::max(task.time, 1.0);
+            task.overlap = static_cast<float>(static_cast<double>(begun - op.start) / task.time);
+        }
+    }
 }
 
 } // namespace core

@@ -11,6 +11,6 @@ void liftTasks(const Schedule& schedule, Program& program);
 /// Replaces each task's measured time by the time that it would have taken alone. At each instant,
 /// a task did as much of its work as the engine's model of sharing gives it among those running.
 void removeSharing(const Schedule& schedule, const std::vector<Profile>& gpus,
-                   std::span<Task> tasks);
+                   const std::vector<Grid>& grids, std::span<Task> tasks);
 
 } // namespace core

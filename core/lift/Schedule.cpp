@@ -8,7 +8,6 @@ namespace core {
 
 Schedule::Schedule(const Trace& source, const Progress& progress)
     : trace(source),
-
       submissions(source),
       types(callTypes(source)),
       rules(source, submissions, types),
@@ -16,8 +15,14 @@ Schedule::Schedule(const Trace& source, const Progress& progress)
       gpus(readHardware(source, gpuOf)),
       hostFunctions(findHostFunctions(source, submissions, types, rules)),
       calls(source.calls.size()),
-      waits(source.operations.size())
+      waits(source.operations.size()),
+      meetings(findMeetings(source))
 {
+    meetingOf.resize(meetings.empty() ? 0 : source.operations.size(), none);
+    for (const Index meeting : indicesOf(meetings).all()) {
+        for (const Index op : meetings[meeting])
+            meetingOf[op] = meeting;
+    }
     for (const LaunchShape& shape : source.shapes)
         grids.push_back({shape});
     progress.throwIfCancelled();

@@ -7,6 +7,7 @@
 #include "core/lift/HostFunctions.h"
 #include "core/lift/Tolerances.h"
 #include "core/lift/Wait.h"
+#include "core/trace/Meetings.h"
 #include "core/trace/SpanSet.h"
 
 namespace core {
@@ -16,6 +17,7 @@ struct CallFacts {
     /// The call that led to it: the one before in its thread, or another thread's that woke it.
     Index previous = none;
     Index submitted = none; ///< the first operation that it submitted
+    Index signal = none;    ///< the start or the end of a thread that it is sure to follow
     Index awaited = none;   ///< the last to end of the operations that it had to wait for
     // The next five are those of the Step that it lifts to.
     Index stream = none;
@@ -24,9 +26,10 @@ struct CallFacts {
     WaitKind waitKind = WaitKind::Promised;
     bool awaitsFirst : 1 = false;
     CallType type = CallType::Other;
-    bool isNested : 1 = false;    ///< a driver call inside a runtime call
-    bool isThrottled : 1 = false; ///< slow, while the GPU was too far behind to start its work
-    bool isSpinning : 1 = false;  ///< one of many queries in a row, which make a wait
+    bool isNested : 1 = false;      ///< a driver call inside a runtime call
+    bool isThrottled : 1 = false;   ///< slow, while the GPU was too far behind to start its work
+    bool isSpinning : 1 = false;    ///< one of many queries in a row, which make a wait
+    bool mayHaveWaited : 1 = false; ///< a lone query that found its work done
 };
 
 /// It refers to the trace, which must have operations. Linear to build.
@@ -42,6 +45,12 @@ struct Schedule {
     {
         return gpuOf[op.stream] * unitsPerGpu +
                static_cast<Index>(core::unitOf(taskKindOf(op.kind), hardwareOf(op)));
+    }
+
+    /// For a collective, the last of its ranks' kernels to start; else the operation itself.
+    Index lastToMeet(Index op) const
+    {
+        return meetingOf.empty() || meetingOf[op] == none ? op : meetings[meetingOf[op]].back();
     }
 
     /// The tasks of the host functions follow those of the operations.
@@ -72,6 +81,11 @@ struct Schedule {
     /// By call, for those whose wait ended with a host function and not with an operation: when.
     std::map<Index, Nanos> functionsAwaited;
     std::vector<Wait> waits; ///< by operation
+    /// The operations whose graph has recorded edges, each with the list of those that it awaits.
+    std::vector<std::pair<Index, Index>> nodes;
+    Lists<Index> nodeEdges;
+    std::vector<Meeting> meetings;
+    std::vector<Index> meetingOf; ///< by operation; empty if there are no meetings
     bool hasUnknownEvents = false;
 };
 

@@ -27,6 +27,7 @@ Slice::Slice(const Trace& trace, const Program& whole, const Part& part)
       m_tasks(whole.tasks.size(), none)
 {
     m_program.hostWork = whole.hostWork;
+    m_program.meetings = whole.meetings;
     number(trace, whole, part);
     const Nanos origin = part.calls.empty()
                              ? part.span.start

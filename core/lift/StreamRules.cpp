@@ -20,6 +20,8 @@ void inferKinds(const Trace& trace, const Submissions& submissions, StreamRules&
     std::vector<Latest> contexts(trace.streams.size());
     for (const Index index : submissions.all()) {
         const Operation& op = trace.operations[index];
+        if (isHostToHost(op))
+            continue;
         Latest& latest = contexts[rules.contexts[op.stream]];
         const Nanos start = op.start + clockError + trace.resolution;
         if (rules.kind(op.stream) == StreamKind::Default) {
@@ -60,14 +62,14 @@ void readSyncs(const Trace& trace, StreamRules& rules)
 /// The default stream of the context of `stream`. It is added if the trace lacks it.
 Index defaultBeside(Index stream, StreamRules& rules)
 {
-    Stream added{rules.streams[stream].key, StreamKind::Default};
     for (Index other = 0; other < rules.streams.size(); ++other) {
-        if (rules.contexts[other] != rules.contexts[stream])
-            continue;
-        if (rules.kind(other) == StreamKind::Default)
+        if (rules.contexts[other] == rules.contexts[stream] &&
+            rules.kind(other) == StreamKind::Default)
             return other;
-        added.key.id = std::max(added.key.id, rules.streams[other].key.id + 1);
     }
+    Stream added{rules.streams[stream].key, StreamKind::Default};
+    added.key.id = freeStreamId(rules.streams);
+    added.parent = rules.streams[stream].parent;
     rules.streams.push_back(added);
     rules.contexts.push_back(rules.contexts[stream]);
     return static_cast<Index>(rules.streams.size() - 1);

@@ -116,7 +116,8 @@ void readGaps(const Schedule& schedule, const std::vector<Task>& tasks, Costs& c
         const Operation& op = trace.operations[index];
         const Wait& wait = schedule.waits[index];
         const bool atEngine = wait.hold == Hold::CopyEngine;
-        if (wait.hold > Hold::CopyEngine || (!atEngine && wait.after == none))
+        if (wait.hold > Hold::CopyEngine || (!atEngine && wait.after == none) ||
+            workStart(trace, op, wait) > op.start)
             continue;
         const Operation& earlier = trace.operations[atEngine ? wait.rival : wait.after];
         const bool inGraph =

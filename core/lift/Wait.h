@@ -29,8 +29,9 @@ struct Wait {
     Hold hold = Hold::Unknown;      ///< the last thing that held it
     bool inBlockingCall : 1 = false;
     bool followsFunction : 1 = false; ///< a host function came between `after` and it
-    bool inferred : 1 =
-        false; ///< `after` comes from the timing, as the trace does not name the event
+    bool inferred : 1 = false;        ///< `after` comes from the timing, as no event is named
+    bool hasEdges : 1 = false;        ///< it is a graph's node, and the trace has its edges
+    bool followsBacklog : 1 = false;  ///< work from before the trace was still in its stream
 
     /// The operation whose end, or start, let it go.
     Index blocker() const { return rival != none ? rival : hold == Hold::Host ? none : after; }
@@ -60,6 +61,20 @@ inline std::optional<Nanos> submittedAt(const Trace& trace, const Operation& op,
         return std::nullopt;
     const HostCall& call = trace.calls[op.call];
     return std::min(wait.inBlockingCall ? call.start : call.end, op.start);
+}
+
+/// When its own work began. A kernel that is launched early, and a copy from host to host, are
+/// recorded from before the end of what they wait for.
+inline Nanos workStart(const Trace& trace, const Operation& op, const Wait& wait)
+{
+    if (wait.after == none || wait.inferred)
+        return op.start;
+    const Operation& before = trace.operations[wait.after];
+    const bool isEarly = op.kind == OperationKind::Kernel && before.kind == OperationKind::Kernel &&
+                         (before.stream == op.stream || (op.node != 0 && before.call == op.call));
+    return (isEarly || isHostToHost(op)) && before.end >= op.start + trace.resolution
+               ? std::min(before.end, op.end)
+               : op.start;
 }
 
 /// When it was submitted and its dependencies had ended; 0 if neither is known.

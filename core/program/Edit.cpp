@@ -77,8 +77,7 @@ void apply(const UsualCost& edit, Program& program)
             step.cost.reset();
         step.epilogue = 0;
         step.staging = step.isLockedOut ? 0 : step.staging;
-        for (Index task = step.task; task != none; task = program.tasks[task].next)
-            program.tasks[task].lead = 0;
+        dropLeads(step, program);
     }
 }
 
@@ -112,6 +111,7 @@ void apply(const Detach& edit, Program& program)
                 if (thread == none)
                     thread = program.addStream(task.stream, StreamKind::NonBlocking);
                 moveTo(task, step.stream = thread);
+                task.hasOwnThread = true;
             }
         }
     }

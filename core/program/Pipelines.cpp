@@ -43,9 +43,12 @@ private:
     {
         const Step& step = m_program.steps[index];
         Run& run = m_runs[step.thread];
-        if (step.action == Action::WaitEvent || (step.task != none && taskOf(index).next != none)) {
+        if (step.action == Action::WaitEvent ||
+            (step.task != none && (taskOf(index).next != none || taskOf(index).meeting != none))) {
             close(run);
         } else if (step.task != none) {
+            if (m_program.streams[taskOf(index).stream].kind == StreamKind::Migrations)
+                return;
             run.steps[taskOf(index).stream].push_back(index);
             run.busyStreams.insert(taskOf(index).stream);
         } else if (step.action == Action::Sync && step.awaits != Await::Nothing) {

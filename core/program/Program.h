@@ -107,6 +107,11 @@ struct Task {
     /// How long before its call's `cost` is spent the GPU gets it, since a long call submits
     /// midway. If it is negative, the GPU gets it that much later.
     float lead = 0;
+    /// Over its `time`: how long it seems to run before what it waits for has ended. That is so for
+    /// a kernel that is launched early, and a copy from host to host.
+    float overlap = 0;
+    /// For a collective. Its `time` runs from the start of the last task of this number.
+    Index meeting = none;
     TaskKind kind = TaskKind::Kernel;
     MemoryKind source = MemoryKind::Unknown;
     MemoryKind target = MemoryKind::Unknown;
@@ -114,6 +119,7 @@ struct Task {
     bool needsSms : 1 = false; ///< a copy within the GPU that the driver makes with a kernel
     /// Of a graph whose edges are known. Its stream is then the driver's choice, and no promise.
     bool isNode : 1 = false;
+    bool hasOwnThread : 1 = false; ///< a host function that does not share the driver's
 
     bool isPageable() const
     {
@@ -176,6 +182,7 @@ struct Step {
     float staging = 0;           ///< on top of `cost`: copying pageable memory for the driver
     /// It is negative for a call that returns a little before what it awaits has ended.
     float epilogue = 0;
+    float period = 0;  ///< of a loop of queries, which sees the end of its wait only that often
     Index name = none; ///< `none` for a step that no trace shows, such as an inferred one
     Index thread = 0;
     Index stream = none;
@@ -184,7 +191,7 @@ struct Step {
     /// event, or `none` if it has no record.
     Index waitsFor = none;
     Index handle = none;   ///< where it is known, a number for the event or the graph
-    Index follows = none;  ///< an earlier step of another thread, guessed to return before `work`
+    Index follows = none;  ///< an earlier step of another thread, which returns before `work`
     Index hostWork = none; ///< the first
     Action action = Action::Other;
     Await awaits = Await::Nothing;
@@ -192,6 +199,7 @@ struct Step {
     bool awaitsFirst : 1 = false;           ///< before `cost` and not after, as cudaFree does
     bool mapsPages : 1 = false;             ///< an allocation that the driver's pool cannot serve
     bool isLockedOut : 1 = false;    ///< `staging` is a wait for the driver's lock, and comes first
+    bool followsSurely : 1 = false;  ///< by a thread's start or a join; else `follows` is a guess
     std::uint16_t argumentBytes = 0; ///< of a launch, where they are many enough to cost time
 
     /// The time of this share of `work`. It is rounded, so that what ended at one instant still
@@ -199,6 +207,13 @@ struct Step {
     double workUntil(double share) const
     {
         return share < 1 ? std::min(work, std::round(work * share)) : work;
+    }
+    /// When a call that was entered then sees that what it awaits has ended.
+    double notices(double entered, double ended) const
+    {
+        return period > 0 && ended > entered
+                   ? entered + std::ceil((ended - entered) / period) * period
+                   : ended;
     }
     bool operator==(const Step&) const = default;
 };
@@ -230,6 +245,7 @@ struct Program {
     std::vector<std::string> buffers{}; ///< their names
     /// None of its waits is a guess, and none is missing. Only such a Program has accesses.
     bool knowsAllWaits = false;
+    Index meetings = 0; ///< more than any task's number of one
 
     /// Adds the name if it is new. Linear in the names.
     Index name(std::string_view text);
@@ -238,10 +254,14 @@ struct Program {
     bool operator==(const Program&) const = default;
 };
 
+/// An id that none of them has, in any context.
+std::uint32_t freeStreamId(const std::vector<Stream>& streams);
+
 /// How many SMs a kernel of this shape could keep busy.
 double busySms(const LaunchShape& shape);
 
-/// For each stream, a number from 0 for its GPU or its context, in order of first appearance.
+/// For each stream, a number from 0 for its GPU or its context, in order of first appearance. A
+/// green context counts as a part of its parent.
 std::vector<Index> numberGpus(const std::vector<Stream>& streams);
 std::vector<Index> numberContexts(const std::vector<Stream>& streams);
 

@@ -40,7 +40,7 @@ public:
         findRounds();
         countPieces();
         std::erase_if(m_rounds, [](const Round& round) { return round.pieces == 0; });
-        if (m_rounds.empty())
+        if (m_rounds.empty() || m_program.streams[m_edit.stream].kind == StreamKind::Migrations)
             return;
         for (const Round& round : m_rounds) {
             for (const Index sync : round.syncs)
@@ -105,7 +105,7 @@ private:
             round.hasCopy |= stage != Stage::Compute;
             round.largestCopy = std::max(round.largestCopy, task.bytes);
             round.lastCompute = stage == Stage::Compute ? index : round.lastCompute;
-            round.canCut &= task.next == none;
+            round.canCut &= task.next == none && task.meeting == none;
             round.time += task.time;
             reached = stage;
             syncs.clear();

@@ -12,8 +12,17 @@ inline void leaveOut(Step& step)
     // Field by field, since copying a whole Step that was just put together stalls the CPU.
     static constexpr Step idle{.cost = 0};
     const auto kept = std::tuple(step.work, step.thread, step.follows, step.hostWork);
+    const bool followsSurely = step.followsSurely;
     step = idle;
+    step.followsSurely = followsSurely;
     std::tie(step.work, step.thread, step.follows, step.hostWork) = kept;
+}
+
+/// A call's task that comes late stands behind work from before the trace, which no edit changes.
+inline void dropLeads(const Step& step, Program& program)
+{
+    for (Index task = step.task; task != none; task = program.tasks[task].next)
+        program.tasks[task].lead = step.name == none ? 0 : std::min(program.tasks[task].lead, 0.0F);
 }
 
 /// The call submits its tasks at the usual cost, and returns.
@@ -28,8 +37,7 @@ inline void makeAsynchronous(Step& step, Program& program, Index asyncCopyName)
     step.staging = step.epilogue = 0;
     step.awaits = Await::Nothing;
     step.awaitsFirst = false;
-    for (Index task = step.task; task != none; task = program.tasks[task].next)
-        program.tasks[task].lead = 0;
+    dropLeads(step, program);
 }
 
 inline void pin(Task& copy, const PinnedRates& rates)

@@ -2,6 +2,8 @@
 // What `record` and the tracer inside a program agree on. Each traced process appends its records
 // to one trace file, and a line of one word to a status file whenever its state changes.
 
+#include <array>
+
 namespace core::injection {
 
 inline constexpr const char* traceVariable = "STREAMSCOPE_TRACE_FILE";
@@ -9,6 +11,9 @@ inline constexpr const char* statusVariable = "STREAMSCOPE_STATUS_FILE";
 /// Set for `--lines`, and for `--profiler-range`.
 inline constexpr const char* linesVariable = "STREAMSCOPE_LINES";
 inline constexpr const char* rangeVariable = "STREAMSCOPE_PROFILER_RANGE";
+/// The innermost launcher's comes first: torchrun and mpirun are often started by srun.
+inline constexpr std::array rankVariables{"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                          "SLURM_PROCID"};
 
 inline constexpr const char* started = "started";
 inline constexpr const char* usedCuda = "cuda";

@@ -87,6 +87,12 @@ private:
             add(R"(,"place":{})", site.place);
             closeLine();
         }
+        for (const auto& [process, to, from] : m_trace.edges) {
+            add(R"({{"type":"edge","process":{},"from":{},"to":{})", process, from, to);
+            closeLine();
+        }
+        for (const auto& [process, rank] : m_trace.ranks)
+            m_sink(recordLine("rank", {{"process", process}, {"rank", rank}}));
         for (const auto& [key, place] : m_trace.places)
             m_sink(recordLine("place", {{"place", key},
                                         {"file", place.file},
@@ -121,6 +127,8 @@ private:
                 stream.priority, stream.number);
             if (!stream.name.empty())
                 add(R"(,"name":{})", jsonText(stream.name));
+            if (stream.parent != 0)
+                add(R"(,"parent":{},"multiprocessors":{})", stream.parent, stream.multiprocessors);
             closeLine();
         }
     }
@@ -154,6 +162,8 @@ private:
             add(R"(,"bytes":{},"source":"{}","target":"{}")", op.bytes, memoryNames[op.source],
                 memoryNames[op.target]);
         }
+        if (op.node != 0)
+            add(R"(,"node":{})", op.node);
         if (op.isPrefetch)
             add(R"(,"prefetch":true)");
         if (op.peer)

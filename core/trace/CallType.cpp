@@ -25,10 +25,12 @@ CallType callType(std::string_view name)
         return has({"Stream", "Event"}) ? Sync : DeviceSync;
     if (has({"StreamQuery", "EventQuery"}))
         return Poll;
-    if (has({"EventRecord"}))
+    if (has({"EventRecord", "StreamWriteValue"}))
         return EventRecord;
-    if (has({"StreamWaitEvent"}))
+    if (has({"StreamWaitEvent", "StreamWaitValue"}))
         return EventWait;
+    if (name == "pthread_join")
+        return ThreadJoin;
     if (has({"Malloc", "Alloc", "Free", "HostRegister", "HostUnregister", "MemCreate", "MemMap",
              "MemUnmap", "MemRelease", "MemSetAccess"}))
         return has({"Async"}) ? Other : has({"Free"}) ? Free : Allocation;

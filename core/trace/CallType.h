@@ -15,11 +15,12 @@ enum class CallType : std::uint8_t {
     DeviceSync,
     Sync, ///< of a stream or an event
     Poll,
-    EventRecord,
-    EventWait,
-    Allocation, ///< or pinning
+    EventRecord, ///< or a stream's write of a value
+    EventWait,   ///< or its wait for one
+    Allocation,  ///< or pinning
     Free,
     Load, ///< of a module or a kernel
+    ThreadJoin,
 };
 
 /// By the words that the runtime API, the driver API and HIP share.

@@ -107,9 +107,15 @@ struct ChangeOutcome {
 struct WhatIfInfo {
     std::vector<ChangeOutcome> outcomes{}; ///< by change
     std::vector<std::string> notes{};      ///< where the link's rates are from, and the like
-    /// The span at the two ends of what is plausible, where rates were guessed; else both are 0.
+    /// The span at the two ends of what is plausible, where rates or waits were guessed; else both
+    /// are 0.
     Nanos leastSpan = 0;
     Nanos mostSpan = 0;
+    bool guessesRates = false;
+    bool guessesWaits = false;
+    /// What some runs of the original's operations take when simulated with no edit. A speed-up is
+    /// over that, so that the model's own error is no gain.
+    std::vector<std::pair<Indices, Nanos>> replays{};
     /// For each phase of the original, the first operation of the simulation that stands for it.
     std::vector<Index> phaseStarts{};
 

@@ -1,5 +1,6 @@
 #include "core/trace/Merge.h"
 
+#include "core/trace/Meetings.h"
 #include "core/trace/TraceBuilder.h"
 
 #include <set>
@@ -32,8 +33,9 @@ public:
         for (Operation op : part.operations) {
             op.stream = streams[op.stream];
             op.shape = op.shape == none ? none : m_builder.shape(part.shapes[op.shape]);
-            if (op.peer)
-                op.peer = static_cast<std::uint8_t>(gpuOf(*op.peer, part));
+            const std::uint32_t peer = op.peer ? gpuOf(*op.peer, part) : none;
+            op.peer =
+                peer <= UINT8_MAX ? std::optional(static_cast<std::uint8_t>(peer)) : std::nullopt;
             m_builder.add(moved(op, part));
         }
         for (Sync sync : part.syncs) {
@@ -130,6 +132,9 @@ private:
         addNotes(&Trace::failures);
         addNotes(&Trace::buffers);
         addNotes(&Trace::sites);
+        addNotes(&Trace::edges);
+        for (const auto& [process, rank] : part.ranks)
+            whole.ranks[processOf(process)] = rank;
     }
 
     TraceBuilder m_builder{TraceBuilder::Zero::IsATime};
@@ -146,11 +151,20 @@ private:
 Trace mergeTraces(std::vector<Trace> parts)
 {
     Merger merger;
+    const CollectiveEnds first = collectiveEnds(parts.front());
+    Nanos largest = 0;
     for (Trace& part : parts) {
+        const Nanos offset = clockOffset(first, collectiveEnds(part));
+        largest = std::max(largest, std::abs(offset));
+        part.epoch += offset;
         merger.add(part);
         part = {};
     }
-    return std::move(merger).finish();
+    Trace whole = std::move(merger).finish();
+    if (largest > 0)
+        whole.warnings.push_back("The ranks' clocks differed by up to " + formatDuration(largest) +
+                                 ". They are set so that their collectives end together.");
+    return whole;
 }
 
 } // namespace core

@@ -5,7 +5,8 @@
 namespace core {
 
 /// One trace of processes that ran at the same time and were recorded each by itself, such as the
-/// ranks of a job. Their clocks are taken to agree. There must be at least one.
+/// ranks of a job. Their collectives, if they have any, align their clocks. There must be at least
+/// one.
 Trace mergeTraces(std::vector<Trace> parts);
 
 } // namespace core

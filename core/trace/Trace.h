@@ -35,9 +35,21 @@ enum class StreamKind { Unknown, Blocking, NonBlocking, Default, Migrations };
 inline constexpr EnumNames<StreamKind, 5> streamKindNames{
     {"unknown", "blocking", "non-blocking", "default", "migrations"}};
 
-enum class SyncKind { Unknown, EventRecord, EventSync, StreamWait, StreamSync, DeviceSync };
-inline constexpr EnumNames<SyncKind, 6> syncNames{
-    {"unknown", "event-record", "event-sync", "stream-wait", "stream-sync", "device-sync"}};
+/// A stream's write of a value, and a wait for that value, count as a record and a wait.
+enum class SyncKind {
+    Unknown,
+    EventRecord,
+    EventSync,
+    StreamWait,
+    StreamSync,
+    DeviceSync,
+    Captured,     ///< into a graph, so it did nothing yet
+    ThreadSignal, ///< its thread starts another, or ends
+    ThreadWait,   ///< its thread has started, or has joined the one that gave this `event`
+};
+inline constexpr EnumNames<SyncKind, 9> syncNames{{"unknown", "event-record", "event-sync",
+                                                   "stream-wait", "stream-sync", "device-sync",
+                                                   "captured", "thread-signal", "thread-wait"}};
 
 /// A stream id is unique only within its context, and a context id within its process.
 struct StreamKey {
@@ -54,6 +66,9 @@ struct Stream {
     int priority = 0;         ///< lower runs first
     std::uint32_t number = 0; ///< from 1 in the order a workload made its streams; else 0
     std::string name{};       ///< in a scenario
+    /// In a green context: the context that it is a part of, and the SMs that it has; else 0.
+    std::uint32_t parent = 0;
+    std::uint32_t multiprocessors = 0;
     bool operator==(const Stream&) const = default;
 };
 
@@ -96,6 +111,7 @@ struct Operation {
     bool isPrefetch = false;            ///< a migration that the program asked for
     std::optional<std::uint8_t> peer{}; ///< the other GPU of a copy between two
     bool isFromPeer = false;
+    std::int64_t node = 0; ///< of a graph, and the same in each launch; 0 if unknown
     bool operator==(const Operation&) const = default;
 };
 
@@ -103,6 +119,22 @@ inline bool isPageable(const Operation& op)
 {
     return op.source == MemoryKind::Pageable || op.target == MemoryKind::Pageable;
 }
+
+inline bool isHostToHost(const Operation& op)
+{
+    const auto isHosts = [](MemoryKind side) {
+        return side == MemoryKind::Pageable || side == MemoryKind::Pinned;
+    };
+    return op.kind == OperationKind::OtherCopy && isHosts(op.source) && isHosts(op.target);
+}
+
+/// The node `to` waits for the node `from`. One that waits for no other has an edge from 0.
+struct GraphEdge {
+    std::uint32_t process = 0;
+    std::int64_t to = 0;
+    std::int64_t from = 0;
+    auto operator<=>(const GraphEdge&) const = default;
+};
 
 struct HostCall {
     Nanos start = 0;
@@ -272,9 +304,11 @@ struct Trace {
     std::vector<HostCall> ranges{};      ///< by start; what the program named, as with NVTX
     std::vector<HostCall> operators{};   ///< by start; a framework's own, such as aten::conv2d
     std::vector<Sync> syncs{};
-    std::vector<Failure> failures{};    ///< by call
-    std::vector<CopyBuffers> buffers{}; ///< by call
-    std::vector<CallSite> sites{};      ///< by call
+    std::vector<GraphEdge> edges{};                 ///< sorted
+    std::map<std::uint32_t, std::uint32_t> ranks{}; ///< by process, in a job
+    std::vector<Failure> failures{};                ///< by call
+    std::vector<CopyBuffers> buffers{};             ///< by call
+    std::vector<CallSite> sites{};                  ///< by call
     std::map<std::int64_t, Place> places{};
     std::vector<Overhead> overheads{}; ///< by start
     std::vector<Marker> markers{};     ///< by time

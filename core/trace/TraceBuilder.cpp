@@ -36,6 +36,37 @@ void shift(std::vector<Record>& records, Nanos by)
     }
 }
 
+/// A tracer tells of a green context in one of its streams. Its default stream fences no other.
+/// While the parent is current, calls name a green stream as if it were the parent's.
+void spreadGreenContexts(Trace& trace)
+{
+    std::map<std::pair<std::uint32_t, std::uint32_t>, Stream> contexts; // by process and id
+    for (const Stream& stream : trace.streams) {
+        if (stream.parent != 0)
+            contexts[{stream.key.process, stream.key.context}] = stream;
+    }
+    std::map<StreamKey, Index> asParents;
+    for (Index index = 0; !contexts.empty() && index < trace.streams.size(); ++index) {
+        Stream& stream = trace.streams[index];
+        if (const auto found = contexts.find({stream.key.process, stream.key.context});
+            found != contexts.end()) {
+            stream.kind = StreamKind::NonBlocking;
+            stream.parent = found->second.parent;
+            stream.multiprocessors = found->second.multiprocessors;
+            asParents[{stream.key.process, stream.key.device, stream.parent, stream.key.id}] =
+                index;
+        }
+    }
+    for (Sync& sync : trace.syncs) {
+        if (sync.stream != none && asParents.contains(trace.streams[sync.stream].key))
+            sync.stream = asParents[trace.streams[sync.stream].key];
+    }
+    for (const Stream& stream : trace.streams) {
+        if (const auto green = asParents.find(stream.key); green != asParents.end())
+            trace.streams[green->second].priority = stream.priority;
+    }
+}
+
 } // namespace
 
 void TraceBuilder::expectAtMost(std::size_t records)
@@ -80,7 +111,7 @@ void TraceBuilder::describe(Device device)
     // first.
     auto& all = m_trace.devices;
     const auto same =
-        all.size() > 1000 ? all.end() : std::ranges::find(all, device.index, &Device::index);
+        all.size() > 5000 ? all.end() : std::ranges::find(all, device.index, &Device::index);
     (same != all.end() ? *same : all.emplace_back()) = std::move(device);
 }
 
@@ -249,6 +280,8 @@ Trace TraceBuilder::finish() &&
         m_trace.epoch += earliest;
     }
     std::ranges::sort(m_trace.markers, {}, &Marker::time);
+    std::ranges::sort(m_trace.edges);
+    spreadGreenContexts(m_trace);
     join();
     return std::move(m_trace);
 }
@@ -307,6 +340,7 @@ Trace excerpt(const Trace& whole, Nanos from, Nanos to,
         if (op.correlation < first || op.correlation > last)
             continue;
         op.stream = part.describe(whole.streams[op.stream]);
+        op.node = 0;
         if (op.shape != none)
             op.shape = part.shape(whole.shapes[op.shape]);
         part.add(onSourceClock(op));

@@ -34,13 +34,11 @@ ChangeOutcome applyChange(const Change& change, const WhatIfBase& base, Edited& 
 }
 
 Edited editedWith(const std::vector<Change>& changes, const WhatIfBase& base,
-                  const Progress& progress, std::optional<Guess> guess)
+                  const Progress& progress, const std::function<void(Lifted&)>& prepare)
 {
     Edited edited{base.lifted()};
-    for (std::size_t gpu = 0; guess && gpu < edited.model.gpus.size(); ++gpu) {
-        if (const LinkKnowledge& known = edited.model.links[gpu]; known.isGuessed())
-            guessLink(known, *guess, edited.model.gpus[gpu].link);
-    }
+    if (prepare)
+        prepare(edited.model);
     for (const Change& change : changes)
         applyChange(change, base, edited, progress);
     return edited;

@@ -13,9 +13,9 @@ namespace core {
 ChangeOutcome applyChange(const Change& change, const WhatIfBase& base, Edited& edited,
                           const Progress& progress);
 
-/// The original with those of the changes that are on. `guess` moves the link's guessed figures.
+/// The original with those of the changes that are on. `prepare` may first change what was guessed.
 Edited editedWith(const std::vector<Change>& changes, const WhatIfBase& base,
-                  const Progress& progress, std::optional<Guess> guess = {});
+                  const Progress& progress, const std::function<void(Lifted&)>& prepare = {});
 
 /// What `applyChange` gets from each group of kinds. With no refusal, the change was made.
 struct Applied {

@@ -90,6 +90,12 @@ private:
         return tasksThat([kind](const Task& task) { return task.kind == kind; });
     }
 
+    /// The driver moves pages by itself, in no stream.
+    bool isMigration(Index task) const
+    {
+        return m_program.streams[m_program.tasks[task].stream].kind == StreamKind::Migrations;
+    }
+
     Applied lacking(std::string_view what) const
     {
         const bool isForAll = m_change.target.kind == Target::Kind::All;
@@ -214,6 +220,7 @@ private:
         for (Index stream = 0; stream < contexts.size(); ++stream) {
             const Target named = targetOf(m_program.streams[stream]);
             if (contexts[stream] == contexts[from] &&
+                m_program.streams[stream].kind != StreamKind::Migrations &&
                 (named.kind == Target::Kind::DefaultStream
                      ? m_change.word == "default"
                      : parseCount(m_change.word) == named.number))
@@ -231,7 +238,7 @@ private:
             const Index from = m_program.tasks[task].stream;
             const auto [to, isNew] = destinations.try_emplace(contexts[from]);
             to->second = isNew ? destination(from) : to->second;
-            if (to->second != none && to->second != from)
+            if (to->second != none && to->second != from && !isMigration(task))
                 move.tasks.push_back({task, to->second});
         }
         if (move.tasks.empty())
@@ -270,7 +277,8 @@ private:
         constexpr double mostTasks = 1e7;
         std::vector<double> busy(m_program.streams.size());
         for (const Index task : m_chosen.tasks)
-            busy[m_program.tasks[task].stream] += m_program.tasks[task].time;
+            busy[m_program.tasks[task].stream] +=
+                isMigration(task) ? 0 : m_program.tasks[task].time;
         const auto stream = static_cast<Index>(std::ranges::max_element(busy) - busy.begin());
         const Index only = m_change.target.kind == Target::Kind::All ? none : stream;
         const Index chunks = m_change.chunks != 0 ? m_change.chunks : m_change.streams;

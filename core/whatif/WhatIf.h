@@ -13,7 +13,8 @@ struct WhatIf {
     bool differs = false; ///< whether any change was applied
 };
 
+/// `shown` is a part that it will be compared in, besides the whole and the phases.
 WhatIf whatIf(const WhatIfBase& base, const std::vector<Change>& changes,
-              const Progress& progress = {});
+              const Progress& progress = {}, const Scope& shown = {});
 
 } // namespace core

@@ -85,6 +85,34 @@ Nanos WhatIfBase::spanOf(const Edited& edited, const std::vector<Change>& change
     return m_spans.emplace_back(changes, span).second;
 }
 
+Nanos WhatIfBase::replayOf(Indices operations, const Progress& progress) const
+{
+    const std::lock_guard lock(m_mutex);
+    if (m_replay.empty()) {
+        const Timeline timeline = simulate(m_lifted.program, m_lifted.gpus, Tracing::On, progress);
+        const auto whole = [](double time) { return std::llround(std::min(time, 1e18)); };
+        for (const auto [start, end] : indicesOf(m_original->operations).of(timeline.tasks))
+            m_replay.push_back({whole(start), whole(end)});
+    }
+    const auto spans = operations.of(m_replay);
+    return std::ranges::max(spans, {}, &Span::end).end -
+           std::ranges::min(spans, {}, &Span::start).start;
+}
+
+std::optional<Nanos> WhatIfBase::shiftBy(Reguess reguess, const Progress& progress) const
+{
+    std::unique_lock lock(m_mutex);
+    if (const auto known = m_shifts.find(reguess); known != m_shifts.end())
+        return known->second;
+    lock.unlock();
+    std::optional<Nanos> shift;
+    if (Edited other{m_lifted}; reguess(m_schedule, other.model.program))
+        shift =
+            simulatedSpan(other, progress) - replayOf(indicesOf(m_original->operations), progress);
+    lock.lock();
+    return m_shifts[reguess] = shift;
+}
+
 Nanos simulatedSpan(const Edited& edited, const Progress& progress)
 {
     // Sums of a damaged file's times must not overflow.

@@ -36,12 +36,23 @@ public:
     Nanos spanOf(const Edited& edited, const std::vector<Change>& changes,
                  const Progress& progress) const;
 
+    /// What these operations of the original take when it is simulated with no edit. The first call
+    /// simulates it.
+    Nanos replayOf(Indices operations, const Progress& progress) const;
+
+    /// Changes a lifted Program's guessed waits, and is false if it has none of that kind.
+    using Reguess = bool (*)(const Schedule& schedule, Program& program);
+    /// How much longer the unedited simulation takes after that. Empty if it changes nothing.
+    std::optional<Nanos> shiftBy(Reguess reguess, const Progress& progress) const;
+
 private:
     std::shared_ptr<const Trace> m_original;
     Phases m_phases;
     Schedule m_schedule;
     Lifted m_lifted;
     mutable std::mutex m_mutex;
+    mutable std::vector<Span> m_replay; ///< by operation
+    mutable std::map<Reguess, std::optional<Nanos>> m_shifts;
     mutable std::vector<std::pair<std::vector<Change>, Nanos>> m_spans; ///< the latest used is last
 };
 

@@ -128,11 +128,33 @@ void describeWhatIf(const WhatIfInfo& info, Nanos outside, Summary& summary)
         summary.settings = fmt::format("What if: {}", fmt::join(titles, " · "));
     std::ranges::copy(info.notes, std::back_inserter(summary.notes));
     if (info.mostSpan > 0 && info.leastSpan > outside) {
-        summary.spread = fmt::format("{} to {}, by the link's guessed rates",
-                                     formatDuration(info.leastSpan - outside),
-                                     formatDuration(info.mostSpan - outside));
+        summary.spread = fmt::format("{} to {}, by {}", formatDuration(info.leastSpan - outside),
+                                     formatDuration(info.mostSpan - outside),
+                                     !info.guessesWaits  ? "the link's guessed rates"
+                                     : info.guessesRates ? "guessed rates and waits"
+                                                         : "waits that the trace does not record");
         summary.notes.push_back(fmt::format("It may take {}.", summary.spread));
     }
+}
+
+/// Puts the original's simulation with no edit in the place of its own time.
+void useReplay(const WhatIfInfo& info, Indices compared, Summary& summary)
+{
+    constexpr double tolerableError = 0.03;
+    const auto replay =
+        std::ranges::find(info.replays, compared, &std::pair<Indices, Nanos>::first);
+    if (replay == info.replays.end())
+        return;
+    const double error = ratio(replay->second, summary.baselineTime) - 1;
+    if (std::abs(error) > tolerableError)
+        summary.warnings.push_back(
+            fmt::format("With no edit the model gives {} for the original's {}, which is {:.0f}% "
+                        "too {}. It lacks "
+                        "something of this program, so this prediction is rough. The speed-up is "
+                        "over the model's time.",
+                        formatDuration(replay->second), formatDuration(summary.baselineTime),
+                        std::abs(error) * 100, error > 0 ? "long" : "short"));
+    summary.baselineTime = replay->second;
 }
 
 /// Null if no GPU communicates.
@@ -209,6 +231,8 @@ Summary summarise(const Trace& trace, const std::vector<Activity>& activities,
     summary.baselineTime = comparable && !isWrong(*with.trace)
                                ? partOf(*with.trace, with.compared()).span.length()
                                : 0;
+    if (summary.baselineTime > 0 && trace.whatIf && with.trace == trace.baseline)
+        useReplay(*trace.whatIf, with.compared(), summary);
     if (with.trace && isWrong(*with.trace))
         summary.warnings.emplace_back("The baseline's result is wrong, so it gives no speed-up.");
     if (summary.baselineTime > 0 && summary.gpuTime > 0) {

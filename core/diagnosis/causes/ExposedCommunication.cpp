@@ -14,7 +14,7 @@ std::optional<Suspect> exposedCommunication(const Subject& subject)
             "For {time}, the GPU only communicated or waited for other GPUs, in {operations} "
             "such as {name}.",
         .advice = "Send each result in a stream of its own as soon as it is ready, while the next "
-                  "is computed. If one GPU is always late, even out the work.",
+                  "is computed.",
         .code = "cudaStreamWaitEvent(sending, ready[i]);\n"
                 "ncclAllReduce(part[i], part[i], count, type, ncclSum, comm, sending);",
         .idiom = Idiom::OverlapCommunication};
@@ -46,25 +46,24 @@ std::optional<Suspect> exposedCommunication(const Subject& subject)
         if (!collectives.has(op))
             return;
         const Index gpu = subject.schedule.gpuOf[op.stream];
-        const Nanos exposed =
-            op.end - op.start - gpus[gpu].computing.busyWithin({op.start, op.end});
+        // The wait for a later rank is `late-rank`.
+        const Span transfer{trace.operations[subject.schedule.lastToMeet(index)].start, op.end};
+        const Nanos exposed = transfer.length() - gpus[gpu].computing.busyWithin(transfer);
         if (exposed <= longestHandOver)
             return;
         evidence.noteOperation(index, exposed);
-        const double share = static_cast<double>(exposed) / static_cast<double>(op.end - op.start);
+        const double share = static_cast<double>(exposed) / static_cast<double>(transfer.length());
         hide.tasks.push_back({index, scaledTime(subject.lifted.program.tasks[index].time,
                                                 1 - share * hideable[gpu])});
     });
     if (evidence.count == 0)
         return std::nullopt;
-    Suspect suspect{
-        Cause::ExposedCommunication,
-        wording,
-        std::move(evidence),
-        {std::move(hide)},
-        {"Can the other kernels run before these results have arrived?", false},
-        {"It is the most that hiding it behind the other kernels could gain. A collective "
-         "that waits for a slower GPU cannot be hidden."}};
+    Suspect suspect{Cause::ExposedCommunication,
+                    wording,
+                    std::move(evidence),
+                    {std::move(hide)},
+                    {"Can the other kernels run before these results have arrived?", false},
+                    {"It is the most that hiding it behind the other kernels could gain."}};
     // With next to no compute to hide it behind, there is nothing to advise.
     suspect.isNote = std::ranges::max(hideable) < 0.05;
     // A host that waits for a collective in a call that the trace lacks seems to be at work.

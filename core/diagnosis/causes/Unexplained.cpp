@@ -45,7 +45,7 @@ void findIdleOperations(const Subject& subject, Suspect& suspect)
     const Collectives collectives(trace);
     subject.forEachOperation([&](Index index, const Operation& op, const Wait& wait) {
         if (wait.hold != Hold::Unknown || collectives.has(op) || wait.followsFunction ||
-            isMigration(trace, op) || index == subject.part.operations.first)
+            wait.followsBacklog || isMigration(trace, op) || index == subject.part.operations.first)
             return;
         const bool tookItsTurn = tookTurns(subject.schedule, index);
         const Nanos rivalEnded =

@@ -27,11 +27,11 @@ private:
 namespace {
 
 Simulated simulateList(const core::WhatIfBase& base, const std::vector<core::Change>& changes,
-                       core::Index phase, const core::Progress& progress)
+                       core::Index phase, const core::Scope& scope, const core::Progress& progress)
 {
     if (changes.empty())
         return {changes, {}, std::make_shared<const core::Profile>(base.lifted().gpus.front())};
-    core::WhatIf result = whatIf(base, changes, progress);
+    core::WhatIf result = whatIf(base, changes, progress, scope);
     Simulated made{changes, result.trace->whatIf.value_or(core::WhatIfInfo()),
                    result.trace->models.begin()->second};
     if (result.differs) {
@@ -216,10 +216,10 @@ void WhatIfs::simulate()
         (m_isWatched && m_run && !m_runs.current()->chart->focus.part.operations.empty());
     if (!isNeeded)
         return;
-    m_simulation.start([this, list, phase = m_phase,
+    m_simulation.start([this, list, phase = m_phase, scope = m_scope,
                         bench = m_bench](const core::Progress& progress) -> Job::Finish {
         progress.report(0, "Simulating");
-        return [this, made = simulateList(bench->base(progress), list, phase, progress)] {
+        return [this, made = simulateList(bench->base(progress), list, phase, scope, progress)] {
             m_simulated = made;
             if (made.changes != changes())
                 simulate();
