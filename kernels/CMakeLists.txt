@@ -37,15 +37,33 @@ file(GLOB shared_sources CONFIGURE_DEPENDS tracer/*.cpp)
 add_library(tracer-parts OBJECT ${shared_sources}
     ../core/trace/CallType.cpp ../core/trace/Cupti.cpp ../core/trace/Trace.cpp ../core/trace/TraceBuilder.cpp
     ../core/base/Units.cpp ../core/records/Json.cpp ../core/records/RecordWriter.cpp)
-target_link_libraries(tracer-parts
-    PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json CUDA::cupti)
-set_target_properties(tracer-parts PROPERTIES POSITION_INDEPENDENT_CODE ON
-    CXX_VISIBILITY_PRESET hidden EXPORT_COMPILE_COMMANDS OFF)
-
 file(GLOB injection_sources CONFIGURE_DEPENDS injection/*.cpp)
-add_library(streamscope-tracer MODULE ${injection_sources})
-target_link_libraries(streamscope-tracer PRIVATE tracer-parts Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(streamscope-tracer PRIVATE -static-libstdc++ -static-libgcc -Wl,-z,defs,-z,nodelete
-    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/injection/exports.map)
-set_target_properties(streamscope-tracer PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_library(injection-parts OBJECT ${injection_sources})
+foreach(parts tracer-parts injection-parts)
+    target_link_libraries(${parts} PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json CUDA::cupti)
+    set_target_properties(${parts} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+endforeach()
+set_target_properties(tracer-parts PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+function(add_injected name)
+    add_library(${name} MODULE ${ARGN})
+    target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+    target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc -Wl,-z,defs,-z,nodelete
+        -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/injection/exports.map)
+    set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+        INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS ${name} DESTINATION lib)
+endfunction()
+
+function(add_tracer major cupti)
+    add_injected(streamscope-tracer-${major} $<TARGET_OBJECTS:tracer-parts> $<TARGET_OBJECTS:injection-parts>)
+    target_link_libraries(streamscope-tracer-${major} PRIVATE ${cupti})
+    add_dependencies(streamscope-tracer streamscope-tracer-${major})
+endfunction()
+
+set(STREAMSCOPE_CUPTI_13 "" CACHE FILEPATH "With CUDA 12: a libcupti.so.13, for a second tracer")
+add_injected(streamscope-tracer loader/Loader.cpp)
+add_tracer(${CUDAToolkit_VERSION_MAJOR} CUDA::cupti)
+if(STREAMSCOPE_CUPTI_13)
+    add_tracer(13 ${STREAMSCOPE_CUPTI_13})
+endif()

@@ -1,10 +1,8 @@
 # The programs find their parts relative to bin/, so these folders are fixed under the prefix.
 install(TARGETS streamscope DESTINATION bin)
 if(TARGET streamscope-worker)
-    set_target_properties(streamscope-worker streamscope-tracer
-        PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    set_target_properties(streamscope-worker PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
     install(TARGETS streamscope-worker DESTINATION bin)
-    install(TARGETS streamscope-tracer DESTINATION lib)
 endif()
 
 set(root ${PROJECT_SOURCE_DIR})

@@ -1,5 +1,5 @@
 #pragma once
-// What is noted of each watched call of the driver: events, streams, buffers and host functions.
+// What is noted of each watched call of the driver.
 
 #include <cupti.h>
 
@@ -9,6 +9,23 @@ namespace kernels {
 
 /// It is called as the call is entered, and again as it returns.
 using CallHandler = void (*)(const CUpti_CallbackData& call);
+
+template <typename Parameters>
+const Parameters& parametersOf(const CUpti_CallbackData& call)
+{
+    return *static_cast<const Parameters*>(call.functionParams);
+}
+
+inline bool isEntered(const CUpti_CallbackData& call)
+{
+    return call.callbackSite == CUPTI_API_ENTER;
+}
+
+inline bool hasSucceeded(const CUpti_CallbackData& call)
+{
+    return !isEntered(call) &&
+           *static_cast<const CUresult*>(call.functionReturnValue) == CUDA_SUCCESS;
+}
 
 /// By CUPTI's name, such as cuMemcpyHtoDAsync_v2_ptsz. Null for a call that is not watched.
 CallHandler handlerOf(std::string_view name);

@@ -4,8 +4,10 @@
 #include "core/trace/CallType.h"
 #include "kernels/injection/CallNotes.h"
 #include "kernels/injection/CallSites.h"
+#include "kernels/injection/GraphNotes.h"
 #include "kernels/injection/Journal.h"
 #include "kernels/injection/Redirect.h"
+#include "kernels/injection/ThreadNotes.h"
 #include "kernels/tracer/LoadedCupti.h"
 #include "kernels/tracer/Tracer.h"
 
@@ -18,8 +20,8 @@ std::atomic<CUpti_SubscriberHandle> subscription = nullptr;
 ProfiledRanges* profiledRanges = nullptr;
 
 /// By the id of a driver call. The runtime's calls come through those.
-std::array<CallHandler, CUPTI_DRIVER_TRACE_CBID_SIZE> driverHandlers{};
-std::array<bool, CUPTI_DRIVER_TRACE_CBID_SIZE> driverWantsLine{};
+std::array<CallHandler, mostCallIds> driverHandlers{};
+std::array<bool, mostCallIds> driverWantsLine{};
 
 void startProfiling(const CUpti_CallbackData& call)
 {
@@ -40,8 +42,11 @@ void CUPTIAPI onCall(void* /*user*/, CUpti_CallbackDomain domain, CUpti_Callback
                      const void* data)
 try {
     const bool isDriver = domain == CUPTI_CB_DOMAIN_DRIVER_API && id < driverHandlers.size();
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+        noteGraphChange(id, *static_cast<const CUpti_ResourceData*>(data));
     if (!isDriver && domain != CUPTI_CB_DOMAIN_RUNTIME_API)
         return;
+    noteCudaThread();
     const auto& call = *static_cast<const CUpti_CallbackData*>(data);
     // A driver call inside a runtime call has its id.
     thread_local std::uint32_t lastPlaced = 0;
@@ -108,12 +113,15 @@ void watchCalls(bool withLines, ProfiledRanges* ranges)
         return;
     }
     profiledRanges = ranges;
-    for (const auto& [domain, count] :
-         {std::pair(CUPTI_CB_DOMAIN_DRIVER_API, CUpti_CallbackId{CUPTI_DRIVER_TRACE_CBID_SIZE}),
-          {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE}}) {
-        for (CUpti_CallbackId id = 1; id < count; ++id) {
+    // The ranges go by CUPTI's correlation ids, which the calls of threads do not have.
+    if (ranges == nullptr)
+        watchThreads();
+    for (const CUpti_CallbackIdResource change : graphChanges)
+        enable(1, subscription, CUPTI_CB_DOMAIN_RESOURCE, change);
+    for (const auto domain : {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API}) {
+        for (CUpti_CallbackId id = 1; id < mostCallIds; ++id) {
             const char* name = nullptr;
-            if (cuptiGetCallbackName(domain, id, &name) != CUPTI_SUCCESS)
+            if (cuptiGetCallbackName(domain, id, &name) != CUPTI_SUCCESS || name == nullptr)
                 continue;
             bool isWatched = withLines && core::callType(name) != core::CallType::Other;
             if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {

@@ -1,6 +1,5 @@
-// libstreamscope-tracer.so: the driver loads it into a program through CUDA_INJECTION64_PATH, and
-// NVTX through NVTX_INJECTION64_PATH. It must not disturb that program: no output, no exceptions,
-// no static destructors.
+// The tracer's entries, which kernels/loader passes on from the driver and from NVTX. It must not
+// disturb that program: no output, no exceptions, no static destructors.
 
 #include "core/records/Injection.h"
 

@@ -4,9 +4,11 @@
 #include "kernels/injection/CallWatcher.h"
 #include "kernels/runtime/SharedLibrary.h"
 #include "kernels/tracer/Buffers.h"
+#include "kernels/tracer/LoadedCupti.h"
 
 #include <csignal>
 #include <thread>
+#include <utility>
 
 namespace kernels {
 namespace {
@@ -21,6 +23,30 @@ constexpr const char* takenOver = "The program uses CUPTI itself, as PyTorch's p
 /// A program that registers buffers of its own takes ours away without notice. The only sign is
 /// that this call, made at the end, never comes back as a record.
 constexpr const char* probeCall = "cuDriverGetVersion";
+
+void noteRank(Journal& journal)
+{
+    for (const char* name : status::rankVariables) {
+        const char* value = std::getenv(name);
+        if (const auto rank = core::parseCount(value != nullptr ? value : "")) {
+            journal.write([&](core::TraceBuilder& builder, std::uint32_t process) {
+                builder.trace().ranks[process] = static_cast<std::uint32_t>(*rank);
+            });
+            return;
+        }
+    }
+}
+
+/// CUPTI traces only the calls that its own major version of CUDA has. A program that has loaded
+/// that version's runtime makes no others.
+bool mayMissCalls(int driverVersion)
+{
+    // CUPTI's versions count from 1 up to CUDA 12, and from 130000 since.
+    const std::uint32_t major = std::max(12U, loadedCuptiVersion() / 10'000);
+    return std::cmp_greater(driverVersion / 1000, major) &&
+           dlopen(("libcudart.so." + std::to_string(major)).c_str(), RTLD_LAZY | RTLD_NOLOAD) ==
+               nullptr;
+}
 
 } // namespace
 
@@ -48,6 +74,7 @@ Recorder::Recorder(Journal& journal) : m_journal(journal)
                 return journal.files().indexOfGpu(identity, index);
             }});
         journal.startCollecting();
+        noteRank(journal);
         watchCalls(std::getenv(status::linesVariable) != nullptr, m_ranges.get());
         sigset_t all;
         sigset_t usual;
@@ -114,6 +141,13 @@ void Recorder::flush(bool last)
     auto* const probe = last ? SharedLibrary("libcuda.so.1").find<int(int*)>(probeCall) : nullptr;
     m_awaitsProbe = probe != nullptr && probe(&version) == 0;
     m_tracer->take(last, [this](core::Trace& batch) { write(batch); });
+    if (last && mayMissCalls(version))
+        m_journal.write([version](core::TraceBuilder& builder, auto) {
+            builder.warn("The driver is for CUDA " + std::to_string(version / 1000) +
+                         ", and the tracer's CUPTI is older. A call that "
+                         "is new in that version shows as the host's own work, and its wait is "
+                         "lost. Use a newer build of Streamscope.");
+        });
     core::Trace notes = m_journal.take();
     for (core::Stream& stream : notes.streams)
         stream.key.device = m_tracer->gpuOf(stream.key.device);

@@ -17,11 +17,11 @@ using MemsetRecord = CUpti_ActivityMemset4;
 using CallRecord = CUpti_ActivityAPI;
 using StreamRecord = CUpti_ActivityStream;
 using DeviceRecord = CUpti_ActivityDevice4;
-using ContextRecord = CUpti_ActivityContext;
 using UnifiedMemoryRecord = CUpti_ActivityUnifiedMemoryCounter2;
 
 // A program may have loaded an older CUPTI than ours. Its records end before these fields.
 inline constexpr std::uint32_t firstWithOverheadCorrelation = 22; ///< CUDA 12.4
+inline constexpr std::uint32_t firstWithGreenContexts = 22;       ///< CUDA 12.4
 inline constexpr std::uint32_t firstWithEventSyncId = 26;         ///< CUDA 12.8
 
 #if CUPTI_API_VERSION >= 26 // CUDA 12.8
@@ -34,8 +34,10 @@ using EventRecord = CUpti_ActivityCudaEvent;
 
 #if CUPTI_API_VERSION >= 22 // CUDA 12.4
 using OverheadRecord = CUpti_ActivityOverhead3;
+using ContextRecord = CUpti_ActivityContext2;
 #else
 using OverheadRecord = CUpti_ActivityOverhead;
+using ContextRecord = CUpti_ActivityContext;
 #endif
 
 #if CUPTI_API_VERSION >= 130000

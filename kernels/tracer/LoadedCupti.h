@@ -8,6 +8,10 @@
 
 namespace kernels {
 
+/// The loaded CUPTI may also be newer than our headers, and know more calls. It has no name for an
+/// id past its last.
+inline constexpr CUpti_CallbackId mostCallIds = 2048;
+
 /// Null if the loaded CUPTI lacks it.
 template <typename Function>
 Function* findInCupti(const char* name)

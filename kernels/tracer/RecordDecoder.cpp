@@ -41,10 +41,7 @@ public:
         } else if (record->kind == CUPTI_ACTIVITY_KIND_DEVICE) {
             addDevice(as<DeviceRecord>(record));
         } else if (record->kind == CUPTI_ACTIVITY_KIND_CONTEXT) {
-            const auto& context = as<ContextRecord>(record);
-            m_memory.contexts[context.contextId] = gpu(context.deviceId);
-            m_builder.describe(
-                {key(context.contextId, context.nullStreamId), core::StreamKind::Default});
+            addContext(as<ContextRecord>(record));
         }
     }
 
@@ -106,6 +103,20 @@ private:
                 (device.flags & CUPTI_ACTIVITY_FLAG_DEVICE_CONCURRENT_KERNELS) != 0});
     }
 
+    template <typename Record>
+    void addContext(const Record& context)
+    {
+        m_memory.contexts[context.contextId] = gpu(context.deviceId);
+        core::Stream own{key(context.contextId, context.nullStreamId), core::StreamKind::Default};
+        if constexpr (requires { context.isGreenContext; }) {
+            if (m_memory.version >= firstWithGreenContexts && context.isGreenContext != 0) {
+                own.parent = context.parentContextId;
+                own.multiprocessors = context.numMultiprocessors;
+            }
+        }
+        m_builder.describe(own);
+    }
+
     void addCounter(const UnifiedMemoryRecord& counter)
     {
         addUnifiedMemory(m_builder, {{static_cast<core::Nanos>(counter.start),
@@ -138,6 +149,7 @@ private:
         op.stream = m_builder.stream(
             {m_memory.process, gpu(record.deviceId), record.contextId, record.streamId});
         op.channel = record.channelID;
+        op.node = static_cast<std::int64_t>(record.graphNodeId);
         return op;
     }
 

@@ -75,17 +75,15 @@ void traceCalls(bool oneByOne)
         enable(callKinds);
     if (!canChoose)
         return;
-    const auto choose = [&](CUpti_CallbackDomain domain, CUpti_CallbackId count, Setter* set) {
-        for (CUpti_CallbackId id = 1; id < count; ++id) {
+    for (const auto& [domain, set] : {std::pair(CUPTI_CB_DOMAIN_RUNTIME_API, setRuntime),
+                                      {CUPTI_CB_DOMAIN_DRIVER_API, setDriver}}) {
+        for (CUpti_CallbackId id = 1; id < mostCallIds; ++id) {
             const char* name = nullptr;
-            const bool ignored = cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS &&
-                                 std::ranges::count(ignoredCalls, core::plainCallName(name)) > 0;
-            if (ignored != oneByOne)
+            if (cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS && name != nullptr &&
+                (std::ranges::count(ignoredCalls, core::plainCallName(name)) > 0) != oneByOne)
                 set(id, oneByOne ? 1 : 0);
         }
-    };
-    choose(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE, setRuntime);
-    choose(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE, setDriver);
+    }
 }
 
 void lendBuffers()

@@ -91,6 +91,49 @@ TEST_F(Injected, NamesEventsBuffersAndHostFunctions)
     EXPECT_EQ(trace.ranges.at(0).correlation, trace.syncs[4].correlation);
 }
 
+TEST_F(Injected, FollowsEachStreamsOwnCapture)
+{
+    using enum core::SyncKind;
+    std::vector<core::SyncKind> kinds;
+    for (const core::Sync& sync : record("capture").syncs)
+        kinds.push_back(sync.kind);
+    EXPECT_THAT(kinds,
+                testing::ElementsAre(Captured, Captured, Captured, EventRecord, EventRecord));
+}
+
+TEST_F(Injected, TiesAWaitForAValueToTheFirstWriteThatMeetsIt)
+{
+    const core::Trace trace = record("values");
+    ASSERT_EQ(trace.syncs.size(), 5);
+    EXPECT_EQ(trace.syncs[3].event, trace.syncs[1].event);
+    EXPECT_EQ(trace.syncs[4].event, 0);
+    EXPECT_THAT(trace.warnings, testing::Contains(testing::HasSubstr("who sets it")));
+}
+
+TEST_F(Injected, KeepsTheEdgesThatAGraphEndsUpWith)
+{
+    std::vector<std::pair<std::int64_t, std::int64_t>> edges;
+    for (const core::GraphEdge& edge : record("graph").edges)
+        edges.emplace_back(edge.from, edge.to);
+    EXPECT_THAT(edges, testing::ElementsAre(std::pair(0, 1), std::pair(3, 2), std::pair(1, 3)));
+}
+
+TEST_F(Injected, NotesTheStartAndTheJoinOfOnlyThoseThreadsThatUseCuda)
+{
+    const core::Trace trace = record("threads");
+    std::vector<std::string> names;
+    for (const core::HostCall& call : trace.calls) {
+        if (!trace.names[call.name].starts_with("cu"))
+            names.push_back(trace.names[call.name]);
+    }
+    EXPECT_THAT(names,
+                testing::UnorderedElementsAre("pthread_create", "Thread starts", "Thread ends",
+                                              "pthread_join", "Thread goes on"));
+    ASSERT_EQ(trace.syncs.size(), 4);
+    EXPECT_EQ(trace.syncs[0].event, trace.syncs[1].event);
+    EXPECT_EQ(trace.syncs[2].event, trace.syncs[3].event);
+}
+
 TEST_F(Injected, HonoursTheProfilersStartAndStopOnlyWhenAsked)
 {
     EXPECT_EQ(record("profile").operations.size(), 23);

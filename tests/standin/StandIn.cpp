@@ -19,7 +19,7 @@ static_assert(sizeof(kernels::KernelRecord) <= slot);
 struct State {
     std::mutex mutex;
     CUpti_CallbackFunc subscriber = nullptr;
-    std::set<CUpti_CallbackId> watched;
+    std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> watched;
     CUpti_BuffersCallbackRequestFunc lend = nullptr;
     CUpti_BuffersCallbackCompleteFunc giveBack = nullptr;
     std::vector<std::array<std::uint8_t, slot>> records;
@@ -41,6 +41,12 @@ const char* nameOf(CUpti_CallbackId id)
         {CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoD_v2, "cuMemcpyHtoD_v2"},
         {CUPTI_DRIVER_TRACE_CBID_cuMemcpyDtoH_v2, "cuMemcpyDtoH_v2"},
         {CUPTI_DRIVER_TRACE_CBID_cuLaunchHostFunc, "cuLaunchHostFunc"},
+        {CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, "cuStreamBeginCapture_v2"},
+        {CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture, "cuStreamEndCapture"},
+        {CUPTI_DRIVER_TRACE_CBID_cuStreamWriteValue32_v2, "cuStreamWriteValue32_v2"},
+        {CUPTI_DRIVER_TRACE_CBID_cuStreamWaitValue32_v2, "cuStreamWaitValue32_v2"},
+        {CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags, "cuGraphInstantiateWithFlags"},
+        {CUPTI_DRIVER_TRACE_CBID_cuCtxSetCurrent, "cuCtxSetCurrent"},
         {CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, "cuProfilerStart"},
         {CUPTI_DRIVER_TRACE_CBID_cuProfilerStop, "cuProfilerStop"}};
     return names.contains(id) ? names.at(id) : nullptr;
@@ -61,7 +67,19 @@ void addRecord(CUpti_ActivityKind kind, Record record)
 
 } // namespace
 
-void standInCall(CUpti_driver_api_trace_cbid id, void* parameters)
+void standInGraphChange(CUpti_CallbackIdResource change, std::uint64_t node,
+                        std::uint64_t dependency)
+{
+    CUpti_GraphData graph{};
+    graph.node = reinterpret_cast<CUgraphNode>(&node);
+    graph.dependency = reinterpret_cast<CUgraphNode>(&dependency);
+    CUpti_ResourceData data{};
+    data.resourceDescriptor = &graph;
+    if (state().watched.contains({CUPTI_CB_DOMAIN_RESOURCE, change}))
+        state().subscriber(nullptr, CUPTI_CB_DOMAIN_RESOURCE, change, &data);
+}
+
+void standInCall(CUpti_driver_api_trace_cbid id, void* parameters, void (*meanwhile)())
 {
     CUresult result = CUDA_SUCCESS;
     CUpti_CallbackData data{};
@@ -71,8 +89,11 @@ void standInCall(CUpti_driver_api_trace_cbid id, void* parameters)
     data.correlationId = ++state().correlation;
     for (const auto site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {
         data.callbackSite = site;
-        if (state().subscriber != nullptr && state().watched.contains(id))
+        if (state().subscriber != nullptr &&
+            state().watched.contains({CUPTI_CB_DOMAIN_DRIVER_API, id}))
             state().subscriber(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+        if (site == CUPTI_API_ENTER && meanwhile != nullptr)
+            meanwhile();
     }
     kernels::CallRecord call{};
     call.cbid = id;
@@ -99,9 +120,9 @@ CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle /*subscriber*/)
 }
 
 CUptiResult cuptiEnableCallback(std::uint32_t /*enable*/, CUpti_SubscriberHandle /*subscriber*/,
-                                CUpti_CallbackDomain /*domain*/, CUpti_CallbackId cbid)
+                                CUpti_CallbackDomain domain, CUpti_CallbackId cbid)
 {
-    state().watched.insert(cbid);
+    state().watched.emplace(domain, cbid);
     return CUPTI_SUCCESS;
 }
 
@@ -147,6 +168,13 @@ CUptiResult cuptiGetStreamIdEx(CUcontext /*context*/, CUstream stream,
                                std::uint8_t /*perThreadStream*/, std::uint32_t* streamId)
 {
     *streamId = *reinterpret_cast<const std::uint32_t*>(stream);
+    return CUPTI_SUCCESS;
+}
+
+/// So does a node's.
+CUptiResult cuptiGetGraphNodeId(CUgraphNode node, std::uint64_t* nodeId)
+{
+    *nodeId = *reinterpret_cast<const std::uint64_t*>(node);
     return CUPTI_SUCCESS;
 }
 

@@ -5,4 +5,7 @@
 #include <cupti.h>
 
 /// Makes a call of the driver, with its callbacks and its record. A launch also gets a kernel.
-void standInCall(CUpti_driver_api_trace_cbid id, void* parameters = nullptr);
+void standInCall(CUpti_driver_api_trace_cbid id, void* parameters = nullptr,
+                 void (*meanwhile)() = nullptr);
+void standInGraphChange(CUpti_CallbackIdResource change, std::uint64_t node,
+                        std::uint64_t dependency = 0);

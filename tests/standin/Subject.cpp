@@ -15,6 +15,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <thread>
 
 namespace {
 
@@ -79,6 +80,78 @@ void useEvents()
     function.fn(function.userData);
 }
 
+template <typename Parameters>
+void make(CUpti_driver_api_trace_cbid id, Parameters parameters)
+{
+    standInCall(id, &parameters);
+}
+
+CUstream streamNumbered(std::uint32_t number)
+{
+    static std::array<std::uint32_t, 4> ids{0, 1, 2, 3};
+    return reinterpret_cast<CUstream>(&ids.at(number));
+}
+
+/// Stream 2 joins the capture of stream 1, and stream 3 goes on meanwhile.
+void captureOneOfThreeStreams()
+{
+    const auto record = [](std::uint32_t stream) {
+        make(CUPTI_DRIVER_TRACE_CBID_cuEventRecord,
+             cuEventRecord_params{reinterpret_cast<CUevent>(streamNumbered(stream)),
+                                  streamNumbered(stream)});
+    };
+    startAndLaunch(1);
+    make(CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, streamNumbered(1));
+    record(1);
+    make(CUPTI_DRIVER_TRACE_CBID_cuStreamWaitEvent,
+         cuStreamWaitEvent_params{streamNumbered(2), reinterpret_cast<CUevent>(streamNumbered(1)),
+                                  0});
+    record(2);
+    record(3);
+    make(CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture, streamNumbered(1));
+    record(2);
+}
+
+void useValues()
+{
+    startAndLaunch(1);
+    for (const std::uint32_t value : {1U, 2U, 3U})
+        make(CUPTI_DRIVER_TRACE_CBID_cuStreamWriteValue32_v2,
+             cuStreamWriteValue32_v2_params{streamNumbered(1), 0x7000, value, 0});
+    for (const std::uint32_t value : {2U, 4U})
+        make(CUPTI_DRIVER_TRACE_CBID_cuStreamWaitValue32_v2,
+             cuStreamWaitValue32_v2_params{streamNumbered(2), 0x7000, value,
+                                           CU_STREAM_WAIT_VALUE_GEQ});
+}
+
+/// As the driver does, it puts a node of its own into an edge, and keeps a copy that never runs.
+void instantiate()
+{
+    startAndLaunch(1);
+    standInGraphChange(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, 9);
+    standInCall(CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags, nullptr, [] {
+        for (const std::uint64_t node : {1U, 2U, 3U})
+            standInGraphChange(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, node);
+        standInGraphChange(CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED, 2, 1);
+        standInGraphChange(CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED, 0x1'0000'0002,
+                           0x1'0000'0001);
+        standInGraphChange(CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED, 2, 3);
+        standInGraphChange(CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_DESTROY_STARTING, 2, 1);
+        standInGraphChange(CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED, 3, 1);
+    });
+}
+
+void useThreads()
+{
+    startAndLaunch(1);
+    std::thread([] {}).join();
+    std::thread([] {
+        standInCall(CUPTI_DRIVER_TRACE_CBID_cuCtxSetCurrent);
+        launch(1);
+        pthread_exit(nullptr);
+    }).join();
+}
+
 void profileAPart()
 {
     startAndLaunch(1);
@@ -104,10 +177,15 @@ void subscribeItself()
 
 int main(int argc, char** argv)
 {
-    const std::map<std::string, std::function<void()>> wholeRuns{{"fork", forkAfterARange},
-                                                                 {"events", useEvents},
-                                                                 {"profile", profileAPart},
-                                                                 {"subscribe", subscribeItself}};
+    const std::map<std::string, std::function<void()>> wholeRuns{
+        {"fork", forkAfterARange},
+        {"events", useEvents},
+        {"capture", captureOneOfThreeStreams},
+        {"values", useValues},
+        {"graph", instantiate},
+        {"threads", useThreads},
+        {"profile", profileAPart},
+        {"subscribe", subscribeItself}};
     const std::string mode = argc > 1 ? argv[1] : "";
     if (const auto run = wholeRuns.find(mode); run != wholeRuns.end()) {
         run->second();
