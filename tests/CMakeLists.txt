@@ -82,10 +82,11 @@ if(TARGET kernels)
     add_test_program(streamscope-gpu-tests SOURCES gpu/*.cpp LIBRARIES qt-test-main kernels)
     add_executable(streamscope-test-subject gpu/programs/Subject.cu)
     target_link_libraries(streamscope-test-subject PRIVATE CUDA::cupti ${CMAKE_DL_LIBS})
+    add_executable(streamscope-test-waits gpu/programs/Waits.cu)
     get_target_property(architectures kernels CUDA_ARCHITECTURES)
-    set_target_properties(streamscope-test-subject PROPERTIES
+    set_target_properties(streamscope-test-subject streamscope-test-waits PROPERTIES
         CUDA_ARCHITECTURES "${architectures}" CUDA_STANDARD 17)
-    add_dependencies(streamscope-gpu-tests streamscope-test-subject)
+    add_dependencies(streamscope-gpu-tests streamscope-test-subject streamscope-test-waits)
     add_executable(streamscope-record-benchmark benchmarks/RecordBenchmark.cpp)
     target_link_libraries(streamscope-record-benchmark PRIVATE client)
     add_executable(streamscope-edit-benchmark benchmarks/EditBenchmark.cpp)

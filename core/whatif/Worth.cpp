@@ -66,15 +66,14 @@ double hostWorkOf(const Program& program)
 std::vector<Worth> rankWorth(const WhatIfBase& base, const std::vector<Change>& changes,
                              const Progress& progress, const Scope& scope)
 {
-    const Scope within = scope.isWhole() ? base.mainScope() : scope;
     const Edited now = editedWith(changes, base, progress);
     const Nanos span = simulatedSpan(now, progress);
-    std::vector<Worth> parts = partsOf(base, within, now.model.program);
+    std::vector<Worth> parts = partsOf(base, scope, now.model.program);
     Edited faster;
     for (double done = 0; Worth & part : parts) {
         progress.report(done++ / static_cast<double>(parts.size()), "Ranking");
         faster = now;
-        part.change.scope = within;
+        part.change.scope = scope;
         applyChange(part.change, base, faster, progress);
         part.gain = span - simulatedSpan(faster, progress);
         if (part.change.kind == ChangeKind::HostTime)

@@ -16,7 +16,7 @@ struct Worth {
 inline constexpr std::size_t mostKernelsRanked = 20;
 
 /// The longest kernels, each direction of copies and the host's work, on top of these changes, by
-/// falling gain. It takes one simulation for each. With no scope, it is for the main phase.
+/// falling gain. It takes one simulation for each. All its figures are of the scope.
 std::vector<Worth> rankWorth(const WhatIfBase& base, const std::vector<Change>& changes,
                              const Progress& progress = {}, const Scope& scope = {});
 /// "1.20 ms", or "nothing" for under a hundredth of the time that it saves itself.

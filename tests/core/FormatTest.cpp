@@ -215,6 +215,16 @@ TEST(Format, Version1Point1OpensWholeWithItsEdits)
                                    Change{.kind = ChangeKind::KernelTime, .factor = 0.45}));
 }
 
+TEST(Format, Version1Point2OpensWholeWithItsFlowAndRaces)
+{
+    const Trace trace = openTrace(TEST_DATA "/format-1.2.sstrace.gz");
+    EXPECT_EQ(trace.origin, Origin::Measured);
+    EXPECT_EQ(trace.races.size(), 3U);
+    const DataFlow flow = trace.flow.value_or(DataFlow());
+    EXPECT_THAT(flow.buffers, testing::UnorderedElementsAre("h", "in", "p", "q", "out", "res"));
+    EXPECT_EQ(std::ranges::count(flow.streamWork, true, &DataFlow::StreamWork::isNode), 3);
+}
+
 TEST(Protocol, CarriesARequest)
 {
     const Request request{"pipeline", {{{"streams", 8}, {"memory", "pinned"}}}, 2};

@@ -2,6 +2,7 @@
 #include "core/import/Open.h"
 #include "tests/gpu/OnGpu.h"
 #include "tests/support/Command.h"
+#include "tests/support/RecordedWaits.h"
 #include "tests/support/Torch.h"
 
 #include <QStandardPaths>
@@ -63,6 +64,17 @@ protected:
     QString file = folder.filePath("trace");
     QString subject = QCoreApplication::applicationDirPath() + "/streamscope-test-subject";
 };
+
+TEST_F(Record, KeepsTheWaitsThatTimingDoesNotShow)
+{
+    test::expectWhatIfsWithinATenth([&](const char* mode, int length) {
+        EXPECT_EQ(record({QCoreApplication::applicationDirPath() + "/streamscope-test-waits", mode,
+                          QString::number(length)})
+                      .code,
+                  0);
+        return openTrace(file.toStdString());
+    });
+}
 
 TEST_F(Record, APlainProgramWithItsDeviceAndDefaultStream)
 {

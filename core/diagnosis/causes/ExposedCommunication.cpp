@@ -64,6 +64,9 @@ std::optional<Suspect> exposedCommunication(const Subject& subject)
                     {std::move(hide)},
                     {"Can the other kernels run before these results have arrived?", false},
                     {"It is the most that hiding it behind the other kernels could gain."}};
+    if (subject.schedule.meetings.empty())
+        suspect.caveats.emplace_back("A collective that waits for a later rank cannot be hidden. "
+                                     "Open all ranks' traces together to see that.");
     // With next to no compute to hide it behind, there is nothing to advise.
     suspect.isNote = std::ranges::max(hideable) < 0.05;
     // A host that waits for a collective in a call that the trace lacks seems to be at work.

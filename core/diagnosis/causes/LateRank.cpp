@@ -83,20 +83,18 @@ public:
                                 })->second;
         const auto kernel =
             std::ranges::max_element(worst.kernels, {}, [](const auto& one) { return one.second; });
-        const bool isOnHost = 2 * worst.onHost > worst.total || kernel == worst.kernels.end();
-        return fmt::format(
-            "Most of that was for {}, which came last to {}. {}",
-            rankName(m_trace, m_trace.operations[worst.collective]),
-            formatCount(worst.meetings, "collective"),
-            isOnHost
-                ? fmt::format(
-                      "Its GPU was idle for {} longer than the others', so its host was behind",
-                      formatDuration(std::llround(worst.onHost)))
-                : fmt::format("It spent {} more than the others on {}",
-                              formatDuration(std::llround(kernel->second)),
-                              kernel->first == none
-                                  ? "copies"
-                                  : "kernel " + shortKernelName(m_trace.names[kernel->first])));
+        const std::string who = fmt::format("Most of that was for {}, which came last to {}.",
+                                            rankName(m_trace, m_trace.operations[worst.collective]),
+                                            formatCount(worst.meetings, "collective"));
+        if (2 * worst.onHost > worst.total || kernel == worst.kernels.end())
+            return fmt::format(
+                "{} Its GPU stood idle for {} longer than the others', so its host was behind", who,
+                formatDuration(std::llround(worst.onHost)));
+        return fmt::format("{} Its GPU had {} more work than the others', above all in {}", who,
+                           formatDuration(std::llround(worst.total - worst.onHost)),
+                           kernel->first == none
+                               ? "copies"
+                               : "kernel " + shortKernelName(m_trace.names[kernel->first]));
     }
 
 private:
