@@ -103,24 +103,31 @@ void KinetoReader::add(const ChromeEvent& event)
         addOperation(event, copyKindNamed(event.name));
     } else if (category == "gpu_memset" || category == "Memset") {
         addOperation(event, OperationKind::Memset);
-    } else if (category == "cuda_sync" && event.name == "Stream Wait Event" &&
-               event.awaitedRecord > 0) {
-        addEventWait(event);
+    } else if (category == "cuda_sync") {
+        addSync(event);
     } else if (category != "python_function" && category != "Trace") {
         return;
     }
     m_isRecognised = true;
 }
 
-/// The wait names the call that recorded its event, which serves as the event's id.
-void KinetoReader::addEventWait(const ChromeEvent& event)
+/// A wait names the call that recorded its event, which serves as the event's id.
+void KinetoReader::addSync(const ChromeEvent& event)
 {
     StreamKey key = streamOf(event);
-    m_builder.add(Sync{SyncKind::StreamWait, key.process, low32(event.correlation),
-                       m_builder.stream(key), none, event.awaitedRecord});
-    key.id = low32(event.awaitedStream);
-    m_builder.add(Sync{SyncKind::EventRecord, key.process, low32(event.awaitedRecord),
-                       m_builder.stream(key), none, event.awaitedRecord});
+    const auto add = [&](SyncKind kind, std::int64_t call) {
+        m_builder.add(Sync{kind, key.process, low32(call),
+                           kind == SyncKind::EventSync ? none : m_builder.stream(key), none,
+                           std::max<std::int64_t>(event.awaitedRecord, 0)});
+    };
+    const bool isOfStream = event.name == "Stream Wait Event";
+    if (event.name == "Stream Sync" && !event.stream.starts_with('-')) {
+        add(SyncKind::StreamSync, event.correlation);
+    } else if (event.awaitedRecord > 0 && (isOfStream || event.name == "Event Sync")) {
+        add(isOfStream ? SyncKind::StreamWait : SyncKind::EventSync, event.correlation);
+        key.id = low32(event.awaitedStream);
+        add(SyncKind::EventRecord, event.awaitedRecord);
+    }
 }
 
 void KinetoReader::addOperation(const ChromeEvent& event, OperationKind kind)

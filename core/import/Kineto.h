@@ -18,7 +18,7 @@ private:
     void readDevice(JsonValue object);
     Index nameOf(std::string_view text);
     HostCall onThread(const ChromeEvent& event);
-    void addEventWait(const ChromeEvent& event);
+    void addSync(const ChromeEvent& event);
     void addOperation(const ChromeEvent& event, OperationKind kind);
 
     TraceBuilder m_builder = startImport("PyTorch profiler trace");
