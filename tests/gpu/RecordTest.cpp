@@ -246,11 +246,14 @@ TEST_F(Record, PyTorchWithAndWithoutItsOwnProfiler)
         record({"python3", "-c",
                 "import torch\nprint(torch.version.cuda)\n"
                 "with torch.profiler.profile():\n    torch.ones(9).cuda().sum().item()"});
-    if (std::stoi(profiled.out) == CUDART_VERSION / 1000) {
+    if (QFile::exists(
+            QCoreApplication::applicationDirPath() +
+            QString("/../lib/libstreamscope-tracer-%1.so").arg(std::stoi(profiled.out)))) {
         EXPECT_THAT(profiled.err, HasSubstr("uses CUPTI itself"));
         return;
     }
-    // Another major version is another library, which cannot take CUPTI from ours.
+    // With no tracer for its major version, it has another library, which cannot take CUPTI from
+    // ours.
     const Trace kept = openTrace(file.toStdString());
     EXPECT_EQ(kept.loss, Loss());
     EXPECT_EQ(analyse(kept).at(0).count(OperationKind::Kernel), 1);

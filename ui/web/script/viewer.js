@@ -147,7 +147,8 @@ class Viewer {
       this.findings.querySelectorAll("button").forEach((other) => other.classList.toggle("on", isOn && other === bars));
       this.send({ do: "light", finding: isOn ? index : undefined });
     });
-    const tryFix = () => (finding.is_fixed_in_text && this.fixText ? this.fixText() : this.edit(finding.fix, finding.fix));
+    const tryFix = () =>
+      finding.is_fixed_in_text && this.fixText ? this.fixText() : this.edit(finding.fix, finding.fix);
     const fix = finding.fix ? [button("Try the fix", tryFix)] : [];
     return el("section", { className: finding.is_limit ? "limit" : "problem" },
       el("h3", {}, el("span", {}, finding.title), bars, ...fix),
