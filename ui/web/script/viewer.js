@@ -16,7 +16,10 @@ class Viewer {
     /** By a slider's key or a fix, in the order in which they were made. @type {Map<string, string>} */
     this.edits = new Map();
     this.profile = "";
-    /** Set while the chart is of an editor's text. @type {(() => void) | null} */
+    /**
+     * Set while the chart is of an editor's text.
+     * @type {(() => void) | null}
+     */
     this.fixText = null;
     this.simulate = latestOnly(() =>
       this.send({ do: "edit", edits: [...this.edits.values()], profile: this.profile }),
