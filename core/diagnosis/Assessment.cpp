@@ -144,6 +144,10 @@ Causes Assessment::causesToCure(Cause cause)
 {
     if (m_curedByWaits.has(cause))
         return cause;
+    for (const Cause first : (canCure(cause) ? suspectOf(cause)->buildsOn : Causes()).list()) {
+        if (canCure(first) && isLarge(gainOf(first, {})))
+            return Causes(first).with(cause);
+    }
     Causes others = m_canHide.with(cause, false);
     if (descriptorOf(cause).isRemainder && isLarge(gainOf(cause, {}))) {
         for (const Cause other : others.list())

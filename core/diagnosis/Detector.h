@@ -44,6 +44,7 @@ struct Suspect {
     std::string detail{};
     double leastGain = 0; ///< as a share of the span, where the usual 5% is too little
     Causes hiddenBy{};    ///< for a cause that hides none itself: those that can hide it
+    Causes buildsOn{};    ///< its cure includes theirs, so it is credited only with what it adds
     /// It ranks after any finding for which this holds. `canHide` is that cause's in this trace.
     std::function<bool(const Descriptor& other, bool canHide)> yieldsTo{};
     std::string cost{};          ///< for a fault, what stands in the estimate's place

@@ -11,9 +11,9 @@ public:
     explicit EventRecords(const Program& program);
 
     /// Call these for the steps in the order of a walk. `host` is the thread's clock in the call.
-    void record(Index step, Stamp issued, const Clock& host, Ordering<Clocks>& ordering);
+    void record(Index index, Stamp issued, const Clock& host, Ordering<Clocks>& ordering);
     /// Empty if no record is sure to come first. Then nothing waits.
-    std::optional<Clock> awaitedBy(Index step, Stamp issued, const Clock& host) const;
+    std::optional<Clock> awaitedBy(Index index, Stamp issued, const Clock& host) const;
 
     /// A wait can be for a record that the walk comes to only later. So a Program with shared
     /// events is walked until this, which is asked after each walk, is false.

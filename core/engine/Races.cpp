@@ -28,8 +28,8 @@ public:
         Parts& parts = m_buffers.try_emplace(access.buffer, Parts{{0, {}}}).first->second;
         const auto last = splitAt(parts, access.to);
         for (auto part = splitAt(parts, access.from); part != last; ++part) {
-            if (part->second.write)
-                visit(*part->second.write);
+            if (const std::optional<PastUse>& write = part->second.write)
+                visit(*write);
             if (access.writes)
                 std::ranges::for_each(part->second.reads, visit);
         }
@@ -214,7 +214,7 @@ std::vector<Conflict> removeRaces(Program& program)
         if (finder.joins.empty()) {
             edit::AddWaits add;
             for (const Conflict& wait : finder.waits)
-                add.waits.push_back({wait.first, wait.second});
+                add.waits.emplace_back(wait.first, wait.second);
             edit::apply(add, program);
             std::ranges::copy(finder.waits, std::back_inserter(cured));
             break;

@@ -79,6 +79,7 @@ private:
             std::ranges::for_each(indicesOf(m_program.steps).all(), add);
         // Calls of one instant keep the order in which they took effect.
         std::vector<std::pair<double, Index>> turns;
+        turns.reserve(m_timeline.entered.size());
         for (const Index step : m_timeline.entered)
             turns.emplace_back(m_timeline.steps[step].start, turns.size());
         std::ranges::sort(turns);

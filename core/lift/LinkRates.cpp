@@ -184,8 +184,10 @@ void guessLink(const LinkKnowledge& known, Guess guess, Link& link)
     const bool slowest = guess == Guess::Slowest;
     LinkFigures figures = figuresOf(link);
     if (known.rates >= Provenance::Profile) {
-        // With no profile, even the slot may be a generation older than the card.
-        const double least = known.rates == Provenance::Profile ? 0.75 : 0.5;
+        // With no profile, the slot may be so narrow that the trace's own copies filled it.
+        const double least = known.rates == Provenance::Profile ? 0.75
+                             : known.carriesMuch                ? 0
+                                                                : 0.5;
         for (double& rate : figures.rates)
             rate = std::max(known.fastest, rate * (slowest ? least : 1.25));
     }
@@ -206,7 +208,11 @@ std::string describeRates(const LinkKnowledge& known, const Link& link)
 {
     return fmt::format("Pinned copies go at {} up and {} down, {}.",
                        formatBandwidth(link.upload.topSpeed()),
-                       formatBandwidth(link.download.topSpeed()), sourceOf(known.rates, known));
+                       formatBandwidth(link.download.topSpeed()), sourceOf(known.rates, known)) +
+           (known.rates == Provenance::Typical && known.carriesMuch
+                ? fmt::format(" In a narrow slot they would be no faster than the trace's {}.",
+                              formatBandwidth(known.fastest))
+                : "");
 }
 
 std::string describeSharing(const LinkKnowledge& known, const Link& link)

@@ -29,7 +29,7 @@ enum class Guess { Slowest, Fastest };
 void guessLink(const LinkKnowledge& known, Guess guess, Link& link);
 
 edit::PinnedRates pinnedRates(const Link& link);
-/// Each is one sentence with the figure and its source.
+/// Each gives the figure and its source.
 std::string describeRates(const LinkKnowledge& known, const Link& link);
 std::string describeSharing(const LinkKnowledge& known, const Link& link);
 

@@ -142,6 +142,7 @@ private:
             Step step = m_rewriter.enter(index);
             if (!m_edit.within.operations.empty() &&
                 (round == m_rounds.end() || index < m_rounds.front().steps.front())) {
+                returnToStream(step);
                 m_rewriter.add(step, index);
                 continue;
             }
@@ -149,6 +150,8 @@ private:
                 passOn(step, index);
                 continue;
             }
+            if (m_lastUsed == m_edit.stream)
+                tie({m_edit.stream, m_edit.stream + 1}, lanes(), step.thread);
             makePiece(step, *round);
             if (round->pieces == 1)
                 addInOrder(step, index, *round);
@@ -168,22 +171,50 @@ private:
         const bool onStream = step.stream == m_edit.stream;
         if (syncsWithStream(m_program.steps[index]))
             awaitDevice(step, m_edit.stream, m_deviceSync);
-        else if (submitsToStream(step))
-            m_lastUsed = m_edit.stream;
         else if (onStream && step.action == Action::RecordEvent && m_lastUsed != none)
             step.stream = m_lastUsed;
+        returnToStream(step);
         m_rewriter.add(step, index);
         if (onStream && step.action == Action::WaitEvent)
-            addWait(step.thread, step.waitsFor, step.handle);
+            addWait(step.thread, nextLane(), step.waitsFor, step.handle);
+    }
+
+    Indices lanes() const { return {m_firstLane, m_firstLane + m_edit.streams}; }
+
+    /// Work that stays in the stream keeps its order with the work that leaves, by events. A sync
+    /// would do that too, but a later edit may drop it.
+    void tie(Indices earlier, Indices later, Index thread)
+    {
+        for (const Index from : earlier.all()) {
+            const Index event = addRecord(thread, from);
+            for (const Index to : later.all())
+                addWait(thread, to, event);
+        }
+    }
+
+    void returnToStream(const Step& step)
+    {
+        if (step.task == none || m_program.tasks[step.task].stream != m_edit.stream)
+            return;
+        if (lanes().has(std::exchange(m_lastUsed, m_edit.stream)))
+            tie(lanes(), {m_edit.stream, m_edit.stream + 1}, step.thread);
+    }
+
+    Index addRecord(Index thread, Index stream)
+    {
+        return m_rewriter.add({.name = m_recordEvent,
+                               .thread = thread,
+                               .stream = stream,
+                               .action = Action::RecordEvent});
     }
 
     Index nextLane() const { return m_firstLane + m_chunk % m_edit.streams; }
 
-    void addWait(Index thread, Index event, Index handle = none)
+    void addWait(Index thread, Index stream, Index event, Index handle = none)
     {
         m_rewriter.add({.name = m_waitEvent,
                         .thread = thread,
-                        .stream = nextLane(),
+                        .stream = stream,
                         .waitsFor = event,
                         .handle = handle,
                         .action = Action::WaitEvent});
@@ -214,13 +245,10 @@ private:
     void addInOrder(const Step& step, Index like, const Round& round)
     {
         if (stageOf(m_program.tasks[step.task]) == Stage::Compute && m_computed != none)
-            addWait(step.thread, std::exchange(m_computed, none));
+            addWait(step.thread, nextLane(), std::exchange(m_computed, none));
         addToChunk(step, like);
-        if (like == round.lastCompute && !round.isAwaited && m_edit.streams > 1)
-            m_computed = m_rewriter.add({.name = m_recordEvent,
-                                         .thread = step.thread,
-                                         .stream = nextLane(),
-                                         .action = Action::RecordEvent});
+        if (like == round.lastCompute && m_edit.streams > 1)
+            m_computed = addRecord(step.thread, nextLane());
     }
 
     void cutAccesses(Index task, Index piece, const Round& round)
@@ -253,7 +281,6 @@ private:
             Step sync{.thread = thread};
             awaitDevice(sync, m_edit.stream, m_deviceSync);
             m_rewriter.add(sync);
-            m_computed = none;
         }
     }
 

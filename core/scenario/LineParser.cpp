@@ -288,9 +288,12 @@ private:
             return false;
         m_in.sign("=");
         do {
-            m_statement.uses.push_back({name(Role::Buffer, "a buffer's name"), !reads});
+            // What it reads comes first.
+            std::vector<BufferUse>& uses = m_statement.uses;
+            uses.insert(reads ? std::ranges::lower_bound(uses, true, {}, &BufferUse::writes)
+                              : uses.end(),
+                        {name(Role::Buffer, "a buffer's name"), !reads});
         } while (m_in.sign(","));
-        std::ranges::stable_partition(m_statement.uses, std::logical_not(), &BufferUse::writes);
         return true;
     }
 

@@ -32,7 +32,7 @@ public:
             const Progress& progress)
         : m_base(base),
           m_scope(std::move(search.scope)),
-          m_takesUnknown(search.assumesIndependence || base.lifted().program.accesses.empty()),
+          m_takesUnknown(search.assumesIndependence),
           m_progress(progress),
           m_start(editedWith(changes, base, progress)),
           m_outside(base.outside(m_scope)),
@@ -153,7 +153,7 @@ private:
             return candidates;
         std::vector<Change>& cuts = candidates.emplace_back();
         for (const auto [chunks, streams] : std::to_array<std::array<std::uint32_t, 2>>(
-                 {{1, 1}, {2, 2}, {4, 4}, {8, 4}, {16, 4}, {16, 8}, {32, 4}, {64, 4}}))
+                 {{2, 2}, {4, 4}, {8, 4}, {16, 4}, {16, 8}, {32, 4}, {64, 4}}))
             cuts.push_back({.kind = ChangeKind::Pipeline, .chunks = chunks, .streams = streams});
         return candidates;
     }

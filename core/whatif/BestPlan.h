@@ -11,8 +11,7 @@ inline constexpr double nearlyBest = 0.05;
 
 struct PlanSearch {
     Scope scope{}; ///< with none, it is for the main phase
-    /// Where the trace has accesses, a plan has no edit whose safety is unknown, unless this is
-    /// set.
+    /// Else a plan has no edit whose safety is unknown.
     bool assumesIndependence = false;
 };
 

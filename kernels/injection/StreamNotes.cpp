@@ -265,7 +265,9 @@ void beginCapture(const CUpti_CallbackData& call)
 /// A capture that has failed ends all the same.
 void endCapture(const CUpti_CallbackData& call)
 {
-    const auto key = isEntered(call) ? std::nullopt : keyOf(call, parametersOf<CUstream>(call));
+    if (isEntered(call))
+        return;
+    const StreamKey key = keyOf(call, parametersOf<CUstream>(call)).value_or(StreamKey());
     Journal::get()->write([&](auto&, auto) {
         const auto isItsOwn = [&](const auto& entry) { return entry.second == key; };
         std::erase_if(handles().capturedStreams, isItsOwn);

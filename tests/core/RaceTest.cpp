@@ -73,12 +73,16 @@ TEST(Races, AgreeWithEveryInterleavingOnAnyProfile)
 TEST(Races, AreNotPreventedByWhatTheDriverMerelyDoes)
 {
     for (const char* profile : {"ideal", "h100"}) {
-        const std::string download = "A: download 9MB writes h";
-        const std::string use = "\nhost: work 1ms reads h";
-        EXPECT_EQ(racesIn(download + "\nhost: work 90ms" + use, profile), 1U);
-        EXPECT_EQ(racesIn(download + "\nhost: allocate 8MB\nhost: free" + use, profile), 1U);
-        EXPECT_EQ(racesIn("A: download 9MB pageable writes h" + use, profile), 1U);
-        EXPECT_EQ(racesIn(download + "\nhost: sync A" + use, profile), 0U);
+        const auto racesAfter = [&](const char* download) {
+            return racesIn(
+                fmt::format("A: download 9MB writes h{}\nhost: work 1ms reads h", download),
+                profile);
+        };
+        EXPECT_EQ(racesAfter("\nhost: work 90ms"), 1U);
+        EXPECT_EQ(racesAfter("\nhost: allocate 8MB\nhost: free"), 1U);
+        EXPECT_EQ(racesIn("A: download 9MB pageable writes h\nhost: work 1ms reads h", profile),
+                  1U);
+        EXPECT_EQ(racesAfter("\nhost: sync A"), 0U);
 
         const std::string upload =
             "stream N non-blocking\nhost: upload 9MB pageable reads h writes d\n";
@@ -174,7 +178,7 @@ TEST(Races, AreCuredInLoopsAsFastAsTheirFindingSays)
         text += "for j in 3\n" + work(pick({"j", "(i+j)"}));
         text += "end\n" + work("i") + "end\n";
         const std::string cured = scenario::withRacesRemoved(text);
-        SCOPED_TRACE(text + '\n' + cured);
+        SCOPED_TRACE(cured);
         const Trace after = test::predicted(cured);
         ASSERT_THAT(after.races, testing::IsEmpty());
         ASSERT_THAT(after.warnings, testing::IsEmpty());

@@ -35,7 +35,11 @@ TEST(BestPlan, IsTheShortestListThatComesNearTheBest)
 {
     const WhatIfBase serial(std::make_shared<const Trace>(
         test::ownPipeline(1, 1, 12 * oneMs, 12 * oneMs, MemoryKind::Pageable)));
-    const std::vector<Change> plan = bestPlan(serial, {}).changes;
+    const BestPlan careful = bestPlan(serial, {});
+    EXPECT_THAT(careful.changes, testing::IsEmpty()) << "the trace cannot tell what may be cut";
+    EXPECT_THAT(careful.remark, testing::HasSubstr("If you assume that the work is independent"));
+    const std::vector<Change> plan =
+        bestPlan(serial, {}, {}, {.assumesIndependence = true}).changes;
     ASSERT_EQ(plan.size(), 1) << "cutting pins the memory too";
     EXPECT_LT(gpuSpan(*whatIf(serial, plan).trace).length(), 12.5e6 * 1.05);
     EXPECT_THAT(bestPlan(serial, plan).changes, testing::IsEmpty());
@@ -55,8 +59,10 @@ TEST(BestPlan, IsNotBlindedByALongSetUp)
     for (const auto kind : {OperationKind::Upload, OperationKind::Kernel, OperationKind::Download})
         script.submit(kind, 0, 4 * oneMs);
     const WhatIfBase base(std::make_shared<const Trace>(std::move(script).finish()));
-    EXPECT_LT(gpuSpan(*whatIf(base, bestPlan(base, {}).changes).trace).length(),
-              (1002 + 5) * oneMs);
+    EXPECT_LT(
+        gpuSpan(*whatIf(base, bestPlan(base, {}, {}, {.assumesIndependence = true}).changes).trace)
+            .length(),
+        (1002 + 5) * oneMs);
 }
 
 } // namespace

@@ -171,6 +171,15 @@ TEST(Replays, KeepTheModelsErrorOutOfTheSpeedUpAndTellOfIt)
     EXPECT_THAT(summary.warnings, testing::Contains(HasSubstr("67% too short")));
 }
 
+TEST(Splits, KeepADownloadAfterEarlierKernelsEvenOnceTheSyncsGo)
+{
+    const Trace solver = test::predicted("for i in 6\nA: kernel 1ms\nA: download 8B\nhost: sync "
+                                         "A\nend\nA: kernel 1ms\nA: download 20MB");
+    const auto after = edited(solver, {"chunks=2", "sync=drop"});
+    const auto isResult = [](const Operation& op) { return op.bytes > MiB; };
+    EXPECT_GT(std::ranges::find_if(after->operations, isResult)->start, 6000 * micro);
+}
+
 TEST(Worths, AreWhatTheirOwnArgumentsGain)
 {
     const WhatIfBase base(
@@ -324,7 +333,8 @@ TEST(EditLists, OfAnyKindOnAnyTraceRunToTheEnd)
         SCOPED_TRACE(fmt::format("{} {}", seed, testing::PrintToString(list)));
         std::vector<Change> changes = parseChanges(list);
         if (seed % 20 == 0)
-            std::ranges::copy(bestPlan(base, changes).changes, std::back_inserter(changes));
+            std::ranges::copy(bestPlan(base, changes, {}, {.assumesIndependence = true}).changes,
+                              std::back_inserter(changes));
         const auto after = whatIf(base, changes).trace;
         ASSERT_EQ(after->loss, Loss()) << "every task and call got its times";
         ASSERT_GE(after->operations.size(), 1);

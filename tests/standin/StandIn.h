@@ -2,6 +2,7 @@
 // A stand-in for CUPTI, so that the tracer can be tested with no GPU. Like the CUPTI of CUDA 12.0,
 // it lacks the functions that came later.
 
+#include <cstdint>
 #include <cupti.h>
 
 /// Makes a call of the driver, with its callbacks and its record. A launch also gets a kernel.

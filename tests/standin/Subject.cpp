@@ -83,7 +83,7 @@ void useEvents()
 template <typename Parameters>
 void make(CUpti_driver_api_trace_cbid id, Parameters parameters)
 {
-    standInCall(id, &parameters);
+    standInCall(id, static_cast<void*>(&parameters));
 }
 
 CUstream streamNumbered(std::uint32_t number)

@@ -139,6 +139,9 @@ TEST_F(EditsInTheWindow, TheSearchesAnswerInTheList)
     EXPECT_THAT(ui.text("edit-title"), HasSubstr("step"));
     EXPECT_NEAR(ms(), 22, 0.05);
     ui.click("best-plan");
+    EXPECT_THAT(ui.text("edits-remark"), HasSubstr("If you assume"));
+    ui.click("assume-independent");
+    ui.click("best-plan");
     EXPECT_LT(ms(), 8 / 0.9 * 1.1) << "near the floor, with a typical link's sharing";
     EXPECT_THAT(ofCard<QLabel>(2, "edit-title").text().toStdString(), HasSubstr("chunks"));
     ui.click("best-plan");

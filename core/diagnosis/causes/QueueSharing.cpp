@@ -22,7 +22,12 @@ std::optional<Suspect> queueSharing(const Subject& subject)
         return std::nullopt;
     // Without Hyper-Q, or with all its queues in use, only the order can help.
     const Operation& worst = subject.trace.operations[evidence.worst.index];
-    const bool hasMore = subject.schedule.hardwareOf(worst).queueing == Queueing::HyperQ &&
+    // AMD's GPUs, whose calls are HIP's, have no such setting.
+    const Trace& trace = subject.trace;
+    const bool isHip =
+        worst.call != none && trace.names[trace.calls[worst.call].name].starts_with("hip");
+    const bool hasMore = !isHip &&
+                         subject.schedule.hardwareOf(worst).queueing == Queueing::HyperQ &&
                          subject.lifted.program.queues != mostQueues;
     Suspect suspect{
         Cause::QueueSharing, wording, std::move(evidence), {edit::SetQueues{mostQueues}}};

@@ -132,6 +132,7 @@ std::optional<Suspect> singleStream(const Subject& subject)
                                    "stream[c]);\nfor (c...) download(c, stream[c]);";
         }
     }
+    suspect.buildsOn = Cause::PageableMemory;
     if (holdsHost)
         suspect.caveats.emplace_back("The copies become asynchronous and from pinned memory.");
     if (const Index gpu = subject.schedule.gpuOf[stream]; isUnpinned)
