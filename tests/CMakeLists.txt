@@ -53,6 +53,7 @@ add_fuzzer(scenario fuzz/ScenarioFuzzer.cpp)
 
 if(TARGET kernels)
     add_test_program(kernels-tests SOURCES kernels/*.cpp LIBRARIES core kernels GTest::gmock_main)
+    target_sources(kernels-tests PRIVATE ../kernels/injection/AddressBook.cpp)
     list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include)
     target_compile_definitions(kernels-tests PRIVATE NVCC="${CMAKE_CUDA_COMPILER}"
         CUDA_INCLUDE="${cuda_include}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -83,10 +84,12 @@ if(TARGET kernels)
     add_executable(streamscope-test-subject gpu/programs/Subject.cu)
     target_link_libraries(streamscope-test-subject PRIVATE CUDA::cupti ${CMAKE_DL_LIBS})
     add_executable(streamscope-test-waits gpu/programs/Waits.cu)
+    add_executable(streamscope-test-data gpu/programs/Data.cu)
     get_target_property(architectures kernels CUDA_ARCHITECTURES)
-    set_target_properties(streamscope-test-subject streamscope-test-waits PROPERTIES
+    set_target_properties(streamscope-test-subject streamscope-test-waits streamscope-test-data PROPERTIES
         CUDA_ARCHITECTURES "${architectures}" CUDA_STANDARD 17)
-    add_dependencies(streamscope-gpu-tests streamscope-test-subject streamscope-test-waits)
+    add_dependencies(streamscope-gpu-tests streamscope-test-subject streamscope-test-waits
+        streamscope-test-data)
     add_executable(streamscope-record-benchmark benchmarks/RecordBenchmark.cpp)
     target_link_libraries(streamscope-record-benchmark PRIVATE client)
     add_executable(streamscope-edit-benchmark benchmarks/EditBenchmark.cpp)

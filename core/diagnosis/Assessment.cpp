@@ -3,7 +3,6 @@
 #include "core/base/Parallel.h"
 #include "core/engine/RaceWords.h"
 #include "core/engine/Simulator.h"
-#include "core/trace/Activity.h"
 
 #include <fmt/format.h>
 
@@ -17,14 +16,18 @@ bool isWorthSimulating(const Suspect& suspect, Nanos span)
            suspect.evidence.total * 100 >= static_cast<double>(span);
 }
 
+std::string joined(const std::string& first, const char* between, const std::string& second)
+{
+    return first + (first.empty() || second.empty() ? "" : between) + second;
+}
+
 } // namespace
 
 Assessment::Assessment(const Schedule& schedule, const Lifted& lifted, const Part& part,
                        Indices faultCalls, const Progress& progress)
     : m_subject(schedule, lifted, part),
       m_progress(progress),
-      m_suspects(findFaults(schedule.trace, faultCalls)),
-      m_outside(gpuSpan(schedule.trace).length() - part.span.length())
+      m_suspects(findFaults(schedule.trace, faultCalls))
 {
     for (const Suspect& fault : m_suspects)
         m_curedByWaits = m_curedByWaits.with(fault.cause, fault.isCuredByWaits);
@@ -74,63 +77,132 @@ std::vector<Doubt> Assessment::doubtsOf(Causes causes) const
     return doubts;
 }
 
+const DataOrder& Assessment::dataOrder()
+{
+    return m_dataOrder ? *m_dataOrder : m_dataOrder.emplace(m_subject.lifted.program);
+}
+
+Nanos Assessment::spanOf(const Program& program) const
+{
+    return rounded(simulateSpan(program, m_subject.lifted.gpus, m_progress));
+}
+
+/// How much longer an edit of the whole Program takes than that does.
+Nanos Assessment::changeBy(const Program& whole)
+{
+    if (!m_wholeSpan)
+        m_wholeSpan = spanOf(m_subject.lifted.program);
+    return spanOf(whole) - *m_wholeSpan;
+}
+
+/// Replaces `program`, which is the plain cure with waits, by a form that is clearly faster. One
+/// that rests on a question is only for where the others gain nothing.
+SafeForm Assessment::reform(const Program& plain, Program& program, Cured& cured)
+{
+    SafeForm chosen;
+    Nanos best = changeBy(program);
+    for (const Reform apply : {duplicateBuffers, readSeldom}) {
+        Program other = plain;
+        const std::optional<SafeForm> form = apply(cured.harm, other);
+        if (!form || (loosensOrder({&form->doubt, 1}) && isLarge(-best)) ||
+            dataOrder().harmIn(other).isReversal)
+            continue;
+        std::vector<Conflict> waits = dataOrder().removeRaces(other);
+        if (const Nanos change = changeBy(other); isLarge(std::min<Nanos>(best, 0) - change)) {
+            best = change;
+            program = std::move(other);
+            cured.waits = std::move(waits);
+            chosen = *form;
+        }
+    }
+    return chosen;
+}
+
 Cured Assessment::cure(Causes causes, Program& program)
 {
     const Program& original = m_subject.lifted.program;
-    if (!m_dataOrder)
-        m_dataOrder.emplace(original);
+    std::vector<Doubt> doubts = doubtsOf(causes);
     applyEdits(editsOf(causes), program);
-    Cured cured{checkDoubts(doubtsOf(causes), program), {}, m_dataOrder->harmIn(program)};
+    Cured cured;
+    if (!original.knowsAllWaits && !loosensOrder(doubts) && m_subject.trace.races.empty())
+        return {checkDoubts(doubts, original, program)};
+    cured.harm = dataOrder().harmIn(program);
+    const bool isHarmed = !cured.harm.conflicts.empty();
     if (cured.harm.isReversal)
         program = original;
-    if (m_dataOrder->hasRaces() || !cured.harm.conflicts.empty())
-        cured.waits = removeRaces(program);
-    cured.code = codeOfWaits(cured.waits, program);
-    if (cured.harm.conflicts.empty())
+    // A script names its buffers, so it is for its text to have more of them.
+    const bool canReform = isHarmed && !cured.harm.isReversal && !original.knowsAllWaits;
+    const Program plain = canReform ? program : Program();
+    if (dataOrder().hasRaces() || isHarmed)
+        cured.waits = dataOrder().removeRaces(program);
+    const SafeForm form = canReform ? reform(plain, program, cured) : SafeForm();
+    doubts.push_back(form.doubt);
+    cured.code = joined(form.code, "\n", codeOfWaits(cured.waits, program));
+    if (dialectOf(m_subject.trace) != Dialect::Cuda)
+        cured.code.clear();
+    cured.check = checkDoubts(doubts, original, program, [this](Index task) {
+        return m_subject.part.operations.has(task) || task >= m_subject.trace.operations.size();
+    });
+    if (!isHarmed)
         return cured;
-    const std::string reason =
-        fmt::format("The plain fix makes a race, since {} So this adds {}.",
-                    describeNeed(cured.harm.conflicts.front(), original), countWaits(cured.waits));
-    cured.check = cured.check.safety == Safety::Safe
+    cured.advice = form.advice;
+    // The question that remains is the form's, since the plain fix's has been answered with no.
+    if (loosensOrder({&form.doubt, 1}))
+        cured.check.reason = form.doubt.question;
+    const std::string adds =
+        cured.waits.empty() && *form.words != 0 ? "" : "adds " + countWaits(cured.waits);
+    const std::string reason = fmt::format("The plain fix makes a race, since {} So this {}.",
+                                           describeNeed(cured.harm.conflicts.front(), original),
+                                           joined(form.words, ", and ", adds));
+    cured.check = cured.check.safety != Safety::Unknown
                       ? SafetyCheck{Safety::NeedsChange, reason}
                       : SafetyCheck{Safety::Unknown, reason + ' ' + cured.check.reason};
     return cured;
 }
 
-/// Of the part, if the Program is all of the trace's or only that part's.
-Nanos Assessment::spanOf(const Program& program) const
+/// Simulates the part alone, with no regard to its data.
+Assessment::Trial Assessment::tryPlainly(Causes causes)
 {
-    return rounded(simulateSpan(program, m_subject.lifted.gpus, m_progress)) -
-           (m_slice ? 0 : m_outside);
+    const Program& whole = m_subject.lifted.program;
+    if (!m_slice && m_subject.part.operations != indicesOf(m_subject.trace.operations))
+        m_slice.emplace(m_subject.trace, whole, m_subject.part);
+    const Program& original = m_slice ? m_slice->program() : whole;
+    // The unedited Program needs no copy, so there is memory to simulate it meanwhile.
+    std::future<Nanos> unedited;
+    if (!m_plainSpan)
+        unedited = std::async(policyFor(original.tasks.size()), [&] { return spanOf(original); });
+    Trial trial;
+    if (!causes.empty()) {
+        std::vector<Edit> edits = editsOf(causes);
+        for (Edit& edit : edits)
+            edit = m_slice ? m_slice->renumbered(std::move(edit)) : std::move(edit);
+        applyEdits(edits, m_cured = original);
+        // With no accesses, it leaves every question open.
+        trial = {spanOf(m_cured), {checkDoubts(doubtsOf(causes), {}, {})}};
+    }
+    if (unedited.valid())
+        m_plainSpan = unedited.get();
+    trial.span = causes.empty() ? m_plainSpan.value_or(0) : trial.span;
+    return trial;
 }
 
 const Assessment::Trial& Assessment::tryCuring(Causes causes)
 {
     if (m_trials.contains(causes))
         return m_trials[causes];
+    Trial trial = tryPlainly(causes);
     const Program& whole = m_subject.lifted.program;
-    if (!whole.accesses.empty()) {
-        const Cured cured = cure(causes, m_cured = whole);
-        return m_trials[causes] = {spanOf(m_cured), cured};
+    const Nanos before = m_plainSpan.value_or(0);
+    // A check of the data costs several simulations, so a recording's gets none for no gain.
+    const bool isWorthChecking =
+        whole.knowsAllWaits || !m_subject.trace.races.empty() ||
+        (loosensOrder(doubtsOf(causes)) && before - trial.span > before / 100);
+    if (!whole.accesses.empty() && isWorthChecking) {
+        trial.cured = cure(causes, m_cured = whole);
+        if (!trial.cured.harm.conflicts.empty() || !trial.cured.waits.empty())
+            trial.span = before + changeBy(m_cured);
     }
-    if (!m_slice && m_subject.part.operations != indicesOf(m_subject.trace.operations))
-        m_slice.emplace(m_subject.trace, whole, m_subject.part);
-    const Program& original = m_slice ? m_slice->program() : whole;
-    if (causes.empty())
-        return m_trials[causes] = {spanOf(original)};
-    // The unedited Program needs no copy, so there is memory to simulate it meanwhile.
-    std::future<Nanos> unedited;
-    if (!m_trials.contains({}))
-        unedited = std::async(policyFor(original.tasks.size()), [&] { return spanOf(original); });
-    std::vector<Edit> edits = editsOf(causes);
-    for (Edit& edit : edits)
-        edit = m_slice ? m_slice->renumbered(std::move(edit)) : std::move(edit);
-    applyEdits(edits, m_cured = original);
-    const Trial& trial =
-        m_trials[causes] = {spanOf(m_cured), {checkDoubts(doubtsOf(causes), m_cured)}};
-    if (unedited.valid())
-        m_trials[{}] = {unedited.get()};
-    return trial;
+    return m_trials[causes] = std::move(trial);
 }
 
 /// A simulation is only ever compared with another, so that what both get wrong cancels.
@@ -184,8 +256,14 @@ bool Assessment::estimate(const Suspect& suspect, const Diagnosis& diagnosis, Fi
         return false;
     finding.spanAfter += diagnosis.outside;
     finding.check = cured.check;
-    if (!cured.harm.conflicts.empty())
-        finding.code += (finding.code.empty() ? "" : "\n") + cured.code;
+    finding.setUp = suspect.setUp;
+    if (suspect.uncutAdvice != nullptr && m_subject.trace.data &&
+        cured.check.safety != Safety::Unknown && finding.advice == suspect.wording.advice)
+        finding.advice = suspect.uncutAdvice;
+    if (!cured.harm.conflicts.empty()) {
+        finding.advice = cured.advice + ' ' + finding.advice;
+        finding.code = joined(cured.code, "\n", finding.code);
+    }
     for (const Edit& edit : editsOf(finding.fixes)) {
         if (const auto* reorder = std::get_if<edit::Reorder>(&edit))
             finding.issueOrder = reorder->order;
@@ -205,9 +283,8 @@ bool Assessment::estimate(const Suspect& suspect, const Diagnosis& diagnosis, Fi
 Nanos Assessment::costOfWaits()
 {
     if (!m_costOfWaits)
-        m_costOfWaits = tryCuring({}).cured.waits.empty()
-                            ? 0
-                            : tryCuring({}).span - spanOf(m_subject.lifted.program);
+        m_costOfWaits =
+            tryCuring({}).cured.waits.empty() ? 0 : tryCuring({}).span - m_plainSpan.value_or(0);
     return *m_costOfWaits;
 }
 
@@ -237,8 +314,7 @@ void Assessment::addHarm(const Suspect& suspect, Diagnosis& diagnosis)
     const auto& [safeSpan, cured] = tryCuring(suspect.cause);
     if (cured.harm.conflicts.empty())
         return;
-    applyEdits(suspect.cure, m_cured = m_subject.lifted.program);
-    const Nanos plainSpan = spanOf(m_cured);
+    const Nanos plainSpan = tryPlainly(suspect.cause).span;
     const Nanos lost = std::min(safeSpan, tryCuring({}).span) - costOfWaits() - plainSpan;
     for (const Cause cause : allCauses()) {
         const auto detect = descriptorOf(cause).detectHarm;

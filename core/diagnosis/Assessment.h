@@ -4,6 +4,7 @@
 
 #include "core/diagnosis/Descriptor.h"
 #include "core/diagnosis/Diagnosis.h"
+#include "core/diagnosis/SafeForms.h"
 #include "core/diagnosis/Wording.h"
 #include "core/lift/Slice.h"
 
@@ -12,9 +13,10 @@ namespace core {
 /// What came of curing some causes.
 struct Cured {
     SafetyCheck check{};
-    std::string code{}; ///< of the waits that it adds
+    std::string code{}; ///< of what it adds to the plain cures
     Harm harm{};        ///< that the plain cures would do
     std::vector<Conflict> waits{};
+    std::string advice{}; ///< to stand before the plain cures'
 };
 
 /// It refers to its arguments.
@@ -48,11 +50,15 @@ private:
         Cured cured{};
     };
 
+    const DataOrder& dataOrder();
+    Nanos changeBy(const Program& whole);
     const Suspect* suspectOf(Cause cause) const;
     bool isLarge(Nanos time) const { return matters(time, m_subject.part.span.length()); }
     std::vector<Edit> editsOf(Causes causes) const;
     std::vector<Doubt> doubtsOf(Causes causes) const;
     Nanos spanOf(const Program& program) const;
+    SafeForm reform(const Program& plain, Program& program, Cured& cured);
+    Trial tryPlainly(Causes causes);
     const Trial& tryCuring(Causes causes);
     Nanos gainOf(Cause cause, Causes alreadyCured);
     bool estimate(const Suspect& suspect, const Diagnosis& diagnosis, Finding& finding);
@@ -63,9 +69,11 @@ private:
     void rank(std::vector<Finding>& findings) const;
 
     Subject m_subject;
-    /// Made for the first simulation, unless the part is the whole or the data is known.
+    /// Made for the first simulation, unless the part is the whole.
     std::optional<Slice> m_slice;
     std::optional<DataOrder> m_dataOrder; ///< made for the first cure
+    std::optional<Nanos> m_plainSpan;     ///< of the unedited part
+    std::optional<Nanos> m_wholeSpan;     ///< of the unedited Program
     const Progress& m_progress;
     std::vector<Suspect> m_suspects; ///< one for each cause at most
     Causes m_canHide;                ///< among the suspects
@@ -73,7 +81,6 @@ private:
     Program m_cured; ///< kept between simulations, since fresh memory costs as much as copying
     std::map<Causes, Trial> m_trials;
     std::optional<Nanos> m_costOfWaits;
-    Nanos m_outside = 0; ///< how much longer the whole trace's span is than the part's
 };
 
 } // namespace core

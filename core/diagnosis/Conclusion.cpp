@@ -61,6 +61,16 @@ void noteGaps(const Subject& subject, Diagnosis& diagnosis)
                          formatCount(callless, "operation")));
     if (trace.loss.dropped > 0 || trace.loss.untimed > 0 || trace.loss.cutShort)
         note("Records are missing, so a gap may hide work and a cause may have gone unseen.");
+    if (!trace.possibleRaces.empty())
+        note(fmt::format(
+            "There may be a race: {} The trace cannot be sure, since a kernel's pointer "
+            "has no length. If both use the same bytes, add a wait between them.",
+            trace.possibleRaces.front().text));
+    if (!trace.allocations.empty() && !trace.data && trace.loss == Loss())
+        note(
+            fmt::format("The data is followed for up to {} operations, and for fewer on over 100 "
+                        "streams. Record a shorter run to learn of races and which fixes are safe.",
+                        formatCount(mostWithData)));
     if (schedule.hasUnknownEvents)
         note("The trace does not say which events the streams waited for. Those waits are inferred "
              "from the timing.");
@@ -138,6 +148,8 @@ void conclude(const Subject& subject, Diagnosis& diagnosis)
     } else if (!diagnosis.findings.empty() &&
                descriptorOf(diagnosis.findings[0].cause).detectHarm != nullptr) {
         diagnosis.verdict = "No fix that keeps the result would gain 5%. The data sets the order.";
+    } else if (!trace.possibleRaces.empty()) {
+        diagnosis.verdict = "No known fix would gain 5%, but there may be a race.";
     } else if (diagnosis.floor < diagnosis.span * 3 / 4 && !hasOverlap(subject)) {
         diagnosis.verdict =
             "Nothing overlaps here, but no known fix would gain 5%. " + limitReached(diagnosis);

@@ -54,6 +54,9 @@ struct Suspect {
     /// Idle time that the simulation cannot reproduce. As much of it as the simulation falls short
     /// of the trace by is added to the gain.
     Nanos unmodelled = 0;
+    /// For a recording, in place of the advice, where the cure turns out to cut no kernel's data.
+    const char* uncutAdvice = nullptr;
+    Nanos setUp = 0; ///< what the cure costs the host once, before the work
     /// For a limit: how long the critical path waited for it.
     Nanos CriticalPath::* pathWait = nullptr;
 };

@@ -26,7 +26,14 @@ std::string Diagnosis::describeCost(const Finding& finding) const
         return finding.cost;
     const Nanos after = finding.spanAfter - outside;
     return fmt::format("Estimated gain {}, from {} to {}.", time,
-                       formatDuration(after + finding.lost), formatDuration(after));
+                       formatDuration(after + finding.lost), formatDuration(after)) +
+           (finding.setUp <= finding.lost / 20
+                ? ""
+                : fmt::format(" Setting it up costs the host about {} once{}.",
+                              formatDuration(finding.setUp),
+                              finding.setUp < finding.lost
+                                  ? ""
+                                  : ", so it pays only if this work is repeated"));
 }
 
 Diagnoser::Diagnoser(const Trace& trace, const Phases& phases, const Progress& progress)
@@ -36,6 +43,12 @@ Diagnoser::Diagnoser(const Trace& trace, const Phases& phases, const Progress& p
         return;
     m_model.emplace(Model{Schedule(trace, progress), {}});
     m_model->lifted = lift(m_model->schedule, progress);
+    // A cure is checked on the whole Program, where only the origins keep it to its part.
+    if (Program& program = m_model->lifted.program; !program.accesses.empty()) {
+        std::ranges::copy(indicesOf(trace.operations).all(),
+                          std::back_inserter(program.origins.operations));
+        program.origins.operations.resize(program.tasks.size(), none);
+    }
 }
 
 Diagnosis Diagnoser::diagnose(const Focus& focus) const
@@ -94,6 +107,17 @@ std::vector<std::pair<Index, Nanos>> Diagnoser::slowedCopies() const
             slowed.emplace_back(index, std::llround(alone));
     }
     return slowed;
+}
+
+std::shared_ptr<const DataMap> Diagnoser::data() const
+{
+    if (m_trace.data || !m_model || m_model->lifted.program.accesses.empty())
+        return m_trace.data;
+    const Program& program = m_model->lifted.program;
+    DataMap data{program.buffers, program.accesses};
+    for (const Task& task : indicesOf(m_trace.operations).of(program.tasks))
+        data.operations.push_back(task.accesses);
+    return std::make_shared<const DataMap>(std::move(data));
 }
 
 std::vector<Wait> Diagnoser::takeWaits() &&

@@ -30,6 +30,7 @@ struct Finding {
     std::vector<Place> sources{}; ///< the lines that cause most of it, where the trace has lines
     Spotlight evidence{};
     Record example{}; ///< the worst case of it
+    Nanos setUp = 0;  ///< what its fix costs the host once, before the work and outside the span
 
     const char* kindLabel() const { return isLimit(cause) ? "Limit" : "Problem"; }
 };
@@ -72,6 +73,8 @@ public:
     /// By operation: the copies that lost 2% or more to what ran beside them, with their times
     /// alone.
     std::vector<std::pair<Index, Nanos>> slowedCopies() const;
+    /// Null if the trace knows nothing of its data.
+    std::shared_ptr<const DataMap> data() const;
     std::vector<Wait> takeWaits() &&;
 
 private:

@@ -6,21 +6,29 @@
 
 namespace core {
 
-SafetyCheck checkDoubts(std::span<const Doubt> doubts, const Program& edited)
+bool loosensOrder(std::span<const Doubt> doubts)
 {
-    const bool isExact = hasExactAccesses(edited);
-    bool loosens = false;
+    return std::ranges::any_of(doubts, [](const Doubt& doubt) { return *doubt.question != 0; });
+}
+
+SafetyCheck checkDoubts(std::span<const Doubt> doubts, const Program& original,
+                        const Program& edited, const std::function<bool(Index task)>& counts)
+{
+    if (!loosensOrder(doubts))
+        return {Safety::Safe, "It loosens no order."};
+    const bool isKnown =
+        knowsAccesses(edited, counts) && (edited.knowsAllWaits || !mayHarm(original, edited));
     std::vector<std::string_view> open;
     for (const auto& [question, accessesAnswer] : doubts) {
-        const bool isAsked = *question != 0;
-        loosens |= isAsked;
-        if (isAsked && !(isExact && accessesAnswer) && std::ranges::count(open, question) == 0)
+        if (*question != 0 && !(isKnown && accessesAnswer) &&
+            std::ranges::count(open, question) == 0)
             open.emplace_back(question);
     }
     if (!open.empty())
         return {Safety::Unknown, fmt::format("{}", fmt::join(open, " "))};
-    return {Safety::Safe, loosens ? "All its buffers are known, and this makes no race."
-                                  : "It loosens no order."};
+    if (edited.knowsAllWaits)
+        return {Safety::Safe, "All its buffers are known, and this makes no race."};
+    return {Safety::Likely, "The recorded copies and the kernels' pointers show no conflict."};
 }
 
 std::string describeSafety(const SafetyCheck& check)
@@ -29,6 +37,7 @@ std::string describeSafety(const SafetyCheck& check)
         return {};
     switch (check.safety) {
     case Safety::Safe: return "It keeps the result. " + check.reason;
+    case Safety::Likely: return "It is likely to keep the result. " + check.reason;
     case Safety::NeedsChange: return "It needs a change to keep the result. " + check.reason;
     case Safety::Unknown:
         return "The trace cannot tell whether it keeps the result. " + check.reason +

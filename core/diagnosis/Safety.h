@@ -3,6 +3,8 @@
 
 #include "core/program/Program.h"
 
+#include <functional>
+
 namespace core {
 
 /// What an edit takes for granted about the data. With no question, it loosens no order.
@@ -23,8 +25,12 @@ inline constexpr Doubt changesStream{
 inline constexpr Doubt issuesSooner{
     "Is the data of these copies ready when the first of them is issued?"};
 
-/// For an edited Program that has no new race.
-SafetyCheck checkDoubts(std::span<const Doubt> doubts, const Program& edited);
+/// Whether any has a question.
+bool loosensOrder(std::span<const Doubt> doubts);
+
+/// For an edited Program that has no new race. `counts` is as for `knowsAccesses`.
+SafetyCheck checkDoubts(std::span<const Doubt> doubts, const Program& original,
+                        const Program& edited, const std::function<bool(Index task)>& counts = {});
 
 /// Whole sentences, to stand before the gain. Empty if there is nothing to say.
 std::string describeSafety(const SafetyCheck& check);

@@ -6,7 +6,8 @@ EventRecords::EventRecords(const Program& program) : m_program(program)
 {
     for (const Index index : indicesOf(program.steps).all()) {
         const Step& step = program.steps[index];
-        const bool awaits = step.action == Action::WaitEvent || step.awaits == Await::Event;
+        const bool awaits =
+            step.action == Action::WaitEvent || step.awaits == Await::Event || step.hasFoundEnded;
         if (awaits && step.handle == none && step.waitsFor != none)
             m_marked[step.waitsFor];
         if (step.handle == none || (!awaits && step.action != Action::RecordEvent))

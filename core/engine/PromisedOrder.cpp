@@ -42,16 +42,18 @@ private:
 class Walk {
 public:
     /// With no listener, it only teaches `events`.
-    Walk(const Program& program, Chains& chains, EventRecords& events, OrderListener* listener)
+    Walk(const Program& program, Chains& chains, EventRecords& events, OrderListener* listener,
+         Vague vague)
         : m_program(program),
           m_chains(chains),
           m_events(events),
           m_listener(listener),
+          m_vague(vague),
           m_threads(program.threads.size()),
           m_nextStep(program.steps.size(), none)
     {
         for (auto step = static_cast<Index>(program.steps.size()); step-- > 0;)
-            m_nextStep[step] = std::exchange(m_threads[program.steps[step].thread].step, step);
+            m_nextStep[step] = std::exchange(m_threads[threadOf(step)].step, step);
         for (const HostWork& work : program.hostWork) {
             if (work.after != none)
                 m_handOffs[work.after];
@@ -60,6 +62,10 @@ public:
         for (const Task& task : program.tasks) {
             for (const Edge& edge : program.edges[task.edges])
                 m_ends[edge.task];
+        }
+        for (const Step& step : program.steps) {
+            if (m_isRecorded && step.awaits == Await::Task)
+                m_ends[step.waitsFor];
         }
     }
 
@@ -71,7 +77,7 @@ public:
             isHeld(thread);
         }
         for (const Index step : indicesOf(m_program.steps).all()) {
-            const Index thread = m_program.steps[step].thread;
+            const Index thread = threadOf(step);
             while (m_threads[thread].step <= step && goOn(thread)) {
                 while (!m_released.empty()) {
                     if (const std::size_t top = m_released.size() - 1; !goOn(m_released[top]))
@@ -102,6 +108,8 @@ private:
         Stamp issued{};
         Clock clock{};
     };
+
+    Index threadOf(Index step) const { return m_isRecorded ? 0 : m_program.steps[step].thread; }
 
     void enterStep(ThreadState& thread) const
     {
@@ -187,7 +195,11 @@ private:
         View& view = m_threads[thread].view;
         Ordering<Clocks>& streams = streamsOf(view);
         const Stamp issued = advance(thread);
-        const bool isPromised = step.waitKind == WaitKind::Promised;
+        const bool isPromised = step.waitKind == WaitKind::Promised || m_isRecorded;
+        if (step.isVague && m_vague == Vague::OrdersAll)
+            view.host = view.host | m_all;
+        if (m_isRecorded)
+            view.host = view.host | syncedBy(index, issued, view);
         if (step.task != none) {
             submit(index, issued, view);
         } else if (step.action == Action::RecordEvent && step.stream != none && isPromised) {
@@ -195,7 +207,7 @@ private:
         } else if (step.action == Action::WaitEvent && step.stream != none) {
             if (const std::optional<Clock> event = m_events.awaitedBy(index, issued, view.host))
                 streams.waitFor(step.stream, *event);
-        } else if (step.action == Action::Sync && isPromised) {
+        } else if (step.action == Action::Sync && isPromised && !m_isRecorded) {
             view.host = view.host | syncedBy(index, issued, view);
         }
     }
@@ -203,13 +215,15 @@ private:
     Clock syncedBy(Index index, Stamp issued, View& view)
     {
         const Step& step = m_program.steps[index];
-        switch (step.awaits) {
+        const Await queried = step.waitsFor != none ? Await::Event : Await::Stream;
+        switch (step.hasFoundEnded ? queried : step.awaits) {
         case Await::Stream: return streamsOf(view).before(step.stream);
-        case Await::Device: return streamsOf(view).endOfContext(step.stream);
+        // A trace does not say which GPU a device sync was for.
+        case Await::Device: return m_isRecorded ? m_all : streamsOf(view).endOfContext(step.stream);
         case Await::Event: return m_events.awaitedBy(index, issued, view.host).value_or(Clock());
+        case Await::Task: return m_isRecorded ? m_ends[step.waitsFor].clock : Clock();
         case Await::Nothing:
-        case Await::OwnTask:
-        case Await::Task: break;
+        case Await::OwnTask: break;
         }
         return {};
     }
@@ -220,7 +234,7 @@ private:
         Clock awaited;
         for (const Edge& edge : m_program.edges[task.edges]) {
             const End& end = m_ends[edge.task];
-            if (edge.kind == WaitKind::Promised && host.has(end.issued))
+            if ((edge.kind == WaitKind::Promised || m_isRecorded) && host.has(end.issued))
                 awaited = awaited | end.clock;
         }
         return awaited;
@@ -258,12 +272,17 @@ private:
         const Step& step = m_program.steps[done.step];
         const Task& task = m_program.tasks[done.user.task];
         const bool blocks =
-            step.action == Action::BlockingCopy && stageOf(task.kind) != Stage::Compute;
-        const bool isStaged = blocks && task.kind == TaskKind::Upload && task.isPageable();
+            (step.action == Action::BlockingCopy && stageOf(task.kind) != Stage::Compute) ||
+            (m_isRecorded && step.awaits == Await::OwnTask);
+        const bool isStaged = m_isRecorded
+                                  ? step.hasReadSource && !blocks
+                                  : blocks && task.kind == TaskKind::Upload && task.isPageable();
         done.ended = m_chains.place(done.user.task, task.stream, before);
         Clock end = before.with(done.ended);
         if (const auto kept = m_ends.find(done.user.task); kept != m_ends.end())
             kept->second = {done.issued, end};
+        if (m_isRecorded)
+            m_all = m_all | end;
         if (blocks)
             view.host = view.host | (isStaged ? before : end);
         for (const Access& access : m_program.accesses[task.accesses]) {
@@ -278,6 +297,9 @@ private:
     Chains& m_chains;
     EventRecords& m_events;
     OrderListener* m_listener;
+    Vague m_vague;
+    bool m_isRecorded = !m_program.knowsAllWaits;
+    Clock m_all; ///< the end of all tasks so far; kept only for a recording
     Clocks m_clocks;
     std::vector<ThreadState> m_threads;
     std::vector<Index> m_nextStep;       ///< by step: the same thread's next
@@ -288,18 +310,18 @@ private:
 
 } // namespace
 
-void followPromisedOrder(const Program& program, OrderListener& listener)
+void followPromisedOrder(const Program& program, OrderListener& listener, Vague vague)
 {
     // Each walk follows one more wait for a record that comes later. Stopping only promises less.
     constexpr int mostWalks = 4;
     Chains chains(program);
     EventRecords events(program);
     for (int walks = 0; events.isAnyShared() && walks < mostWalks; ++walks) {
-        Walk(program, chains, events, nullptr).run();
+        Walk(program, chains, events, nullptr, vague).run();
         if (!events.hasLearnt())
             break;
     }
-    Walk(program, chains, events, &listener).run();
+    Walk(program, chains, events, &listener, vague).run();
 }
 
 } // namespace core

@@ -4,6 +4,9 @@
 //
 // Each thread has an Ordering of its own, with just the calls that are sure to have been made: its
 // own, and those that it knows of by a thread's start or a join.
+//
+// A recording does not show all that orders its threads. So it is taken as one thread that made the
+// calls in the order that they had, and every wait that it had counts.
 
 #include "core/engine/Clock.h"
 
@@ -39,7 +42,11 @@ public:
     virtual void finish(const Done& done, const Access& access, const Clock& end) = 0;
 };
 
+/// What to make of a call that may have ordered more than the trace shows.
+enum class Vague : std::uint8_t { OrdersNothing, OrdersAll };
+
 /// Linear in the steps and tasks, times the streams.
-void followPromisedOrder(const Program& program, OrderListener& listener);
+void followPromisedOrder(const Program& program, OrderListener& listener,
+                         Vague vague = Vague::OrdersNothing);
 
 } // namespace core

@@ -9,6 +9,8 @@ namespace {
 
 std::string nameOf(User user, const Program& program)
 {
+    if (user.task == none && !program.knowsAllWaits)
+        return "the host";
     const Index name =
         user.task == none ? program.hostWork[user.hostWork].name : program.tasks[user.task].name;
     const std::string label = name == none ? "" : program.names[name];
@@ -30,23 +32,35 @@ std::string placedName(User user, const Program& program)
 
 std::string describe(const char* form, const Conflict& conflict, const Program& program)
 {
-    const auto verbOf = [](const Access& access) { return access.writes ? "writes" : "reads"; };
-    return fmt::format(fmt::runtime(form), placedName(conflict.second, program),
-                       verbOf(conflict.secondAccess),
-                       printable(program.buffers[conflict.secondAccess.buffer], 40),
-                       placedName(conflict.first, program), verbOf(conflict.firstAccess));
+    const auto verbOf = [](User user, const Access& access) {
+        if (!access.isInferred)
+            return access.writes ? "writes" : "reads";
+        if (user.task == none)
+            return access.writes ? "seems to refill" : "seems to read";
+        return access.writes ? "seems to write" : "uses";
+    };
+    return fmt::format(
+        fmt::runtime(form), placedName(conflict.second, program),
+        verbOf(conflict.second, conflict.secondAccess), bufferName(conflict.secondAccess, program),
+        placedName(conflict.first, program), verbOf(conflict.first, conflict.firstAccess));
 }
 
 } // namespace
 
+std::string bufferName(const Access& access, const Program& program)
+{
+    const std::string& name = program.buffers[access.buffer];
+    return program.knowsAllWaits ? fmt::format("'{}'", printable(name, 40)) : name;
+}
+
 std::string describeRace(const Conflict& race, const Program& program)
 {
-    return describe("{} {} '{}', and nothing makes it wait for {}, which {} it.", race, program);
+    return describe("{} {} {}, and nothing makes it wait for {}, which {} it.", race, program);
 }
 
 std::string describeNeed(const Conflict& conflict, const Program& program)
 {
-    return describe("{} {} '{}' after {} {} it.", conflict, program);
+    return describe("{} {} {} after {} {} it.", conflict, program);
 }
 
 std::string countWaits(std::span<const Conflict> cured)
@@ -63,7 +77,9 @@ std::string codeOfWaits(std::span<const Conflict> cured, const Program& program)
     std::vector<std::string> cures;
     for (const Conflict& wait : cured) {
         const std::string first = nameOf(wait.first, program);
-        const std::string second = nameOf(wait.second, program);
+        const bool isUnnamed = wait.second.task == none && !program.knowsAllWaits;
+        const std::string second =
+            nameOf(wait.second, program) + (isUnnamed ? " uses the buffer" : "");
         const std::string code =
             wait.needsJoin
                 ? fmt::format("thread.join();  // the one that issues {}, before {}", first, second)

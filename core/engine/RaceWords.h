@@ -5,6 +5,9 @@
 
 namespace core {
 
+/// "'x'", or for a recording "GPU buffer 3 (32 MB, from solver.cu:40)".
+std::string bufferName(const Access& access, const Program& program);
+
 /// "the kernel (Stream B) reads 'x', and nothing makes it wait for the upload (Stream A), which
 /// writes it."
 std::string describeRace(const Conflict& race, const Program& program);

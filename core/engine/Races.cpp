@@ -25,6 +25,8 @@ public:
     template <typename Visit>
     void forEachRival(const Access& access, const Visit& visit)
     {
+        if (access.from == access.to)
+            return;
         Parts& parts = m_buffers.try_emplace(access.buffer, Parts{{0, {}}}).first->second;
         const auto last = splitAt(parts, access.to);
         for (auto part = splitAt(parts, access.from); part != last; ++part) {
@@ -39,6 +41,8 @@ public:
     /// is forgotten: what waits for this one waits for that too.
     void add(const PastUse& use, const Clock& end)
     {
+        if (use.access.from == use.access.to)
+            return;
         Parts& parts = m_buffers.at(use.access.buffer);
         const auto last = splitAt(parts, use.access.to);
         auto part = splitAt(parts, use.access.from);
@@ -75,44 +79,83 @@ Conflict conflictOf(const PastUse& past, const Turn& turn, const Access& access)
     return {past.done.user, turn.user, past.access, access};
 }
 
+/// It is empty if it does not count.
+Access readAs(Access access, Reading reading)
+{
+    if (reading == Reading::Certain && access.isInferred)
+        access.to = access.from;
+    return reading == Reading::Possible ? access.widest() : access;
+}
+
+std::pair<Index, Index> idsOf(const Conflict& conflict)
+{
+    return std::minmax(conflict.firstAccess.id, conflict.secondAccess.id);
+}
+
+/// A recording does not say just when the host used a buffer, so an edit can seem to pass it. Ids
+/// count in the recorded order.
+bool hasPassedHost(const Conflict& conflict)
+{
+    return conflict.firstAccess.id > conflict.secondAccess.id &&
+           ((conflict.first.task == none && conflict.firstAccess.isInferred) ||
+            (conflict.second.task == none && conflict.secondAccess.isInferred));
+}
+
 /// Passes `visit` each conflict, and whether it is a race. `turnOf` is asked once of each access.
 template <typename Visit, typename TurnOf>
 class ConflictFinder final : public OrderListener {
 public:
-    ConflictFinder(const Visit& visit, const TurnOf& turnOf) : m_visit(visit), m_turnOf(turnOf) {}
+    ConflictFinder(const Visit& visit, const TurnOf& turnOf, Reading reading)
+        : m_visit(visit), m_turnOf(turnOf), m_reading(reading)
+    {
+    }
 
     Clock begin(const Turn& turn, std::span<const Access> accesses) override
     {
         for (const Access& access : accesses)
-            m_history.forEachRival(access, [&](const PastUse& past) {
-                m_visit(conflictOf(past, turn, access), !turn.before.has(past.done.ended));
+            m_history.forEachRival(readAs(access, m_reading), [&](const PastUse& past) {
+                // A tracer does not see the edges inside a child graph.
+                if (m_reading != Reading::Certain || past.done.step != turn.step)
+                    m_visit(conflictOf(past, turn, access), !turn.before.has(past.done.ended));
             });
         return {};
     }
 
     void finish(const Done& done, const Access& access, const Clock& end) override
     {
-        m_history.add({done, access, {}, m_turnOf(done.user, access)}, end);
+        m_history.add({done, readAs(access, m_reading), {}, m_turnOf(done.user, access)}, end);
     }
 
 private:
     const Visit& m_visit;
     const TurnOf& m_turnOf;
+    Reading m_reading;
     UseHistory m_history;
 };
 
 template <typename Visit, typename TurnOf>
-void forEachConflict(const Program& program, const Visit& visit, const TurnOf& turnOf)
+void forEachConflict(const Program& program, const Visit& visit, const TurnOf& turnOf,
+                     Reading reading = Reading::Likely, Vague vague = Vague::OrdersNothing)
 {
-    ConflictFinder finder(visit, turnOf);
+    ConflictFinder finder(visit, turnOf, program.knowsAllWaits ? Reading::Likely : reading);
     if (!program.accesses.empty())
-        followPromisedOrder(program, finder);
+        followPromisedOrder(program, finder, vague);
 }
+
+Index noTurn(User /*user*/, const Access& /*access*/)
+{
+    return 0;
+}
+
+using IsTolerated = std::function<bool(const Conflict&)>;
 
 /// Follows the Program as if each missing wait were added as soon as it is missed.
 class WaitFinder final : public OrderListener {
 public:
-    explicit WaitFinder(const Program& program) : m_program(program) {}
+    WaitFinder(const Program& program, const IsTolerated& isTolerated)
+        : m_program(program), m_isTolerated(isTolerated)
+    {
+    }
 
     Clock begin(const Turn& turn, std::span<const Access> accesses) override
     {
@@ -125,7 +168,8 @@ public:
         std::deque<PastUse> copies; // since a later access may split the part that holds one
         for (const Access& access : accesses)
             m_history.forEachRival(access, [&](const PastUse& past) {
-                if (!turn.before.has(past.done.ended))
+                if (!turn.before.has(past.done.ended) &&
+                    !m_isTolerated(conflictOf(past, turn, access)))
                     rivals.emplace_back(&copies.emplace_back(past), &access);
             });
         // A wait for a later one may cover an earlier one, and never the other way round.
@@ -174,6 +218,7 @@ private:
     }
 
     const Program& m_program;
+    const IsTolerated& m_isTolerated;
     UseHistory m_history;
     std::map<Index, Clock> m_graphEnds; ///< by the launch's step
     Index m_call = none;                ///< the step whose tasks have their turn
@@ -182,34 +227,13 @@ private:
     Index m_turns = 0;
 };
 
-std::pair<Index, Index> idsOf(const Conflict& conflict)
-{
-    return std::minmax(conflict.firstAccess.id, conflict.secondAccess.id);
-}
-
-} // namespace
-
-std::vector<Conflict> findRaces(const Program& program, std::size_t most)
-{
-    std::vector<Conflict> races;
-    const auto visit = [&](const Conflict& conflict, bool isRace) {
-        const auto isSame = [&](const Conflict& known) {
-            return known.first == conflict.first && known.second == conflict.second;
-        };
-        if (isRace && races.size() < most && std::ranges::none_of(races, isSame))
-            races.push_back(conflict);
-    };
-    forEachConflict(program, visit, [](User, const Access&) { return Index{0}; });
-    return races;
-}
-
-std::vector<Conflict> removeRaces(Program& program)
+std::vector<Conflict> addWaits(Program& program, const IsTolerated& isTolerated)
 {
     std::vector<Conflict> cured;
     // A thread is joined once, and that can bring to light a race that another one hid.
     for (std::size_t round = 0; !program.accesses.empty() && round <= program.threads.size();
          ++round) {
-        WaitFinder finder(program);
+        WaitFinder finder(program, isTolerated);
         followPromisedOrder(program, finder);
         if (finder.joins.empty()) {
             edit::AddWaits add;
@@ -228,6 +252,30 @@ std::vector<Conflict> removeRaces(Program& program)
     return cured;
 }
 
+} // namespace
+
+std::vector<Conflict> findRaces(const Program& program, std::size_t most, Reading reading)
+{
+    std::vector<Conflict> races;
+    const auto visit = [&](const Conflict& conflict, bool isRace) {
+        const auto isSame = [&](const Conflict& known) {
+            return known.first == conflict.first && known.second == conflict.second;
+        };
+        // What the host does with a recording's buffers is too rough a guess to accuse it.
+        const bool isOfHost = conflict.first.task == none || conflict.second.task == none;
+        if (isRace && (program.knowsAllWaits || !isOfHost) && races.size() < most &&
+            std::ranges::none_of(races, isSame))
+            races.push_back(conflict);
+    };
+    forEachConflict(program, visit, noTurn, reading, Vague::OrdersAll);
+    return races;
+}
+
+std::vector<Conflict> removeRaces(Program& program)
+{
+    return addWaits(program, [](const Conflict&) { return false; });
+}
+
 DataOrder::DataOrder(const Program& program)
 {
     Index turns = 0;
@@ -240,6 +288,23 @@ DataOrder::DataOrder(const Program& program)
         m_places[access.id] = {turns, user};
         return turns++;
     });
+    if (program.knowsAllWaits || m_racing.empty()) {
+        m_certain = m_racing;
+        return;
+    }
+    const auto noteCertain = [this](const Conflict& conflict, bool isRace) {
+        if (isRace && m_certain.size() < mostKnownRaces)
+            m_certain.insert(idsOf(conflict));
+    };
+    forEachConflict(program, noteCertain, noTurn, Reading::Certain, Vague::OrdersAll);
+}
+
+std::vector<Conflict> DataOrder::removeRaces(Program& edited) const
+{
+    return addWaits(edited, [this](const Conflict& race) {
+        return hasPassedHost(race) ||
+               (m_racing.contains(idsOf(race)) && !m_certain.contains(idsOf(race)));
+    });
 }
 
 Harm DataOrder::harmIn(const Program& edited) const
@@ -250,7 +315,8 @@ Harm DataOrder::harmIn(const Program& edited) const
         const Place& first = m_places[conflict.firstAccess.id];
         const Place& second = m_places[conflict.secondAccess.id];
         const bool isReversed = first.turn > second.turn;
-        if ((!isRace && !isReversed) || harm.isReversal || m_racing.contains(idsOf(conflict)))
+        if ((!isRace && !isReversed) || harm.isReversal || m_racing.contains(idsOf(conflict)) ||
+            hasPassedHost(conflict))
             return;
         if (isReversed)
             harm = {{{second.user, first.user, conflict.secondAccess, conflict.firstAccess}}, true};
@@ -263,14 +329,37 @@ Harm DataOrder::harmIn(const Program& edited) const
     return harm;
 }
 
-bool hasExactAccesses(const Program& program)
+bool mayHarm(const Program& original, const Program& edited)
+{
+    std::set<std::pair<Index, Index>> loose;
+    const auto add = [&](const Conflict& conflict, bool isRace) {
+        if ((isRace || conflict.firstAccess.id > conflict.secondAccess.id) &&
+            loose.size() < mostKnownRaces)
+            loose.insert(idsOf(conflict));
+    };
+    const auto turnOf = [](User, const Access& access) { return access.id; };
+    forEachConflict(edited, add, turnOf, Reading::Possible);
+    if (loose.empty() || loose.size() == mostKnownRaces)
+        return !loose.empty();
+    const auto forgive = [&](const Conflict& conflict, bool isRace) {
+        if (isRace)
+            loose.erase(idsOf(conflict));
+    };
+    forEachConflict(original, forgive, turnOf, Reading::Possible);
+    return !loose.empty();
+}
+
+bool knowsAccesses(const Program& program, const std::function<bool(Index task)>& counts)
 {
     if (program.accesses.empty())
         return false;
     for (const Step& step : program.steps) {
         for (Index index = step.task; index != none; index = program.tasks[index].next) {
             const Task& task = program.tasks[index];
-            if ((task.accesses == none && task.kind != TaskKind::HostFunction) ||
+            const bool isFunction = task.kind == TaskKind::HostFunction;
+            const bool isAsked =
+                program.knowsAllWaits ? !isFunction : isFunction || !counts || counts(index);
+            if ((task.accesses == none && isAsked) ||
                 !std::ranges::all_of(program.accesses[task.accesses], &Access::isExact))
                 return false;
         }

@@ -6,6 +6,7 @@
 
 #include "core/program/Edit.h"
 
+#include <functional>
 #include <set>
 
 namespace core {
@@ -20,9 +21,13 @@ struct Conflict {
     bool needsJoin = false; ///< from `removeRaces`: nothing says which thread issues first
 };
 
+/// How much of a recording's accesses counts. A script's are the same in all three.
+enum class Reading : std::uint8_t { Certain, Likely, Possible };
+
 /// The conflicts that nothing promised puts in an order, up to `most` of them. An access is
 /// compared with the last write before it, and a write also with the reads since.
-std::vector<Conflict> findRaces(const Program& program, std::size_t most);
+std::vector<Conflict> findRaces(const Program& program, std::size_t most,
+                                Reading reading = Reading::Certain);
 
 /// Adds the waits that remove all races, and returns the race that each is for. No wait is implied
 /// by the others, and each holds back only work that needs it. Where no event can, because nothing
@@ -41,9 +46,12 @@ class DataOrder {
 public:
     explicit DataOrder(const Program& program);
 
-    bool hasRaces() const { return !m_racing.empty(); }
+    /// Certain ones.
+    bool hasRaces() const { return !m_certain.empty(); }
     /// Races that the Program had already are no harm.
     Harm harmIn(const Program& edited) const;
+    /// As the function of that name, but for inferred races that the Program had already.
+    std::vector<Conflict> removeRaces(Program& edited) const;
 
 private:
     struct Place {
@@ -53,9 +61,14 @@ private:
 
     std::vector<Place> m_places;                ///< by the accesses' ids
     std::set<std::pair<Index, Index>> m_racing; ///< ids, the smaller first
+    std::set<std::pair<Index, Index>> m_certain;
 };
 
-/// Whether all the GPU's work says exactly which data it uses.
-bool hasExactAccesses(const Program& program);
+/// Whether an edit of a recording would do harm if each pointer reached as far as it can.
+bool mayHarm(const Program& original, const Program& edited);
+
+/// Whether all the GPU's work says which data it uses. Of a recording's operations, only those for
+/// which `counts` holds are asked.
+bool knowsAccesses(const Program& program, const std::function<bool(Index task)>& counts = {});
 
 } // namespace core

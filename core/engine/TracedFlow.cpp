@@ -5,17 +5,6 @@
 namespace core {
 namespace {
 
-void markRaces(Trace& trace, const Program& program, const Bars& bars)
-{
-    trace.races.clear();
-    for (const Conflict& race : findRaces(program, mostRaces)) {
-        if (bars.of(race.first).index != none && bars.of(race.second).index != none)
-            trace.races.push_back({bars.of(race.first), bars.of(race.second),
-                                   printable(program.buffers[race.secondAccess.buffer], 40),
-                                   describeRace(race, program)});
-    }
-}
-
 /// No tracer names the stream of a graph's launch or of a host function. False if the trace lacks
 /// such a stream.
 bool nameStreams(Trace& trace, const Program& program, const Bars& bars)
@@ -126,11 +115,48 @@ void addThreadWork(DataFlow& flow, const Program& program, const Bars& bars)
     }
 }
 
+std::shared_ptr<const DataMap> dataMapOf(const Trace& trace, const Program& program,
+                                         const Bars& bars)
+{
+    DataMap data{program.buffers, program.accesses,
+                 std::vector<Index>(trace.operations.size(), none)};
+    for (const Index task : indicesOf(program.tasks).all()) {
+        if (const auto [source, op] = bars.tasks[task]; source == Source::Operation && op != none)
+            data.operations[op] = program.tasks[task].accesses;
+    }
+    std::vector<std::vector<Index>> pending(program.threads.size()); // until each one's next call
+    for (const Index index : indicesOf(program.steps).all()) {
+        const Step& step = program.steps[index];
+        for (Index work = step.hostWork; work != none; work = program.hostWork[work].next)
+            pending[step.thread].push_back(program.hostWork[work].accesses);
+        if (bars.calls[index] == none)
+            continue;
+        for (const Index list : std::exchange(pending[step.thread], {}))
+            data.hostWork.emplace_back(bars.calls[index], list);
+    }
+    std::ranges::sort(data.hostWork);
+    return std::make_shared<const DataMap>(std::move(data));
+}
+
 } // namespace
+
+std::vector<Race> racesOf(const Program& program, const Bars& bars, Reading reading)
+{
+    std::vector<Race> races;
+    for (const Conflict& race : findRaces(program, mostRaces, reading)) {
+        if (bars.of(race.first).index != none && bars.of(race.second).index != none)
+            races.push_back({bars.of(race.first), bars.of(race.second),
+                             printable(program.buffers[race.secondAccess.buffer], 80),
+                             describeRace(race, program)});
+    }
+    return races;
+}
 
 void attachFlow(Trace& trace, const Program& program, const Bars& bars)
 {
-    markRaces(trace, program, bars);
+    trace.races = racesOf(program, bars, Reading::Certain);
+    if (!program.knowsAllWaits && !program.accesses.empty())
+        trace.data = dataMapOf(trace, program, bars);
     DataFlow flow{program.buffers};
     if (!program.knowsAllWaits || !nameStreams(trace, program, bars) ||
         !addStreamWork(flow, trace, program, bars))

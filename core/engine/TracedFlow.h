@@ -1,7 +1,7 @@
 #pragma once
 // Gives a trace what only its Program knows: the data flow, and the races.
 
-#include "core/program/Program.h"
+#include "core/engine/Races.h"
 
 namespace core {
 
@@ -27,8 +27,11 @@ struct Bars {
     std::vector<Index> threads{}; ///< by the Program's; none is `none`
 };
 
+/// The first few.
+std::vector<Race> racesOf(const Program& program, const Bars& bars, Reading reading);
+
 /// Replaces the trace's races. It gets a flow too, if the Program knows all its waits and the trace
-/// has all its work.
+/// has all its work. Inferred accesses become its DataMap.
 void attachFlow(Trace& trace, const Program& program, const Bars& bars);
 
 } // namespace core

@@ -1,6 +1,7 @@
 #include "core/formats/Admission.h"
 
 #include "core/formats/BundledProfiles.h"
+#include "core/lift/RecordedData.h"
 #include "core/trace/TraceBuilder.h"
 #include "core/workload/Experiment.h"
 
@@ -60,6 +61,12 @@ Trace admitted(Trace trace)
         dropIdleStreams(trace);
     checkLimits(trace);
     attachFlow(trace);
+    inferData(trace);
+    if (trace.baseline && !trace.baseline->allocations.empty()) {
+        Trace baseline = *trace.baseline;
+        inferData(baseline);
+        trace.baseline = std::make_shared<const Trace>(std::move(baseline));
+    }
     for (const Device& device : trace.devices) {
         if (const Profile* known = findProfileOfGpu(device.name))
             trace.references[device.index] = {std::make_shared<const Profile>(*known)};

@@ -15,10 +15,38 @@ namespace core {
 namespace {
 
 constexpr std::size_t mostCodeLines = 50'000;
+constexpr std::int64_t mostBufferBytes = std::int64_t{1} << 56;
 
 StreamKey streamKey(const Fields& fields)
 {
     return {fields.id("process"), fields.id("device"), fields.id("context"), fields.id("stream")};
+}
+
+void addUses(const Fields& fields, std::vector<DataUse>& uses)
+{
+    DataUse use{fields.id("process"), fields.id("correlation"), fields.integer("node").value_or(0)};
+    use.varied = fields.id("varied");
+    const std::size_t before = uses.size();
+    for (const UseKind kind : {UseKind::Read, UseKind::Write, UseKind::Address, UseKind::Free}) {
+        const std::size_t width = kind == UseKind::Free ? 1 : kind == UseKind::Address ? 3 : 5;
+        const std::vector<std::int64_t> all = fields.integers(useNames[kind], mostBufferBytes);
+        for (std::size_t at = 0; at + width <= all.size(); at += width) {
+            const auto numbers = std::span(all).subspan(at, width);
+            DataUse& added = uses.emplace_back(use);
+            added.kind = kind;
+            added.buffer = static_cast<std::uint32_t>(numbers[0]);
+            added.offset = width > 1 ? numbers[1] : 0;
+            if (kind == UseKind::Address)
+                added.argument = static_cast<std::uint32_t>(numbers[2]);
+            else if (kind != UseKind::Free)
+                std::tie(added.bytes, added.rows, added.pitch) =
+                    std::tuple(numbers[2], numbers[3], numbers[4]);
+            if (added.rows == 0 || added.pitch > mostBufferBytes / added.rows) {
+                uses.resize(before);
+                refuse("a range has no rows, or is longer than any buffer");
+            }
+        }
+    }
 }
 
 } // namespace
@@ -45,7 +73,7 @@ bool TraceSection::addIfCommon(std::string_view type, const Fields& fields)
         m_builder.addRange(onThread(fields));
     } else if (type == "operator") {
         m_builder.addOperator(onThread(fields));
-    } else if (type == "failure" || type == "buffers" || type == "site") {
+    } else if (type == "failure" || type == "data" || type == "buffers" || type == "site") {
         addNote(type, fields);
     } else if (type == "overhead") {
         m_builder.add(timed<Overhead>(fields));
@@ -76,6 +104,11 @@ void TraceSection::add(std::string_view type, const Fields& fields)
     } else if (type == "edge") {
         trace.edges.push_back(
             {fields.id("process"), fields.required("to"), fields.required("from")});
+    } else if (type == "allocation") {
+        trace.allocations.push_back({fields.id("process"), fields.id("correlation"),
+                                     fields.id("buffer"),
+                                     fields.integer("bytes", 0, mostBufferBytes).value_or(0),
+                                     fields.named("memory", memoryNames)});
     } else if (type == "rank") {
         trace.ranks[fields.id("process")] = fields.id("rank");
     } else if (type == "link") {
@@ -158,10 +191,14 @@ void TraceSection::addNote(std::string_view type, const Fields& fields)
     const std::uint32_t correlation = fields.id("correlation");
     if (type == "failure")
         trace.failures.push_back({process, correlation, fields.id("code")});
-    else if (type == "buffers")
-        trace.buffers.push_back({process, correlation, fields.id("from"), fields.id("to")});
-    else
+    else if (type == "site")
         trace.sites.push_back({process, correlation, fields.required("place")});
+    else if (type == "data")
+        addUses(fields, trace.uses);
+    else // before 1.2, a copy had only a number for each address at which it started
+        trace.uses.insert(trace.uses.end(),
+                          {{process, correlation, 0, UseKind::Read, fields.id("from")},
+                           {process, correlation, 0, UseKind::Write, fields.id("to")}});
 }
 
 /// `record` learns the rates after the devices are written, for all those of one name.

@@ -4,6 +4,7 @@
 #include "core/lift/LiftFlow.h"
 #include "core/lift/LiftSteps.h"
 #include "core/lift/LiftTasks.h"
+#include "core/lift/RecordedData.h"
 #include "core/lift/TraceProfile.h"
 
 namespace core {
@@ -50,6 +51,8 @@ Lifted lift(const Schedule& schedule, const Progress& progress)
     timesAlone.get();
     if (trace.flow)
         liftFlow(schedule, *trace.flow, program);
+    else if (trace.data)
+        liftData(schedule, *trace.data, program);
     return lifted;
 }
 

@@ -4,6 +4,7 @@
 #include "core/program/StepEdits.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace core::edit {
 namespace {
@@ -15,6 +16,7 @@ void forEachRun(const Program& program, const std::vector<Index>& chosen, std::s
 {
     const std::vector<bool> isChosen = marked(chosen, program.steps.size());
     std::vector<std::vector<Index>> runs(program.threads.size());
+    std::vector<Index> lastThreads(program.streams.size(), none); // by stream
     const auto close = [&](std::vector<Index>& run) {
         if (run.size() > 1)
             use(run);
@@ -23,9 +25,16 @@ void forEachRun(const Program& program, const std::vector<Index>& chosen, std::s
     for (Index index = 0; index < program.steps.size(); ++index) {
         const Step& step = program.steps[index];
         std::vector<Index>& run = runs[step.thread];
+        // Its work must not pass what another thread has put in the same stream since.
+        const bool wasOvertaken = step.task != none &&
+                                  std::exchange(lastThreads[program.tasks[step.task].stream],
+                                                step.thread) != step.thread &&
+                                  std::ranges::any_of(run, [&](Index earlier) {
+                                      return program.steps[earlier].stream == step.stream;
+                                  });
         const bool isIdle = step.name == none && step.task == none && step.awaits == Await::Nothing;
-        if (step.follows != none || step.hostWork != none || run.size() == longest ||
-            (!isChosen[index] && !isIdle))
+        if (wasOvertaken || step.follows != none || step.hostWork != none ||
+            run.size() == longest || (!isChosen[index] && !isIdle))
             close(run);
         if (isChosen[index])
             run.push_back(index);

@@ -93,6 +93,31 @@ void apply(const Move& edit, Program& program)
     }
 }
 
+void apply(const StreamPerThread& edit, Program& program)
+{
+    std::vector<Index> own(program.threads.size(), none);
+    UsualCost unhindered;
+    for (const Index index : indicesOf(program.steps).all()) {
+        Step& step = program.steps[index];
+        // A call with no task goes where its thread's work has gone.
+        const bool isMoved =
+            step.task != none ? edit.within.has(step.task, program) : own[step.thread] != none;
+        if (step.stream != edit.stream || !isMoved)
+            continue;
+        if (own[step.thread] == none)
+            own[step.thread] = program.addStream(edit.stream, StreamKind::Blocking);
+        step.stream = own[step.thread];
+        for (Index task = step.task; task != none; task = program.tasks[task].next) {
+            if (program.tasks[task].stream == edit.stream)
+                moveTo(program.tasks[task], step.stream);
+        }
+        // What looked like waits for other threads were waits for the stream that they shared.
+        step.follows = step.followsSurely || program.knowsAllWaits ? step.follows : none;
+        unhindered.steps.push_back(index);
+    }
+    apply(unhindered, program);
+}
+
 void apply(const Detach& edit, Program& program)
 {
     const std::vector<bool> isDetached = marked(edit.tasks, program.tasks.size());

@@ -121,6 +121,12 @@ struct Within {
     }
 };
 
+/// Gives each thread a blocking stream of its own in place of this one.
+struct StreamPerThread {
+    Index stream = 0;
+    Within within{};
+};
+
 enum class IssueOrder { ChunkByChunk, StageByStage };
 
 /// Issues each unbroken run of asynchronous calls in this order. Every stream keeps its own.
@@ -171,6 +177,7 @@ struct JoinThread {
 
 void apply(const AddWaits& edit, Program& program);
 void apply(const JoinThread& edit, Program& program);
+void apply(const StreamPerThread& edit, Program& program);
 void apply(const Detach& edit, Program& program);
 void apply(const Pin& edit, Program& program);
 void apply(const Unblock& edit, Program& program);
@@ -192,10 +199,11 @@ void apply(const Rechunk& edit, Program& program);
 
 } // namespace edit
 
-using Edit = std::variant<edit::Pin, edit::Unblock, edit::UsualCost, edit::Move, edit::Detach,
-                          edit::ShortenWork, edit::ScaleWork, edit::Remove, edit::CopyBySms,
-                          edit::Prioritise, edit::ScaleTasks, edit::Retime, edit::Capture,
-                          edit::Gather, edit::SetQueues, edit::Reorder, edit::Split, edit::Rechunk>;
+using Edit =
+    std::variant<edit::Pin, edit::Unblock, edit::UsualCost, edit::Move, edit::Detach,
+                 edit::ShortenWork, edit::ScaleWork, edit::Remove, edit::CopyBySms,
+                 edit::Prioritise, edit::ScaleTasks, edit::Retime, edit::Capture, edit::Gather,
+                 edit::SetQueues, edit::Reorder, edit::Split, edit::Rechunk, edit::StreamPerThread>;
 
 void applyEdits(std::span<const Edit> edits, Program& program);
 

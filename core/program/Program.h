@@ -4,7 +4,7 @@
 // results. Nothing here says when anything starts or how long it waits; the engine works that out.
 // Times are in nanoseconds.
 
-#include "core/program/Lists.h"
+#include "core/trace/Lists.h"
 #include "core/trace/Trace.h"
 
 #include <cmath>
@@ -198,8 +198,13 @@ struct Step {
     WaitKind waitKind = WaitKind::Promised; ///< of what it awaits, or of the stream that it names
     bool awaitsFirst : 1 = false;           ///< before `cost` and not after, as cudaFree does
     bool mapsPages : 1 = false;             ///< an allocation that the driver's pool cannot serve
-    bool isLockedOut : 1 = false;    ///< `staging` is a wait for the driver's lock, and comes first
-    bool followsSurely : 1 = false;  ///< by a thread's start or a join; else `follows` is a guess
+    bool isLockedOut : 1 = false;   ///< `staging` is a wait for the driver's lock, and comes first
+    bool followsSurely : 1 = false; ///< by a thread's start or a join; else `follows` is a guess
+    // These three order a recording's data, and take no time.
+    bool hasFoundEnded : 1 =
+        false; ///< a query: the event of `waitsFor`, or else the stream, was done
+    bool hasReadSource : 1 = false;  ///< an upload of pageable memory, by the time that it returns
+    bool isVague : 1 = false;        ///< it may order work in a way that the trace does not show
     std::uint16_t argumentBytes = 0; ///< of a launch, where they are many enough to cost time
 
     /// The time of this share of `work`. It is rounded, so that what ended at one instant still
@@ -243,7 +248,7 @@ struct Program {
     Lists<Edge> edges{};
     Lists<Access> accesses{};
     std::vector<std::string> buffers{}; ///< their names
-    /// None of its waits is a guess, and none is missing. Only such a Program has accesses.
+    /// None of its waits is a guess, and none is missing. Any other's accesses are inferred.
     bool knowsAllWaits = false;
     Index meetings = 0; ///< more than any task's number of one
 

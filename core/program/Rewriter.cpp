@@ -64,6 +64,9 @@ std::vector<Access> Rewriter::partOf(Index accesses, double from, double to) con
         const auto length = static_cast<double>(part.to - part.from);
         part.to = part.from + std::llround(length * to);
         part.from += std::llround(length * from);
+        // Nothing says which piece uses the place that a pointer points at.
+        if (part.isInferred && (from > 0 || to < 1))
+            part.to = part.from;
         part.isExact &= part.isPiecewise || (from == 0 && to == 1);
     }
     return parts;

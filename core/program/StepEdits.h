@@ -36,7 +36,7 @@ inline void makeAsynchronous(Step& step, Program& program, Index asyncCopyName)
         step.cost.reset();
     step.staging = step.epilogue = 0;
     step.awaits = Await::Nothing;
-    step.awaitsFirst = false;
+    step.awaitsFirst = step.hasReadSource = false;
     dropLeads(step, program);
 }
 

@@ -65,6 +65,35 @@ private:
         m_line.clear();
     }
 
+    /// Adds the first uses, which are of one call or node, and returns their count.
+    std::size_t addUses(std::span<const DataUse> uses)
+    {
+        const DataUse& first = uses.front();
+        if (first.node != 0)
+            add(R"(,"node":{})", first.node);
+        if (first.varied != 0)
+            add(R"(,"varied":{})", first.varied);
+        std::size_t count = 0;
+        for (const DataUse& use : uses) {
+            const UseKind last = uses[count == 0 ? 0 : count - 1].kind;
+            if (use.process != first.process || use.correlation != first.correlation ||
+                use.node != first.node || use.kind < last)
+                break;
+            if (count == 0 || use.kind != last)
+                add(R"({},"{}":[)", count == 0 ? "" : "]", useNames[use.kind]);
+            else
+                m_line += ',';
+            add("{}", use.buffer);
+            if (use.kind == UseKind::Address)
+                add(",{},{}", use.offset, use.argument);
+            else if (use.kind != UseKind::Free)
+                add(",{},{},{},{}", use.offset, use.bytes, use.rows, use.pitch);
+            ++count;
+        }
+        m_line += ']';
+        return count;
+    }
+
     /// What the trace says of calls, beyond their times.
     void writeNotes()
     {
@@ -77,9 +106,15 @@ private:
             add(R"(,"code":{})", failure.code);
             closeLine();
         }
-        for (const CopyBuffers& buffers : m_trace.buffers) {
-            beginNote("buffers", buffers);
-            add(R"(,"from":{},"to":{})", buffers.source, buffers.target);
+        for (const Allocation& allocation : m_trace.allocations) {
+            beginNote("allocation", allocation);
+            add(R"(,"buffer":{},"bytes":{},"memory":"{}")", allocation.buffer, allocation.bytes,
+                memoryNames[allocation.kind]);
+            closeLine();
+        }
+        for (std::span<const DataUse> rest = m_trace.uses; !rest.empty();) {
+            beginNote("data", rest.front());
+            rest = rest.subspan(addUses(rest));
             closeLine();
         }
         for (const CallSite& site : m_trace.sites) {

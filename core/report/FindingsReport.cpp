@@ -48,6 +48,7 @@ Json findingsJson(const Diagnosis& diagnosis, const Diagnosis& course)
              {"fix", finding.advice + (finding.code.empty() ? "" : '\n' + finding.code)},
              {"title", finding.title},
              {"estimated_span_ns", limit ? Json() : Json(finding.spanAfter)},
+             {"set_up_ns", finding.setUp},
              {"safety", safetyNames[finding.check.safety]},
              {"safety_reason", finding.check.reason},
              {"caveats", finding.caveats}});

@@ -231,6 +231,8 @@ std::string reportJson(const Report& report)
     json["races"] = Json::array();
     for (const Race& race : trace.races)
         json["races"].emplace_back(toJson(race))["certainty"] = "certain";
+    for (const Race& race : trace.possibleRaces)
+        json["races"].emplace_back(toJson(race))["certainty"] = "possible";
     json["warnings"] = summary.warnings;
     return jsonText(json, 2) + '\n';
 }

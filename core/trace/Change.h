@@ -74,11 +74,13 @@ struct Change {
 /// Whether a change keeps the program's result.
 enum class Safety : std::uint8_t {
     Safe,        ///< it loosens no order, or all accesses are exact and it makes no race
-    NeedsChange, ///< the plain change would make a race, so this one adds the waits that prevent it
+    Likely,      ///< the recorded pointers show no conflict
+    NeedsChange, ///< the plain change would make a race, so this is a form of it that does not
     Unknown,     ///< the trace cannot tell
     Breaks,      ///< it makes a race; only an edit that the user asked for can
 };
-inline constexpr EnumNames<Safety, 4> safetyNames{{"safe", "needs-change", "unknown", "breaks"}};
+inline constexpr EnumNames<Safety, 5> safetyNames{
+    {"safe", "likely", "needs-change", "unknown", "breaks"}};
 
 struct SafetyCheck {
     Safety safety = Safety::Unknown;

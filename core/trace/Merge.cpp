@@ -130,7 +130,8 @@ private:
             }
         };
         addNotes(&Trace::failures);
-        addNotes(&Trace::buffers);
+        addNotes(&Trace::allocations);
+        addNotes(&Trace::uses);
         addNotes(&Trace::sites);
         addNotes(&Trace::edges);
         for (const auto& [process, rank] : part.ranks)

@@ -32,10 +32,10 @@ std::string Trace::streamName(Index stream) const
     return "Stream " + std::to_string(named.number != 0 ? named.number : named.key.id);
 }
 
-const CopyBuffers* Trace::buffersOf(Index call) const
+std::span<const DataUse> Trace::usesOf(Index call) const
 {
-    const auto found = std::ranges::lower_bound(buffers, call, {}, &CopyBuffers::call);
-    return found != buffers.end() && found->call == call ? &*found : nullptr;
+    const auto own = std::ranges::equal_range(uses, call, {}, &DataUse::call);
+    return {own.begin(), call == none ? own.begin() : own.end()};
 }
 
 const Place* Trace::placeOf(Index call) const

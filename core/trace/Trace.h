@@ -167,15 +167,44 @@ struct Failure {
     bool operator==(const Failure&) const = default;
 };
 
-/// What a copy's call read and wrote. A process numbers the addresses at which its copies start.
-struct CopyBuffers {
+/// A process numbers its buffers from 1. Those that a tracer did not see allocated have no record.
+struct Allocation {
     std::uint32_t process = 0;
     std::uint32_t correlation = 0;
-    std::uint32_t source = 0;
-    std::uint32_t target = 0;
+    std::uint32_t buffer = 0;
+    std::int64_t bytes = 0;
+    MemoryKind kind = MemoryKind::Device;
     Index call = none;
 
-    bool operator==(const CopyBuffers&) const = default;
+    bool operator==(const Allocation&) const = default;
+};
+
+enum class UseKind : std::uint8_t { Read, Write, Address, Free };
+inline constexpr EnumNames<UseKind, 4> useNames{{"reads", "writes", "pointers", "frees"}};
+
+/// Past this many launches a tracer notes no pointers, and past as many operations none is read.
+inline constexpr std::size_t mostWithData = 100'000;
+
+/// A place in a buffer that a call names, or that a graph's node uses in each launch.
+struct DataUse {
+    std::uint32_t process = 0;
+    std::uint32_t correlation = 0;
+    std::int64_t node = 0;
+    UseKind kind = UseKind::Read;
+    std::uint32_t buffer = 0;
+    std::int64_t offset = 0;
+    // A read or a write has these three.
+    std::int64_t bytes = 0; ///< in each row; 0 if unknown
+    std::int64_t rows = 1;
+    std::int64_t pitch = 0;
+    // A kernel's pointer has these two.
+    std::uint32_t argument = 0; ///< from 1, if the pointer is a whole argument
+    /// A bit for each of the first 32 arguments that is a number, and that differs from the
+    /// kernel's launch before.
+    std::uint32_t varied = 0;
+    Index call = none;
+
+    bool operator==(const DataUse&) const = default;
 };
 
 /// A line of the user's source.
@@ -307,8 +336,9 @@ struct Trace {
     std::vector<GraphEdge> edges{};                 ///< sorted
     std::map<std::uint32_t, std::uint32_t> ranks{}; ///< by process, in a job
     std::vector<Failure> failures{};                ///< by call
-    std::vector<CopyBuffers> buffers{};             ///< by call
-    std::vector<CallSite> sites{};                  ///< by call
+    std::vector<Allocation> allocations{};
+    std::vector<DataUse> uses{};   ///< by call, and then those of nodes by node
+    std::vector<CallSite> sites{}; ///< by call
     std::map<std::int64_t, Place> places{};
     std::vector<Overhead> overheads{}; ///< by start
     std::vector<Marker> markers{};     ///< by time
@@ -318,8 +348,10 @@ struct Trace {
     std::optional<RunInfo> run{};
     ScenarioMap scenario{};
     std::optional<DataFlow> flow{};
+    std::shared_ptr<const DataMap> data{}; ///< opening a file infers it, and saving leaves it out
     std::vector<Race> races{};
-    std::vector<std::string> code{}; ///< the host code of a built-in workload, by line
+    std::vector<Race> possibleRaces{}; ///< only kernels' pointers suggest these; not saved
+    std::vector<std::string> code{};   ///< the host code of a built-in workload, by line
     std::shared_ptr<const Trace> baseline{};
     std::string baselineName{}; ///< "1 stream"
     /// For a prediction, by device index: the profile that it was simulated on.
@@ -331,8 +363,9 @@ struct Trace {
     Device device(std::uint32_t index) const;
     /// "Stream 3", "Default stream".
     std::string streamName(Index stream) const;
-    /// These are null where the trace does not say, and for `none`.
-    const CopyBuffers* buffersOf(Index call) const;
+    /// Empty where the trace does not say.
+    std::span<const DataUse> usesOf(Index call) const;
+    /// Null where the trace does not say, and for `none`.
     const Place* placeOf(Index call) const;
 };
 

@@ -211,7 +211,7 @@ void TraceBuilder::absorb(const Trace& other)
     for (Sync& sync : append(&Trace::syncs))
         restream(sync.stream);
     append(&Trace::failures);
-    append(&Trace::buffers);
+    append(&Trace::uses);
     append(&Trace::sites);
     m_trace.loss.untimed += other.loss.untimed;
 }
@@ -253,8 +253,18 @@ void TraceBuilder::join()
         std::ranges::sort(notes, {}, &Note::call);
     };
     attach(m_trace.failures);
-    attach(m_trace.buffers);
     attach(m_trace.sites);
+    for (Allocation& allocation : m_trace.allocations)
+        allocation.call = callOf(allocation.process, allocation.correlation);
+    for (DataUse& use : m_trace.uses)
+        use.call = use.node != 0 ? none : callOf(use.process, use.correlation);
+    std::erase_if(m_trace.uses,
+                  [](const DataUse& use) { return use.call == none && use.node == 0; });
+    const auto placeOf = [](const DataUse& use) {
+        return std::tuple(use.call, use.node, use.process, use.kind, use.buffer, use.offset,
+                          use.argument);
+    };
+    std::ranges::sort(m_trace.uses, {}, placeOf);
 }
 
 Trace TraceBuilder::finish() &&

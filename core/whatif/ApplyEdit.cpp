@@ -416,16 +416,22 @@ Applied applyEdit(const Change& change, const WhatIfBase& base, Edited& edited)
     Applied applied = Changer(change, base, edited.model).apply();
     if (isScaling || !applied.refusal.empty())
         return applied;
-    applied.check = checkDoubts({&applied.doubt, 1}, program);
-    const Harm harm = before.accesses.empty() ? Harm() : DataOrder(before).harmIn(program);
+    const bool isChecked =
+        !before.accesses.empty() && (before.knowsAllWaits || loosensOrder({&applied.doubt, 1}));
+    const Harm harm = isChecked ? DataOrder(before).harmIn(program) : Harm();
     if (harm.isReversal) {
         program = before;
         return {fmt::format("That would change the result, since {} So this changes nothing.",
                             describeNeed(harm.conflicts.front(), before))};
     }
-    if (!harm.conflicts.empty())
-        applied.check = {Safety::Breaks,
-                         "It makes a race: " + describeRace(harm.conflicts.front(), before)};
+    const auto isInScope = [&](Index task) {
+        return edit::Within{change.scope.operations}.has(task, program);
+    };
+    applied.check =
+        harm.conflicts.empty()
+            ? checkDoubts({&applied.doubt, 1}, before, program, isInScope)
+            : SafetyCheck{Safety::Breaks,
+                          "It makes a race: " + describeRace(harm.conflicts.front(), before)};
     return applied;
 }
 

@@ -44,13 +44,14 @@ void carryNotes(std::vector<Note> Trace::* list, const Trace& original, Renderin
     Trace& trace = rendering.trace;
     for (Index call = 0; call < trace.calls.size() && !notes.empty(); ++call) {
         const Index origin = rendering.origins.calls[call];
-        const auto found = std::ranges::lower_bound(notes, origin, {}, &Note::call);
-        if (found == notes.end() || found->call != origin)
+        if (origin == none)
             continue;
-        Note& note = (trace.*list).emplace_back(*found);
-        note.process = trace.threads[trace.calls[call].thread].process;
-        note.correlation = trace.calls[call].correlation;
-        note.call = call;
+        for (Note note : std::ranges::equal_range(notes, origin, {}, &Note::call)) {
+            note.process = trace.threads[trace.calls[call].thread].process;
+            note.correlation = trace.calls[call].correlation;
+            note.call = call;
+            (trace.*list).push_back(note);
+        }
     }
 }
 
@@ -60,7 +61,7 @@ void carryRanges(const Trace& original, Rendering& rendering)
 {
     rendering.trace.places = original.places;
     carryNotes(&Trace::sites, original, rendering);
-    carryNotes(&Trace::buffers, original, rendering);
+    carryNotes(&Trace::uses, original, rendering);
     // All the ranges of a trace with a flow are work that the simulation has done itself.
     if (original.flow || (original.ranges.empty() && original.operators.empty()))
         return;

@@ -1,38 +1,16 @@
 #include "kernels/injection/CallNotes.h"
 
 #include "core/trace/Cupti.h"
+#include "kernels/injection/DataNotes.h"
 #include "kernels/injection/GraphNotes.h"
-#include "kernels/injection/Journal.h"
+#include "kernels/injection/LaunchNotes.h"
 #include "kernels/injection/StreamNotes.h"
 #include "kernels/tracer/ThreadId.h"
 
 #include <unistd.h>
 
-#include <cstring>
-#include <unordered_map>
-
 namespace kernels {
 namespace {
-
-/// All the watched copies take their target first and their source second.
-void noteCopy(const CUpti_CallbackData& call)
-{
-    constexpr std::size_t mostBuffers = 1'000'000;
-    if (!hasSucceeded(call))
-        return;
-    cuMemcpy_params given{};
-    std::memcpy(&given, call.functionParams, sizeof given);
-    Journal::get()->write([&](core::TraceBuilder& builder, std::uint32_t process) {
-        // Never destroyed, since a program's destructors may call CUDA.
-        static auto& known = *new std::unordered_map<CUdeviceptr, std::uint32_t>;
-        const auto numberOf = [&](CUdeviceptr address) {
-            return known.try_emplace(address, known.size() + 1).first->second;
-        };
-        if (known.size() < mostBuffers)
-            builder.trace().buffers.push_back(
-                {process, call.correlationId, numberOf(given.src), numberOf(given.dst)});
-    });
-}
 
 /// The program's function and its data, which the driver hands to ours in their place.
 template <typename... Arguments>
@@ -69,8 +47,9 @@ void wrapHostFunction(const CUpti_CallbackData& call)
 }
 
 /// Only a program that allocates unified memory pays for these counters.
-void traceMigrations(const CUpti_CallbackData& /*call*/)
+void traceMigrations(const CUpti_CallbackData& call)
 {
+    dataHandlerOf("cuMemAllocManaged")(call);
     static std::once_flag once;
     std::call_once(once, [] {
         std::vector<CUpti_ActivityUnifiedMemoryCounterConfig> counters;
@@ -100,8 +79,6 @@ void noteGraphLaunch(const CUpti_CallbackData& call)
 CallHandler handlerOf(std::string_view name)
 {
     static const std::map<std::string_view, CallHandler> handlers{
-        {"cuMemcpy", noteCopy},
-        {"cuMemcpyAsync", noteCopy},
         {"cuLaunchHostFunc",
          wrapHostFunction<cuLaunchHostFunc_params, &cuLaunchHostFunc_params::fn, HostFunction<>>},
         {"cuStreamAddCallback",
@@ -111,10 +88,9 @@ CallHandler handlerOf(std::string_view name)
         // A thread's first CUDA call makes this one, and any watched call makes the thread known.
         {"cuCtxSetCurrent", [](const CUpti_CallbackData&) {}},
         {"cuMemAllocManaged", traceMigrations}};
-    // Without the "_v2", these take addresses of 32 bits.
-    for (const char* copy : {"cuMemcpyHtoD", "cuMemcpyDtoH", "cuMemcpyDtoD"}) {
-        if (name.starts_with(copy) && name.find("_v2") != name.npos)
-            return noteCopy;
+    for (const CallHandler handler : {dataHandlerOf(name), launchHandlerOf(name)}) {
+        if (handler != nullptr && name != "cuMemAllocManaged")
+            return handler;
     }
     if (name.starts_with("cuGraphInstantiate"))
         return noteInstantiation;

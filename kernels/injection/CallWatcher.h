@@ -1,6 +1,6 @@
 #pragma once
-// CUPTI's records hold no arguments. So the few calls whose arguments matter are watched as they
-// are made, and what they name goes in the journal. Launches are not among them, but for `--lines`.
+// CUPTI's records hold no arguments. So the calls whose arguments matter are watched as they are
+// made, and what they name goes in the journal.
 
 #include "kernels/injection/ProfiledRanges.h"
 

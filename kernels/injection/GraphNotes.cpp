@@ -1,6 +1,6 @@
 #include "kernels/injection/GraphNotes.h"
 
-#include "kernels/injection/Journal.h"
+#include "kernels/injection/DataNotes.h"
 
 #include <set>
 #include <utility>
@@ -55,15 +55,16 @@ void noteInstantiation(const CUpti_CallbackData& call)
 
 void noteGraphChange(CUpti_CallbackId change, const CUpti_ResourceData& data)
 {
-    if (instantiation == nullptr)
-        return;
     const auto& graph = *static_cast<const CUpti_GraphData*>(data.resourceDescriptor);
+    const bool isClone = change == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED;
+    if (isClone || change == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED)
+        noteNodeData(idOf(graph.node), isClone ? idOf(graph.originalNode) : 0);
+    if (instantiation == nullptr || isClone)
+        return;
     if (change == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED)
         instantiation->nodes.insert(idOf(graph.node));
-    else if (change == CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED)
-        instantiation->edges.emplace(idOf(graph.node), idOf(graph.dependency));
     else
-        instantiation->edges.erase({idOf(graph.node), idOf(graph.dependency)});
+        instantiation->edges.emplace(idOf(graph.node), idOf(graph.dependency));
 }
 
 } // namespace kernels

@@ -11,6 +11,21 @@
 #include <utility>
 
 namespace kernels {
+namespace {
+
+/// Launches would otherwise pay for the list's growth, and for the first touch of its pages.
+core::TraceBuilder withRoom(std::size_t lastCount)
+{
+    constexpr std::size_t fewest = 16'384;
+    constexpr std::size_t most = 1 << 20;
+    core::TraceBuilder builder;
+    builder.trace().uses.reserve(most);
+    builder.trace().uses.resize(std::clamp(lastCount + lastCount / 2, fewest, most));
+    builder.trace().uses.clear();
+    return builder;
+}
+
+} // namespace
 
 Journal* Journal::get()
 {
@@ -60,14 +75,17 @@ core::Nanos Journal::now()
 void Journal::startCollecting()
 {
     const std::lock_guard lock(m_mutex);
+    m_builder = withRoom(0);
     m_isCollected = true;
 }
 
 core::Trace Journal::take()
 {
+    core::TraceBuilder next = withRoom(m_usesTaken);
     const std::lock_guard lock(m_mutex);
     m_builder.trace().loss.cutShort = m_hasLost.exchange(false);
-    return std::move(std::exchange(m_builder, core::TraceBuilder()).trace());
+    m_usesTaken = m_builder.trace().uses.size();
+    return std::move(std::exchange(m_builder, std::move(next)).trace());
 }
 
 void Journal::writeAtOnce()

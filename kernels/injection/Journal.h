@@ -49,6 +49,7 @@ private:
     std::mutex m_mutex;
     core::TraceBuilder m_builder;
     std::uint32_t m_process = 0; ///< 0 until it is needed
+    std::size_t m_usesTaken = 0; ///< by the last `take`, which only one thread calls
     bool m_isCollected = false;
     std::atomic<bool> m_hasLost = false;
 };

@@ -36,11 +36,15 @@ void ProfiledRanges::keepOnlyWithin(core::Trace& batch) const
             if (record.correlation == 0)
                 return !meets(&Profiled::time, {record.start, record.end});
         }
+        if constexpr (requires { record.varied; }) {
+            if (record.node != 0)
+                return false;
+        }
         return !meets(&Profiled::calls, {record.correlation, record.correlation});
     };
     const auto prune = [&](auto&... lists) { (std::erase_if(lists, isOutside), ...); };
     prune(batch.operations, batch.calls, batch.ranges, batch.overheads, batch.syncs, batch.failures,
-          batch.buffers, batch.sites);
+          batch.uses, batch.sites);
 }
 
 } // namespace kernels

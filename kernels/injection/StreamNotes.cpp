@@ -318,6 +318,11 @@ bool isCapturing(const CUpti_CallbackData& call, CUstream stream)
     return isCaptured;
 }
 
+bool isAnyCaptured()
+{
+    return !handles().capturedStreams.empty();
+}
+
 std::int64_t newEvent()
 {
     return ++handles().events;

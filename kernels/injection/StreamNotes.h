@@ -13,7 +13,9 @@ CallHandler streamHandlerOf(std::string_view name);
 void noteStreamOf(const CUpti_CallbackData& call, CUstream stream);
 bool isCapturing(const CUpti_CallbackData& call, CUstream stream);
 
-/// A number that ties a signal to its waits. Call it only inside `Journal::write`.
+// Call these two only inside `Journal::write`.
+bool isAnyCaptured();
+/// A number that ties a signal to its waits.
 std::int64_t newEvent();
 
 } // namespace kernels

@@ -205,6 +205,9 @@ private:
         if (isNew)
             known->second = m_builder.name(callName(domain, record.cbid));
         call.name = known->second;
+        // The tracer asks these of each new kernel until one fails, under the launch's own id.
+        if (m_builder.trace().names[call.name].ends_with("GetParamInfo"))
+            return;
         call.thread = m_builder.thread({m_memory.process, record.threadId});
         m_builder.add(call);
         m_builder.addResult(call, record.returnValue);

@@ -85,9 +85,11 @@ TEST_F(Injected, NamesEventsBuffersAndHostFunctions)
     EXPECT_EQ(wait.event, trace.syncs[1].event) << "the latest record of its own event";
     EXPECT_NE(wait.event, trace.syncs[0].event);
     EXPECT_EQ(trace.streams.at(wait.stream).key.id, 14);
-    ASSERT_EQ(trace.buffers.size(), 2);
-    EXPECT_EQ(trace.buffers[0].target, trace.buffers[1].source);
-    EXPECT_EQ(trace.buffers[1].target, 3) << "a small number, and no address";
+    ASSERT_EQ(trace.uses.size(), 4);
+    EXPECT_EQ(trace.uses[1].buffer, trace.uses[2].buffer);
+    EXPECT_EQ(trace.uses[3].buffer, 3) << "a small number, and no address";
+    EXPECT_EQ(trace.uses[3].offset, 0);
+    EXPECT_EQ(trace.uses[3].bytes, 4);
     EXPECT_EQ(trace.ranges.at(0).correlation, trace.syncs[4].correlation);
 }
 
@@ -110,12 +112,13 @@ TEST_F(Injected, TiesAWaitForAValueToTheFirstWriteThatMeetsIt)
     EXPECT_THAT(trace.warnings, testing::Contains(testing::HasSubstr("who sets it")));
 }
 
-TEST_F(Injected, KeepsTheEdgesThatAGraphEndsUpWith)
+TEST_F(Injected, KeepsAGraphsEdgesThatTheDriverRewires)
 {
     std::vector<std::pair<std::int64_t, std::int64_t>> edges;
     for (const core::GraphEdge& edge : record("graph").edges)
         edges.emplace_back(edge.from, edge.to);
-    EXPECT_THAT(edges, testing::ElementsAre(std::pair(0, 1), std::pair(3, 2), std::pair(1, 3)));
+    EXPECT_THAT(edges, testing::ElementsAre(std::pair(0, 1), std::pair(1, 2), std::pair(3, 2),
+                                            std::pair(1, 3)));
 }
 
 TEST_F(Injected, NotesTheStartAndTheJoinOfOnlyThoseThreadsThatUseCuda)
@@ -179,7 +182,7 @@ TEST_F(Injected, RanksKeepTheirFilesApartAndOpenTogether)
     const core::Trace both = app::openAnyTrace(file.toStdString());
     ASSERT_EQ(both.operations.size(), 2);
     EXPECT_LT(both.operations[0].end, both.calls.at(both.operations[1].call).start);
-    EXPECT_EQ(both.buffers.size(), 4);
+    EXPECT_EQ(both.uses.size(), 8);
     EXPECT_EQ(both.loss, core::Loss());
 }
 

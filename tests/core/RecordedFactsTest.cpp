@@ -30,12 +30,12 @@ TEST(RecordedFacts, AreSaved)
     trace.operations[0].kind = core::OperationKind::OtherCopy;
     trace.operations[0].peer = 2;
     trace.operations[0].isFromPeer = true;
-    ASSERT_FALSE(trace.sites.empty() || trace.buffers.empty());
+    ASSERT_FALSE(trace.sites.empty() || trace.uses.empty());
     ASSERT_GT(trace.device(0).rates.bothWays, 0);
     const core::Trace again = writtenAndRead(trace);
     EXPECT_EQ(again.sites, trace.sites);
     EXPECT_EQ(again.places, trace.places);
-    EXPECT_EQ(again.buffers, trace.buffers);
+    EXPECT_EQ(again.uses, trace.uses);
     EXPECT_EQ(again.devices, trace.devices);
     EXPECT_EQ(again.operations[0].peer, 2);
     EXPECT_TRUE(again.operations[0].isFromPeer);

@@ -2,6 +2,7 @@
 #include "core/import/Open.h"
 #include "tests/gpu/OnGpu.h"
 #include "tests/support/Command.h"
+#include "tests/support/RecordedData.h"
 #include "tests/support/RecordedWaits.h"
 #include "tests/support/Torch.h"
 
@@ -76,6 +77,18 @@ TEST_F(Record, KeepsTheWaitsThatTimingDoesNotShow)
     });
 }
 
+TEST_F(Record, NotesTheDataThatDecidesRacesAndAdvice)
+{
+    const auto recorded = [&](const char* mode) {
+        EXPECT_EQ(
+            record({QCoreApplication::applicationDirPath() + "/streamscope-test-data", mode}).code,
+            0);
+        return openTrace(file.toStdString());
+    };
+    test::expectOnlyTheRacesThatAreThere(recorded);
+    test::expectOnlyAdviceThatKeepsTheResult(recorded);
+}
+
 TEST_F(Record, APlainProgramWithItsDeviceAndDefaultStream)
 {
     const Trace trace = traced("plain", 3);
@@ -134,8 +147,9 @@ TEST_F(Record, EventsPrioritiesAndHostFunctionsWithNoGuessing)
 TEST_F(Record, BuffersAndTheLinksRates)
 {
     const Trace trace = traced("plain", 3);
-    ASSERT_EQ(trace.buffers.size(), 2U);
-    EXPECT_EQ(trace.buffers[0].source, trace.buffers[1].target);
+    ASSERT_TRUE(trace.data);
+    EXPECT_EQ(std::ranges::count(trace.data->operations, none), 0);
+    EXPECT_EQ(trace.data->of(0).front().buffer, trace.data->of(5).back().buffer);
     EXPECT_GT(trace.device(0).rates.bothWays, trace.device(0).rates.upload / 2);
     EXPECT_GT(trace.device(0).rates.upload, 1);
     options = {"--no-rates"};

@@ -84,7 +84,8 @@ void standInCall(CUpti_driver_api_trace_cbid id, void* parameters, void (*meanwh
     CUresult result = CUDA_SUCCESS;
     CUpti_CallbackData data{};
     data.functionName = nameOf(id);
-    data.functionParams = parameters;
+    cuLaunchKernel_params noKernel{};
+    data.functionParams = parameters != nullptr ? parameters : &noKernel;
     data.functionReturnValue = &result;
     data.correlationId = ++state().correlation;
     for (const auto site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {

@@ -77,8 +77,6 @@ void WhatIfForm::showChanges()
 {
     const Run* run = m_workspace.runs().current();
     m_program->setEnabled(run != nullptr);
-    const core::Trace* trace = run != nullptr ? run->chart->trace.get() : nullptr;
-    m_assumes->setVisible(trace != nullptr && trace->flow && !trace->flow->buffers.empty());
     for (std::size_t i = 0; const Knob& knob : programKnobs()) {
         const core::Change* listed = m_workspace.whatIfs().find({knob.kind});
         m_fields[i++]->showValue(listed != nullptr && listed->isOn ? knob.valueIn(*listed)

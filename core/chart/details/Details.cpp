@@ -1,5 +1,6 @@
 #include "core/chart/details/Details.h"
 
+#include "core/chart/details/SharedData.h"
 #include "core/diagnosis/Explanation.h"
 
 #include <fmt/ranges.h>
@@ -31,8 +32,8 @@ void addOperation(const Trace& trace, const Operation& op, std::vector<Attribute
         const std::string from =
             op.kind == OperationKind::Memset ? "" : fmt::format("{} → ", memoryNames[op.source]);
         facts.push_back({"Memory", from + std::string(memoryNames[op.target])});
-        if (const CopyBuffers* buffers = trace.buffersOf(op.call))
-            facts.push_back({"Buffers", fmt::format("{} → {}", buffers->source, buffers->target)});
+        if (const auto uses = trace.usesOf(op.call); uses.size() == 2 && !trace.data)
+            facts.push_back({"Buffers", fmt::format("{} → {}", uses[0].buffer, uses[1].buffer)});
         if (op.peer)
             facts.push_back({op.isFromPeer ? "From" : "To", fmt::format("GPU {}", *op.peer)});
     } else if (op.shape != none) {
@@ -88,6 +89,11 @@ void addWait(const Chart& chart, Index index, Details& details)
     const Wait& wait = chart.diagnosis.waits[index];
     const std::optional<Nanos> submitted = submittedAt(trace, op, wait);
     details.explanation = explainWait(trace, index, wait) + describeSlowing(chart, index);
+    if (const Need need = needOfWait(chart, index); need != Need::Unknown)
+        details.explanation += need == Need::Needed
+                                   ? " The data needs that order."
+                                   : " The two share no data that needs that order.";
+    std::ranges::copy(dataFacts(chart, index), std::back_inserter(details.facts));
     details.facts.insert(
         details.facts.begin() + 1,
         {{"Submitted", submitted ? formatInstant(*submitted, 1, op.end) : "unknown"},

@@ -1,6 +1,7 @@
 #include "core/chart/drawing/Overlay.h"
 
 #include "core/chart/details/Details.h"
+#include "core/chart/details/SharedData.h"
 #include "core/chart/drawing/TieScene.h"
 #include "core/diagnosis/Explanation.h"
 
@@ -29,7 +30,8 @@ void light(Layer& layer, const Layout& layout, Record record)
     }
 }
 
-/// A band for the wait, thicker once the operation was ready, and an arrow to what held it.
+/// A band for the wait, thicker once the operation was ready, and an arrow to what held it. That is
+/// dashed if the data does not need the order. Bars with the same data are outlined.
 void addWait(Layer& layer, const Layout& layout, Index index)
 {
     const Trace& trace = *layout.chart().trace;
@@ -39,6 +41,8 @@ void addWait(Layer& layer, const Layout& layout, Index index)
         wait.hold == Hold::Host
             ? Record{Source::HostCall, delayingCall(trace, index, wait)}
             : Record{Source::Operation, wait.hold == Hold::Unknown ? none : wait.blocker()};
+    for (const Index sharer : sharersOf(layout.chart(), index, layout.viewport().range))
+        outline(layer, layout, {Source::Operation, sharer}, Ink::Accent);
     const std::optional<Rect> target = outline(layer, layout, blocker, Ink::Blocker);
     const std::optional<Rect> own = outline(layer, layout, {Source::Operation, index});
     if (!own)
@@ -60,7 +64,7 @@ void addWait(Layer& layer, const Layout& layout, Index index)
         addArrow(layer, {own->x, level},
                  {std::max(target->x + inside, std::min(own->x, target->right()) - inside),
                   target->y > level ? target->y + 3 : target->bottom() - 3},
-                 Ink::Blocker);
+                 Ink::Blocker, needOfWait(layout.chart(), index) == Need::OnlyAsked);
     }
 }
 

@@ -98,7 +98,7 @@ void addRaces(Layer& layer, const Layout& layout)
 
 } // namespace
 
-void addArrow(Layer& layer, Point from, Point to, Ink ink)
+void addArrow(Layer& layer, Point from, Point to, Ink ink, bool isDashed)
 {
     constexpr double barb = 7;
     const Rect& clip = layer.clip;
@@ -119,7 +119,7 @@ void addArrow(Layer& layer, Point from, Point to, Ink ink)
     const auto along = [&](double share) {
         return Point{std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share)};
     };
-    layer.lines.push_back({along(enters), along(leaves), ink});
+    layer.lines.push_back({along(enters), along(leaves), ink, isDashed});
     const double heading = std::atan2(to.y - from.y, to.x - from.x);
     for (const double angle : {heading - 0.45, heading + 0.45}) {
         if (leaves == 1)

@@ -13,7 +13,7 @@ const EventMark* eventAt(const Layout& layout, double x, double y);
 Tooltip eventTooltip(const Chart& chart, const EventMark& mark);
 
 /// Cut to the layer. It has a head only if its end is inside.
-void addArrow(Layer& layer, Point from, Point to, Ink ink);
+void addArrow(Layer& layer, Point from, Point to, Ink ink, bool isDashed = false);
 
 /// Outlines the record wherever it shows. Returns its last bar, which for an operation is the one
 /// in its stream.

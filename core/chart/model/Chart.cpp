@@ -88,6 +88,7 @@ void addFindings(Chart& chart, const Progress& progress)
     Diagnoser diagnoser(trace, chart.phases, progress);
     progress.report(0.4, "Finding causes");
     chart.diagnosis = diagnoser.diagnose(chart.focus);
+    chart.data = diagnoser.data();
     chart.slowedCopies = diagnoser.slowedCopies();
     chart.diagnosis.waits = std::move(diagnoser).takeWaits();
     chart.isJudged = true;

@@ -39,9 +39,10 @@ struct Chart {
     std::vector<EventMark> events;
     /// By operation: what each copy that other work slowed would have taken alone.
     std::vector<std::pair<Index, Nanos>> slowedCopies;
-    std::vector<OperationKind> kinds; ///< by operation; small enough to stay in the cache
-    std::vector<Index> submitted;     ///< by host call: its first operation, or `none`
-    Nanos baselineShift = 0;          ///< starts the baseline's GPU work where the trace's starts
+    std::shared_ptr<const DataMap> data; ///< null if it is not known, and until the chart is judged
+    std::vector<OperationKind> kinds;    ///< by operation; small enough to stay in the cache
+    std::vector<Index> submitted;        ///< by host call: its first operation, or `none`
+    Nanos baselineShift = 0; ///< starts the baseline's GPU work where the trace's starts
     Nanos predictionShift = 0;
     Span work;      ///< the view to open on: the chosen phase
     Span workAlone; ///< the same without the baseline

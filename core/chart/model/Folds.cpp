@@ -36,7 +36,8 @@ Folds::Folds(const Trace& trace, const Phases& phases, Span extent, Span kept)
             work.merge({op.start, op.end + 1});
     }
     SpanSet inView;
-    inView.merge(kept);
+    if (kept.length() > 0)
+        inView.append(kept);
     const SpanSet shown = coveredBy(1, {&work, &inView});
     const Nanos width = shown.total() / 20;
     if (width < 10)

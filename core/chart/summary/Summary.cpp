@@ -235,14 +235,20 @@ Summary summarise(const Trace& trace, const std::vector<Activity>& activities,
         useReplay(*trace.whatIf, with.compared(), summary);
     if (with.trace && isWrong(*with.trace))
         summary.warnings.emplace_back("The baseline's result is wrong, so it gives no speed-up.");
+    // An edit of a recording can make a race that only inferred accesses show.
+    const bool isRacy = !trace.races.empty() ||
+                        (trace.whatIf && !trace.flow &&
+                         std::ranges::any_of(trace.whatIf->outcomes, [](const ChangeOutcome& one) {
+                             return one.check.safety == Safety::Breaks;
+                         }));
     if (summary.baselineTime > 0 && summary.gpuTime > 0) {
         const double speedUp = ratio(summary.baselineTime, summary.gpuTime);
-        if (summary.wrongResult || trace.races.empty())
+        if (summary.wrongResult || !isRacy)
             summary.headline.push_back(speedUpFigure(speedUp, with.name, summary.wrongResult));
-        if (!summary.wrongResult && trace.races.empty())
+        if (!summary.wrongResult && !isRacy)
             summary.speedUp = speedUp;
     }
-    if (!summary.wrongResult && !trace.races.empty())
+    if (!summary.wrongResult && isRacy)
         summary.headline.push_back({"✗ Race", "so no speed-up counts", Tone::Bad});
     if (kernelTime > 0)
         summary.overlapShare = ratio(overlap, kernelTime);

@@ -37,6 +37,13 @@ std::optional<Suspect> allocation(const Subject& subject)
         .code = "cudaMallocAsync(&data, bytes, stream);\ncudaFreeAsync(data, stream);",
         .idiom = Idiom::AllocateOnce};
 
+    constexpr Wording pinning{
+        .title = wording.title,
+        .summary = wording.summary,
+        .advice = "Pin host memory once before the work, and refill it when its last copy is done.",
+        .code = "cudaMallocHost(&staging, bytes);  // before the loop",
+        .idiom = wording.idiom};
+
     std::vector<Index> calls;
     subject.forEachCall([&](Index call, const CallFacts& facts) {
         // One that is no slower than a launch was served from the driver's pool.
@@ -48,10 +55,12 @@ std::optional<Suspect> allocation(const Subject& subject)
         return std::nullopt;
     const bool drains = std::ranges::any_of(
         calls, [&](Index call) { return subject.schedule.calls[call].awaits != Await::Nothing; });
+    Evidence evidence = subject.ofCalls(calls);
+    const std::string& worst = subject.trace.names[subject.trace.calls[evidence.worst.index].name];
     return Suspect{
         Cause::Allocation,
-        wording,
-        subject.ofCalls(calls),
+        worst.find("Host") == std::string::npos ? wording : pinning,
+        std::move(evidence),
         {edit::UsualCost{callsHeldUpBy(calls, subject)}, edit::Unblock{calls}},
         {drains ? "Is the program right without the wait for the GPU that these calls make?" : ""}};
 }

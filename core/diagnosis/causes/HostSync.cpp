@@ -39,9 +39,9 @@ struct Batch {
     bool overlaps() const { return streams > 1 && busy > 1.2 * static_cast<double>(end - start); }
 };
 
-/// Where a trace does not show the data, dropping every sync would promise false gains. One seems
-/// needed where a stream forks into several or several join, and between rounds that overlap within
-/// themselves.
+/// Where a trace does not show the data exactly, dropping every sync would promise false gains. One
+/// seems needed where a stream forks into several or several join, and between rounds that overlap
+/// within themselves.
 bool needsSyncBetween(const Batch& before, const Batch& after)
 {
     if (before.streams == 0)
@@ -143,9 +143,10 @@ std::optional<Suspect> hostSync(const Subject& subject)
     subject.forEachCall([&](Index call, const CallFacts& facts) {
         if (isSync(facts)) {
             if (needed.empty())
-                needed = hasExactAccesses(subject.lifted.program)
-                             ? std::vector<bool>(subject.trace.calls.size())
-                             : findNeededSyncs(subject.schedule, subject.part.calls);
+                needed =
+                    subject.lifted.program.knowsAllWaits && knowsAccesses(subject.lifted.program)
+                        ? std::vector<bool>(subject.trace.calls.size())
+                        : findNeededSyncs(subject.schedule, subject.part.calls);
             if (readsBack(subject, facts.previous))
                 calls.push_back(facts.previous);
             if (!needed[call])

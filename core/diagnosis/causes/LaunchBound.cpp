@@ -122,13 +122,17 @@ std::optional<Suspect> launchBound(const Subject& subject)
         const Index op = subject.schedule.calls[call].submitted;
         return op != none && crossesLink(ops[op]);
     });
-    return Suspect{Cause::LaunchBound,
-                   wording,
-                   std::move(evidence),
-                   {edit::Capture{std::move(steady.capturable)}},
-                   hasCopies ? issuesSooner : Doubt(),
-                   {"It assumes graphs that are built once and launched many times. Tracing slows "
-                    "launches, so the gain without it is smaller."}};
+    // A graph has up to 1,000 nodes, as in edit::Capture. docs/measurements.md has the cost of one.
+    const Nanos setUp = 5400 * std::min<Nanos>(std::ssize(steady.capturable), 1000);
+    Suspect suspect{Cause::LaunchBound,
+                    wording,
+                    std::move(evidence),
+                    {edit::Capture{std::move(steady.capturable)}},
+                    hasCopies ? issuesSooner : Doubt(),
+                    {"It assumes graphs that are built once and launched many times. Tracing slows "
+                     "launches, so the gain without it is smaller."}};
+    suspect.setUp = setUp;
+    return suspect;
 }
 
 } // namespace

@@ -14,6 +14,27 @@ bool heldByStaging(const Subject& subject, Index call, const Operation& copy)
             copy.kind == OperationKind::Download);
 }
 
+/// Where the trace does not name the buffers, copies of one size and direction count as one.
+Nanos timeToPin(const std::vector<Index>& copies, const Trace& trace)
+{
+    constexpr double nanosPerMiB = 330'000; // measured; see docs/measurements.md
+    std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> sizes;
+    for (const Index index : copies) {
+        const Operation& copy = trace.operations[index];
+        const bool isUpload = copy.kind == OperationKind::Upload;
+        const std::span<const DataUse> uses = trace.usesOf(copy.call);
+        const auto use =
+            std::ranges::find(uses, isUpload ? UseKind::Read : UseKind::Write, &DataUse::kind);
+        std::int64_t& size = use == uses.end() ? sizes[{isUpload ? -1 : -2, copy.bytes}]
+                                               : sizes[{use->buffer, use->offset}];
+        size = std::max(size, copy.bytes);
+    }
+    double bytes = 0;
+    for (const auto& [place, size] : sizes)
+        bytes += static_cast<double>(size);
+    return std::llround(std::min(bytes / MiB * nanosPerMiB, 1e18));
+}
+
 std::optional<Suspect> pageableMemory(const Subject& subject)
 {
     constexpr Wording wording{
@@ -51,13 +72,16 @@ std::optional<Suspect> pageableMemory(const Subject& subject)
     const Link& link = subject.lifted.gpus[gpu].link;
     pin.rates = pinnedRates(link);
     const std::string caveat = describeRates(subject.lifted.links[gpu], link);
-    return Suspect{Cause::PageableMemory,
-                   wording,
-                   std::move(evidence),
-                   {std::move(pin)},
-                   // A pageable copy has mostly used its buffer when the call returns.
-                   calls.empty() ? Doubt() : copiesMeanwhile,
-                   {caveat}};
+    const Nanos setUp = timeToPin(pin.tasks, trace);
+    Suspect suspect{Cause::PageableMemory,
+                    wording,
+                    std::move(evidence),
+                    {std::move(pin)},
+                    // A pageable copy has mostly used its buffer when the call returns.
+                    calls.empty() ? Doubt() : copiesMeanwhile,
+                    {caveat}};
+    suspect.setUp = setUp;
+    return suspect;
 }
 
 } // namespace

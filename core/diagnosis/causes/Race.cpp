@@ -32,7 +32,7 @@ std::optional<Suspect> findRacesAmong(const Trace& trace, Indices calls)
         return std::nullopt;
     if (count > 1)
         suspect.detail += fmt::format(" The chart marks {}.", formatCount(count, "race"));
-    suspect.isCuredByWaits = trace.flow.has_value();
+    suspect.isCuredByWaits = trace.flow || trace.data;
     suspect.cost = "No gain is estimated, since the result can be wrong.";
     return suspect;
 }

@@ -36,20 +36,27 @@ public:
             if (side != nullptr && m_usedOtherwise.contains(side->buffer))
                 return Sameness::No;
         }
-        const CopyBuffers* from = m_trace.buffersOf(down.call);
-        const CopyBuffers* to = m_trace.buffersOf(up.call);
-        return from == nullptr || to == nullptr ? onHost
-               : from->target == to->source     ? Sameness::Yes
-                                                : Sameness::No;
+        const auto from = placeOf(down, UseKind::Write);
+        const auto to = placeOf(up, UseKind::Read);
+        return !from || !to ? onHost : from == to ? Sameness::Yes : Sameness::No;
     }
 
 private:
-    /// What the copy writes, or else reads. Null if that is not known.
+    /// The buffer and the offset that a tracer noted.
+    std::optional<std::pair<Index, std::int64_t>> placeOf(const Operation& copy, UseKind kind) const
+    {
+        const std::span<const DataUse> uses = m_trace.usesOf(copy.call);
+        const auto found = std::ranges::find(uses, kind, &DataUse::kind);
+        return found == uses.end() ? std::nullopt
+                                   : std::optional(std::pair(found->buffer, found->offset));
+    }
+
+    /// What a script says that the copy writes, or else reads. Null if it does not.
     const Access* sideOf(Index copy, bool writes) const
     {
         const std::span<const Access> accesses = m_program.accesses[m_program.tasks[copy].accesses];
         const auto found = std::ranges::find(accesses, writes, &Access::writes);
-        return found == accesses.end() ? nullptr : &*found;
+        return found == accesses.end() || !m_program.knowsAllWaits ? nullptr : &*found;
     }
 
     static Sameness compare(const Access* a, const Access* b)
@@ -141,7 +148,7 @@ std::optional<Suspect> roundTrip(const Subject& subject)
         {std::move(remove)},
         {isCertain ? "Does the host neither need nor change the data in between?"
                    : "Is it the same data, which the host neither needs nor changes in between?",
-         isCertain}};
+         isCertain && subject.lifted.program.knowsAllWaits}};
     suspect.isPossibility = !isCertain;
     return suspect;
 }

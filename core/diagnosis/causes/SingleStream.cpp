@@ -106,12 +106,16 @@ std::optional<Suspect> singleStream(const Subject& subject)
 
     const bool isDefault = trace.streams[stream].kind == StreamKind::Default;
     const bool byOversight = isDefault && madeIdleStreams(trace);
+    if (isDefault && !byOversight && copiers.size() > 1)
+        return Suspect{Cause::SingleStream,
+                       sharedByThreads,
+                       std::move(evidence),
+                       {edit::StreamPerThread{stream, subject.within()}},
+                       changesStream};
     edit::Split split = splitOf(stream, chunks, chunks, subject.lifted);
     split.within = subject.within();
     Suspect suspect{byOversight ? Cause::DefaultStream : Cause::SingleStream,
-                    byOversight                       ? allOnDefault
-                    : isDefault && copiers.size() > 1 ? sharedByThreads
-                                                      : oneStream,
+                    byOversight ? allOnDefault : oneStream,
                     std::move(evidence),
                     {split},
                     cutsData,
@@ -132,6 +136,9 @@ std::optional<Suspect> singleStream(const Subject& subject)
                                    "stream[c]);\nfor (c...) download(c, stream[c]);";
         }
     }
+    if (suspect.wording.advice == oneStream.advice)
+        suspect.uncutAdvice =
+            "Give each turn's copies and kernels a stream, in rotation. Each turn stays whole.";
     suspect.buildsOn = Cause::PageableMemory;
     if (holdsHost)
         suspect.caveats.emplace_back("The copies become asynchronous and from pinned memory.");

@@ -5,9 +5,22 @@
 
 #include <cmath>
 #include <fmt/format.h>
+#include <utility>
 
 namespace core::causes {
 namespace {
+
+/// Whether most of the kernels need the one before.
+bool isChain(const edit::Retime& kernels, const Program& program)
+{
+    std::size_t links = 0;
+    std::span<const Access> before;
+    for (const auto& [task, time] : kernels.tasks) {
+        const std::span<const Access> own = program.accesses[program.tasks[task].accesses];
+        links += needsOrder(std::exchange(before, own), own) ? 1U : 0U;
+    }
+    return links > kernels.tasks.size() / 2;
+}
 
 std::optional<Suspect> smallGrid(const Subject& subject)
 {
@@ -22,6 +35,13 @@ std::optional<Suspect> smallGrid(const Subject& subject)
                   "side in several streams.",
         .code = "kernel<<<(count + 255) / 256, 256, 0, stream>>>(...);  // a thread for each item",
         .idiom = Idiom::MoreBlocks};
+    constexpr Wording chained{
+        .title = alone.title,
+        .summary = alone.summary,
+        .advice = "Spread each kernel's work over more blocks. More streams would not help, since "
+                  "each kernel uses the data of the one before.",
+        .code = alone.code,
+        .idiom = alone.idiom};
     constexpr Wording together{
         .title = "Small kernels run side by side",
         .summary = "{operations} are too small to fill the GPU, but run side by side. The longest, "
@@ -60,8 +80,11 @@ std::optional<Suspect> smallGrid(const Subject& subject)
     const Operation& worst = trace.operations[evidence.worst.index];
     const LaunchShape& shape = trace.shapes[worst.shape];
     const bool isNote = beside >= evidence.total / 3;
+    const Wording& wording = isNote                                    ? together
+                             : isChain(spread, subject.lifted.program) ? chained
+                                                                       : alone;
     Suspect suspect{Cause::SmallGrid,
-                    isNote ? together : alone,
+                    wording,
                     std::move(evidence),
                     {std::move(spread)},
                     {"Can each kernel's work be done by more blocks at once?", false},
