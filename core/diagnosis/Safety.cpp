@@ -6,6 +6,24 @@
 
 namespace core {
 
+Doubt doubtOfGraphs(std::span<const Index> steps, const Program& program)
+{
+    Doubt doubt;
+    for (const Index index : steps) {
+        const Step& step = program.steps[index];
+        if (step.task == none)
+            continue;
+        const Task& task = program.tasks[step.task];
+        if (std::ranges::any_of(program.accesses[task.accesses], &Access::hasNewNumbers))
+            return {
+                "A graph keeps its kernels' arguments, and some change here. Are they the same in "
+                "each turn, or can you put them in GPU memory?",
+                false};
+        doubt = step.action == Action::AsyncCopy ? issuesSooner : doubt;
+    }
+    return doubt;
+}
+
 bool loosensOrder(std::span<const Doubt> doubts)
 {
     return std::ranges::any_of(doubts, [](const Doubt& doubt) { return *doubt.question != 0; });

@@ -25,6 +25,9 @@ inline constexpr Doubt changesStream{
 inline constexpr Doubt issuesSooner{
     "Is the data of these copies ready when the first of them is issued?"};
 
+/// Of making these steps into graphs that are built once.
+Doubt doubtOfGraphs(std::span<const Index> steps, const Program& program);
+
 /// Whether any has a question.
 bool loosensOrder(std::span<const Doubt> doubts);
 

@@ -39,8 +39,7 @@ private:
     };
     struct ThreadState {
         Index lastCall = none;
-        Index lastPause = none;         ///< the latest call that came after a wait or after work
-        std::vector<Result> underWay{}; ///< oldest first
+        Index lastPause = none; ///< the latest call that came after a wait or after work
         std::vector<Result> arrived{};
         Index lastRead = none; ///< the call before which it read values, until it next submits
     };
@@ -80,7 +79,8 @@ private:
         const Operation& op = m_trace.operations[index];
         // A value that changes the next launch's arguments, or comes before an upload, goes back.
         if (const Index read = std::exchange(thread.lastRead, none);
-            read != none && (m_found.varied[index] != 0 || op.kind == OperationKind::Upload)) {
+            read != none && (std::ranges::any_of(m_found.data.of(index), &Access::hasNewNumbers) ||
+                             op.kind == OperationKind::Upload)) {
             for (Access& access : m_accesses[read])
                 access.isReport = false;
         }
@@ -94,8 +94,8 @@ private:
                 !access.isInferred && access.writes && op.kind == OperationKind::Download;
             if (isSource || isTarget)
                 reuse(access, thread);
-            if ((isTarget || isGiven) && thread.underWay.size() < mostUnderWay)
-                thread.underWay.push_back({index, access});
+            if ((isTarget || isGiven) && m_underWay.size() < mostUnderWay)
+                m_underWay.push_back({index, access});
         }
     }
 
@@ -148,15 +148,20 @@ private:
                (stream == op.stream && (!namesEvent || facts.waitsFor > op.call));
     }
 
-    void noteArrivals(Index call, ThreadState& thread) const
+    void noteArrivals(Index call, ThreadState& thread)
     {
         const CallFacts& facts = m_schedule.calls[call];
         const bool isSync = facts.type != CallType::AsyncCopy;
         for (Result& result : thread.arrived)
             result.isSynced |= isSync;
-        std::erase_if(thread.underWay, [&](const Result& result) {
+        std::erase_if(m_underWay, [&](const Result& result) {
             const Operation& op = m_trace.operations[result.op];
-            if (op.end > m_trace.calls[call].end + longestHandOver)
+            const bool isOwn =
+                op.call != none && m_trace.calls[op.call].thread == m_trace.calls[call].thread;
+            const bool isOthers = m_trace.streams[op.stream].key.process !=
+                                  m_trace.threads[m_trace.calls[call].thread].process;
+            if (op.end > m_trace.calls[call].end + longestHandOver || isOthers ||
+                (!isOwn && !covers(facts, op)))
                 return false;
             // A wait for another stream can cover it by an event, so it may be read after either.
             thread.arrived.push_back({result.op, result.access, isSync});
@@ -195,6 +200,7 @@ private:
     const Trace& m_trace;
     OperationAccesses& m_found;
     std::vector<ThreadState> m_threads;
+    std::vector<Result> m_underWay; ///< any thread may be the one that waits for these
     std::map<std::pair<Index, std::int64_t>, Use>
         m_uses;                                      ///< the latest copies, by buffer and offset
     std::map<Index, std::vector<Access>> m_accesses; ///< by the call that they come before

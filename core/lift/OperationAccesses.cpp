@@ -22,7 +22,6 @@ public:
     explicit AccessFinder(const Schedule& schedule)
         : m_trace(schedule.trace), m_accesses(m_trace.operations.size())
     {
-        m_found.varied.resize(m_accesses.size());
         for (const Index place : Indices{0, static_cast<Index>(m_trace.calls.size())}.all())
             std::ranges::copy(schedule.submissions.at(place), std::back_inserter(m_issued));
     }
@@ -144,6 +143,7 @@ private:
         const bool marksInputs = std::ranges::count(signature, ArgumentKind::ConstPointer) > 0;
         std::vector<Access>& accesses = m_accesses[index];
         std::vector<Spot> spots;
+        std::uint32_t varied = 0;
         for (const DataUse& use : uses) {
             if (use.kind != UseKind::Address)
                 continue;
@@ -155,9 +155,10 @@ private:
                                 .buffer = bufferOf(use, MemoryKind::Device),
                                 .writes = marksInputs && kind == ArgumentKind::PlainPointer,
                                 .mayWrite = kind != ArgumentKind::ConstPointer,
-                                .isInferred = true});
+                                .isInferred = true,
+                                .hasNewNumbers = use.varied != 0});
             spots.push_back(spotOf(accesses.back()));
-            m_found.varied[index] = use.varied;
+            varied = use.varied;
             double& fewest =
                 m_fewestBlocks.try_emplace({op.name, spots.back()}, blocksOf(op)).first->second;
             fewest = std::min(fewest, blocksOf(op));
@@ -168,7 +169,7 @@ private:
         bool variesIndex = false;
         for (std::size_t argument = 0; argument < 32; ++argument)
             variesIndex |=
-                (m_found.varied[index] >> argument & 1U) != 0 &&
+                (varied >> argument & 1U) != 0 &&
                 (argument >= signature.size() || signature[argument] == ArgumentKind::Integer);
         const std::vector<Spot> before = std::exchange(m_lastSpots[op.name], spots);
         for (const Spot& spot : spots) {

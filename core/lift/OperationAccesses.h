@@ -9,7 +9,6 @@ namespace core {
 struct OperationAccesses {
     DataMap data;
     std::vector<MemoryKind> kinds{}; ///< by buffer; unknown for one whose allocation was not seen
-    std::vector<std::uint32_t> varied{};             ///< by operation, as in DataUse
     std::vector<std::pair<Index, Access>> byCalls{}; ///< what frees mean for the host's order
 };
 

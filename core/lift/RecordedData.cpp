@@ -13,6 +13,7 @@ namespace {
 std::vector<bool> hiddenOrders(const Trace& trace)
 {
     std::vector<bool> hides;
+    hides.reserve(trace.names.size());
     for (const std::string& name : trace.names)
         hides.push_back(
             name.starts_with("cu") &&

@@ -29,7 +29,8 @@ struct Access {
     std::int64_t reach = 0; ///< where that is past `to`
     bool mayWrite = false;
     bool isInferred = false;
-    bool isReport = false; ///< the host's read of a value that it does not seem to hand back
+    bool isReport = false;      ///< the host's read of a value that it does not seem to hand back
+    bool hasNewNumbers = false; ///< of a kernel whose plain arguments differ from its last launch's
 
     Access widest() const
     {

@@ -356,9 +356,7 @@ private:
             return fits && (step.awaits == Await::Nothing || isThrottled) &&
                    step.work < hostPause && step.cost.value_or(0) < hostPause;
         })};
-        const bool hasCopies = std::ranges::any_of(capture.steps, [this](Index step) {
-            return m_program.steps[step].action == Action::AsyncCopy;
-        });
+        const Doubt doubt = doubtOfGraphs(capture.steps, m_program);
         const auto before = graphs();
         if (!m_base.original()->calls.empty())
             edit::apply(capture, m_program);
@@ -366,7 +364,7 @@ private:
             return lacking("run of launches that a graph could hold");
         return {.assumes = "The graphs are built before the work, and the host's work between the "
                            "launches goes too.",
-                .doubt = hasCopies ? issuesSooner : Doubt(),
+                .doubt = doubt,
                 .code = "cudaStreamBeginCapture(stream, mode);  /* launches */  "
                         "cudaStreamEndCapture(stream, &graph);\n"
                         "cudaGraphInstantiate(&exec, graph);  cudaGraphLaunch(exec, stream);",

@@ -62,7 +62,7 @@ Applied cure(Causes asked, const Schedule& schedule, Lifted& lifted, const Scope
         return {fmt::format("That would change the result, since {} So this changes nothing.",
                             describeNeed(done.harm.conflicts.front(), program))};
     if (!done.code.empty())
-        code.push_back(done.code);
+        code.insert(done.harm.conflicts.empty() ? code.end() : code.begin(), done.code);
     if (!done.waits.empty() && done.harm.conflicts.empty())
         sentences.push_back(fmt::format("It adds {}.", countWaits(done.waits)));
     lifted.program = std::move(program);

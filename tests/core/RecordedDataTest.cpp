@@ -61,6 +61,8 @@ TEST(RecordedData, JudgesEditsAlsoAfterOthers)
         EXPECT_EQ(lastSafety(*cured), Safety::NeedsChange) << mode;
         EXPECT_TRUE(cured->races.empty());
     }
+    EXPECT_EQ(lastSafety(*editedBy("feedback", {"kernel-time=0.9", "graph=yes"})), Safety::Unknown)
+        << "a graph would freeze the argument";
     EXPECT_TRUE(editedBy("scratch-race", {"fix=race"})->races.empty());
 }
 
@@ -90,6 +92,30 @@ TEST(RecordedData, GivesThreadsTheirOwnStreamsAndLeavesWholeTurnsUncut)
     EXPECT_EQ(threads.check.safety, Safety::Likely);
     EXPECT_THAT(diagnose(recorded("tiles")).findings.at(0).advice,
                 testing::EndsWith("stays whole."));
+}
+
+TEST(RecordedData, NoEditsThatAreCalledSafeMakeARace)
+{
+    constexpr std::array edits{"sync=drop",         "wait=drop",      "memory=pinned",
+                               "order=breadth",     "order=depth",    "graph=yes",
+                               "chunks=5",          "streams=2",      "fix=host-sync",
+                               "fix=single-stream", "fix=allocation", "fix=blocking-copy"};
+    for (unsigned seed = 0; const char* mode : {"apart", "scratch", "staging", "offsets", "columns",
+                                                "graph", "query", "pinning", "tiles", "workers"}) {
+        const WhatIfBase base(std::make_shared<const Trace>(recorded(mode)));
+        for (int round = 0; round < 8; ++round) {
+            std::mt19937 random(++seed);
+            std::vector<std::string> chosen(3);
+            std::ranges::generate(chosen, [&] { return edits.at(random() % edits.size()); });
+            const auto edited = whatIf(base, parseChanges(chosen)).trace;
+            const std::vector<ChangeOutcome> outcomes =
+                edited->whatIf.value_or(WhatIfInfo()).outcomes;
+            const bool isWarned = std::ranges::any_of(outcomes, [](const ChangeOutcome& one) {
+                return one.isApplied && one.check.safety >= Safety::Unknown;
+            });
+            EXPECT_TRUE(isWarned || edited->races.empty()) << "seed " << seed;
+        }
+    }
 }
 
 TEST(RecordedData, IsSavedWhole)

@@ -77,7 +77,7 @@ std::string describeSlowing(const Chart& chart, Index index)
                        formatDuration(slowed->second));
 }
 
-/// Puts its two earlier instants before its start.
+/// Puts its data and its two earlier instants before its start.
 void addWait(const Chart& chart, Index index, Details& details)
 {
     const Trace& trace = *chart.trace;
@@ -88,16 +88,18 @@ void addWait(const Chart& chart, Index index, Details& details)
     }
     const Wait& wait = chart.diagnosis.waits[index];
     const std::optional<Nanos> submitted = submittedAt(trace, op, wait);
-    details.explanation = explainWait(trace, index, wait) + describeSlowing(chart, index);
+    details.explanation = explainWait(trace, index, wait);
     if (const Need need = needOfWait(chart, index); need != Need::Unknown)
         details.explanation += need == Need::Needed
                                    ? " The data needs that order."
                                    : " The two share no data that needs that order.";
-    std::ranges::copy(dataFacts(chart, index), std::back_inserter(details.facts));
+    details.explanation += describeSlowing(chart, index);
     details.facts.insert(
         details.facts.begin() + 1,
         {{"Submitted", submitted ? formatInstant(*submitted, 1, op.end) : "unknown"},
          {"Ready", submitted ? formatInstant(readyAt(trace, op, wait), 1, op.end) : "unknown"}});
+    const std::vector<Attribute> data = dataFacts(chart, index);
+    details.facts.insert(details.facts.begin() + 1, data.begin(), data.end());
 }
 
 } // namespace

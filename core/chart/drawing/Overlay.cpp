@@ -42,7 +42,7 @@ void addWait(Layer& layer, const Layout& layout, Index index)
             ? Record{Source::HostCall, delayingCall(trace, index, wait)}
             : Record{Source::Operation, wait.hold == Hold::Unknown ? none : wait.blocker()};
     for (const Index sharer : sharersOf(layout.chart(), index, layout.viewport().range))
-        outline(layer, layout, {Source::Operation, sharer}, Ink::Accent);
+        outline(layer, layout, {Source::Operation, sharer}, Ink::Marker);
     const std::optional<Rect> target = outline(layer, layout, blocker, Ink::Blocker);
     const std::optional<Rect> own = outline(layer, layout, {Source::Operation, index});
     if (!own)

@@ -11,7 +11,7 @@ std::optional<Suspect> exposedCommunication(const Subject& subject)
     constexpr Wording wording{
         .title = "No compute hides the communication",
         .summary =
-            "For {time}, the GPU only communicated or waited for other GPUs, in {operations} "
+            "For {time} in all, a GPU only communicated or waited for others, in {operations} "
             "such as {name}.",
         .advice = "Send each result in a stream of its own as soon as it is ready, while the next "
                   "is computed.",

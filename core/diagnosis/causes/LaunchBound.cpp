@@ -118,17 +118,14 @@ std::optional<Suspect> launchBound(const Subject& subject)
     });
     if (evidence.count < fewestLateLaunches)
         return std::nullopt;
-    const bool hasCopies = std::ranges::any_of(steady.capturable, [&](Index call) {
-        const Index op = subject.schedule.calls[call].submitted;
-        return op != none && crossesLink(ops[op]);
-    });
+    const Doubt doubt = doubtOfGraphs(steady.capturable, subject.lifted.program);
     // A graph has up to 1,000 nodes, as in edit::Capture. docs/measurements.md has the cost of one.
     const Nanos setUp = 5400 * std::min<Nanos>(std::ssize(steady.capturable), 1000);
     Suspect suspect{Cause::LaunchBound,
                     wording,
                     std::move(evidence),
                     {edit::Capture{std::move(steady.capturable)}},
-                    hasCopies ? issuesSooner : Doubt(),
+                    doubt,
                     {"It assumes graphs that are built once and launched many times. Tracing slows "
                      "launches, so the gain without it is smaller."}};
     suspect.setUp = setUp;
