@@ -148,7 +148,7 @@ TEST_F(Record, BuffersAndTheLinksRates)
 {
     const Trace trace = traced("plain", 3);
     ASSERT_TRUE(trace.data);
-    EXPECT_EQ(std::ranges::count(trace.data->operations, none), 0);
+    EXPECT_EQ(std::ranges::count(trace.data->operations, none), 3) << "kernels with no pointer";
     EXPECT_EQ(trace.data->of(0).front().buffer, trace.data->of(5).back().buffer);
     EXPECT_GT(trace.device(0).rates.bothWays, trace.device(0).rates.upload / 2);
     EXPECT_GT(trace.device(0).rates.upload, 1);
