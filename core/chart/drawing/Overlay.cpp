@@ -31,7 +31,7 @@ void light(Layer& layer, const Layout& layout, Record record)
 }
 
 /// A band for the wait, thicker once the operation was ready, and an arrow to what held it. That is
-/// dashed if the data does not need the order. Bars with the same data are outlined.
+/// dashed if the data does not need the order. Bars with the same data get a dot.
 void addWait(Layer& layer, const Layout& layout, Index index)
 {
     const Trace& trace = *layout.chart().trace;
@@ -41,8 +41,11 @@ void addWait(Layer& layer, const Layout& layout, Index index)
         wait.hold == Hold::Host
             ? Record{Source::HostCall, delayingCall(trace, index, wait)}
             : Record{Source::Operation, wait.hold == Hold::Unknown ? none : wait.blocker()};
-    for (const Index sharer : sharersOf(layout.chart(), index, layout.viewport().range))
-        outline(layer, layout, {Source::Operation, sharer}, Ink::Marker);
+    for (const Index sharer : sharersOf(layout.chart(), index, layout.viewport().range)) {
+        if (const auto bar = outline(layer, layout, {Source::Operation, sharer}, Ink::Marker))
+            layer.boxes.push_back(
+                {{bar->x + bar->width / 2 - 3, bar->y - 3, 6, 6}, Ink::Text, Shape::Dot});
+    }
     const std::optional<Rect> target = outline(layer, layout, blocker, Ink::Blocker);
     const std::optional<Rect> own = outline(layer, layout, {Source::Operation, index});
     if (!own)
