@@ -46,7 +46,7 @@ inline std::string recordingName(const Arguments& arguments)
 
 /// To standard output. A failure is reported when the command ends, so it still writes its files.
 void print(std::string_view text);
-/// Whether the name asks for a picture, a page or a table, and not for a trace.
+/// Whether the name asks for a picture, a page, data or source code, and not for a trace.
 bool isExportName(const QString& path);
 /// With what drawing needs, if -o asks for that.
 std::shared_ptr<QCoreApplication> startForOutput(const Arguments& arguments);

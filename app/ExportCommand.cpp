@@ -11,6 +11,7 @@
 #include "ui/export/LivePage.h"
 
 #include <QFileInfo>
+#include <QRegularExpression>
 #include <fmt/format.h>
 
 namespace app {
@@ -32,6 +33,22 @@ std::string scenarioToExport(const Arguments& arguments)
                      "be the main one.");
     return ui::scenarioOf(trace, arguments.oneStep ? ui::stepFocus(trace, phases.all[focus.phase])
                                                    : focus);
+}
+
+bool isSourceName(const QString& path)
+{
+    return ui::formatOf(path) == "cu" || ui::formatOf(path) == "streams";
+}
+
+void saveSource(std::string scenario, const Arguments& arguments)
+{
+    const QString path = qtPath(arguments.output);
+    if (ui::formatOf(path) == "cu")
+        scenario = ui::cudaProgram(scenario, (arguments.profile.empty()
+                                                  ? core::bundledProfiles().front().profile
+                                                  : targetProfile(arguments))
+                                                 .device.rates);
+    ui::saveBytes(QByteArray::fromStdString(scenario), path);
 }
 
 std::shared_ptr<const core::Chart> chartOf(const std::string& file, const Arguments& arguments)
@@ -103,14 +120,18 @@ void exportPicture(const Arguments& arguments, const QString& suffix)
 
 bool isExportName(const QString& path)
 {
-    return QStringList{"png", "svg", "pdf", "html", "csv"}.contains(
-        QFileInfo(path).suffix().toLower());
+    static const QRegularExpression ending(
+        R"(\.(png|svg|pdf|html|csv|json|streams|cu|ssfigure)(\.gz)?$)",
+        QRegularExpression::CaseInsensitiveOption);
+    return path.contains(ending);
 }
 
 void saveResult(const std::shared_ptr<const core::Trace>& trace, const Arguments& arguments)
 {
     const QString path = qtPath(arguments.output);
-    if (isExportName(path)) {
+    if (isSourceName(path)) {
+        saveSource(ui::scenarioOf(*trace, mainFocus(*trace, findPhases(*trace))), arguments);
+    } else if (isExportName(path)) {
         const std::shared_ptr<const core::Chart> chart = core::makeChart(trace);
         exportTo(path, *chart, {.range = chart->work, .markers = trace->markers});
     } else if (!path.isEmpty()) {
@@ -122,23 +143,16 @@ ExitCode exportFile(const Arguments& arguments)
 {
     const auto qt = startOffscreen();
     const QString path = qtPath(arguments.output);
-    const QString suffix = QFileInfo(path).suffix().toLower();
-    if (suffix != "cu" && suffix != "streams") {
+    if (!isSourceName(path)) {
         if (arguments.oneStep)
             core::refuse(
                 "--step is for a .streams or .cu file. For a picture, use --from and --to.");
-        exportPicture(arguments, suffix);
+        exportPicture(arguments, ui::formatOf(path));
         return Done;
     }
     if (arguments.files.size() > 1)
         core::refuse("A .streams or .cu file is made of one file. Export them one at a time.");
-    std::string text = scenarioToExport(arguments);
-    if (suffix == "cu")
-        text = ui::cudaProgram(text,
-                               (arguments.profile.empty() ? core::bundledProfiles().front().profile
-                                                          : targetProfile(arguments))
-                                   .device.rates);
-    ui::saveBytes(QByteArray::fromStdString(text), path);
+    saveSource(scenarioToExport(arguments), arguments);
     return Done;
 }
 

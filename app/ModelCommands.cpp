@@ -143,6 +143,10 @@ ExitCode listDevices(const Arguments& arguments)
     if (!arguments.output.empty() && !arguments.calibrate && arguments.profile.empty())
         core::refuse(
             "-o saves a profile. Add --calibrate to measure one, or --profile to name one.");
+    if (const QString path = qtPath(arguments.output);
+        (isExportName(path) && !path.endsWith(".json", Qt::CaseInsensitive)) ||
+        path.endsWith(".sstrace") || path.endsWith(".gz"))
+        ui::cannotSave(path, "-o saves a profile, which is JSON. Name it .json.");
     if (!arguments.output.empty())
         ui::checkWritable(qtPath(arguments.output));
     std::vector<core::DeviceReport> reports;

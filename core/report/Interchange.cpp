@@ -95,8 +95,8 @@ private:
             while (!m_usedTracks.emplace(key.device, track).second)
                 track += 1'000'000;
             m_tracks.push_back(track);
-            event(R"("ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":"{}"}})",
-                  key.device, track, m_trace.streamName(i));
+            event(R"("ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":{}}})",
+                  key.device, track, jsonText(m_trace.streamName(i)));
         }
     }
 
@@ -154,7 +154,7 @@ private:
 
 std::string csvText(std::string_view text)
 {
-    const std::size_t first = text.find_first_not_of(' ');
+    const std::size_t first = text.find_first_not_of(" \t\r\n");
     const bool formula = first != std::string_view::npos &&
                          std::string_view("=+-@").find(text[first]) != std::string_view::npos;
     std::string cell = formula ? "\"'" : "\"";
@@ -168,6 +168,11 @@ void writeCsv(const Trace& trace, const Sink& sink)
     sink("origin,device,process,stream,kind,name,start_ns,end_ns,duration_ns,call_start_ns,bytes,"
          "source,target,"
          "grid_x,grid_y,grid_z,block_x,block_y,block_z,registers,shared_bytes\n");
+    std::vector<std::string> streams;
+    for (const Index stream : indicesOf(trace.streams).all()) {
+        const std::string name = trace.streamName(stream);
+        streams.push_back(trace.streams[stream].name.empty() ? name : csvText(name));
+    }
     for (const Operation& op : trace.operations) {
         const Stream& stream = trace.streams[op.stream];
         std::string shapeCells = ",,,,,,,";
@@ -179,7 +184,7 @@ void writeCsv(const Trace& trace, const Sink& sink)
         }
         sink(fmt::format(
             "{},{},{},{},{},{},{},{},{},{},{},{}\n", originNames[trace.origin], stream.key.device,
-            stream.key.process, trace.streamName(op.stream), operationNames[op.kind],
+            stream.key.process, streams[op.stream], operationNames[op.kind],
             op.name != none ? csvText(trace.names[op.name]) : "", op.start, op.end,
             op.end - op.start, op.call != none ? std::to_string(trace.calls[op.call].start) : "",
             op.kind == OperationKind::Kernel

@@ -111,6 +111,15 @@ TEST_F(Export, AHostileNameStaysText)
               2);
 }
 
+TEST_F(Export, AHostileStreamsNameStaysOneValue)
+{
+    core::Trace trace = test::traceOf({{core::OperationKind::Kernel, 0, ms}});
+    trace.streams.at(0).name = R"(x",=2*3,\)";
+    EXPECT_THAT(exported(trace, "csv").toStdString(), HasSubstr(R"(,"Stream x"",=2*3,\",kernel,)"));
+    EXPECT_EQ(QJsonDocument::fromJson(exported(trace, "json"))["traceEvents"][1]["args"]["name"],
+              R"(Stream x",=2*3,\)");
+}
+
 TEST_F(Export, APageHoldsTheChartDeviceFiguresAndFindings)
 {
     const std::string page = exported(test::pipelineTrace(1), "html").toStdString();

@@ -11,11 +11,6 @@
 namespace ui {
 namespace {
 
-QString formatOf(const QString& path)
-{
-    return QFileInfo(path).suffix().toLower();
-}
-
 /// False if the name is not a picture's.
 bool savePicture(const Picture& picture, const QString& path, const core::Progress& progress)
 {
@@ -35,6 +30,12 @@ bool savePicture(const Picture& picture, const QString& path, const core::Progre
 }
 
 } // namespace
+
+QString formatOf(const QString& path)
+{
+    const bool isPackedData = path.endsWith(".json.gz") || path.endsWith(".csv.gz");
+    return QFileInfo(isPackedData ? path.chopped(3) : path).suffix().toLower();
+}
 
 void exportChart(const core::Chart& chart, const PictureOptions& options, const QString& path,
                  const core::Progress& progress)
@@ -72,7 +73,7 @@ void exportSweep(const core::Sweep& sweep, const PictureOptions& options, const 
 {
     checkSweepName(path);
     if (!savePicture(Picture(sweep, options), path, {}))
-        saveBytes(QByteArray::fromStdString(sweepCsv(sweep)), path);
+        saveText(path, 1, {}, [&](const core::Sink& sink) { sink(sweepCsv(sweep)); });
 }
 
 } // namespace ui

@@ -6,6 +6,9 @@
 
 namespace ui {
 
+/// The name's ending, in lower case. JSON and CSV may have .gz after it.
+QString formatOf(const QString& path);
+
 /// The name's ending chooses the format: a picture as .png, .svg or .pdf; Chrome's trace as .json;
 /// the operations as .csv. Of the options, the last two use only the markers.
 void exportChart(const core::Chart& chart, const PictureOptions& options, const QString& path,
