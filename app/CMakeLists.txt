@@ -1,5 +1,5 @@
 add_library(client STATIC Connection.cpp HugePages.cpp PostProcessing.cpp Ranks.cpp Recording.cpp
-    RemoteRecording.cpp Services.cpp SourceLines.cpp WorkerClient.cpp)
+    RemoteRecording.cpp Services.cpp SignalForwarding.cpp SourceLines.cpp WorkerClient.cpp)
 target_link_libraries(client PUBLIC workspace PRIVATE ${dwarf_library} nlohmann_json::nlohmann_json)
 
 # The compiler would take an inlined `new` and `delete` for a mismatched pair.

@@ -39,7 +39,7 @@ QStringList workersToTry(const core::Remote& remote, const QString& local)
 class Attempt {
 public:
     Attempt(const core::Remote& remote, const QString& worker)
-        : m_command(core::printable(remote.command, 60))
+        : m_command(core::printable(remote.command, 60)), m_worker(worker.toUtf8())
     {
         // Without a terminal, a prompt fails at once instead of waiting where nobody can see it.
         m_process->setChildProcessModifier([] {
@@ -70,7 +70,7 @@ public:
             m_banner += m_process->readAllStandardOutput();
             m_complaints =
                 (m_complaints + m_process->readAllStandardError()).right(longestComplaint);
-            if (const qsizetype greeting = m_banner.indexOf(R"({"type":"hello")"); greeting >= 0)
+            if (const qsizetype greeting = m_banner.indexOf(greetingStart); greeting >= 0)
                 return Connection{std::move(m_process), m_banner.mid(greeting)};
             if (ended)
                 return std::nullopt;
@@ -100,8 +100,11 @@ public:
         // env exits with 127 too when it is the user's command that is missing.
         const bool commandMissing =
             m_complaints.startsWith("env:") && !says(m_complaints, "worker");
-        return !commandMissing &&
-               (m_process->exitCode() == 127 || says(m_complaints, "execve[^\n]*No such file"));
+        // csh and tcsh exit with 1, and name the path and the reason in the user's language.
+        const bool isFromCsh = m_process->exitCode() == 1 && !says(m_complaints, "GLIBC") &&
+                               ('\n' + m_complaints).contains('\n' + m_worker + ": ");
+        return !commandMissing && (m_process->exitCode() == 127 || isFromCsh ||
+                                   says(m_complaints, "execve[^\n]*No such file"));
     }
 
     Error failure() const
@@ -144,6 +147,7 @@ private:
     }
 
     std::string m_command;
+    QByteArray m_worker;
     std::unique_ptr<QProcess> m_process = std::make_unique<QProcess>();
     QByteArray m_banner;
     QByteArray m_complaints;

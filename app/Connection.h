@@ -7,6 +7,8 @@
 
 namespace app {
 
+inline constexpr const char* greetingStart = R"({"type":"hello")";
+
 struct Connection {
     std::unique_ptr<QProcess> process;
     QByteArray received; ///< from the worker's greeting on

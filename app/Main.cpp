@@ -206,7 +206,7 @@ private:
         record->add_flag("!--no-rates", spec.withRates,
                          "Do not add the link's rates, which may be measured afterwards");
         addRemote(record, spec.remote);
-        record->add_option("PROGRAM", spec.command, "The program and its arguments, after --");
+        record->add_option("PROGRAM", spec.command, "The program. All that follows it is its own");
 
         // An empty group hides it from the help.
         add("record-for-client", "", app::serveRecording)
@@ -375,6 +375,23 @@ private:
     Command& m_chosen;
 };
 
+/// For a command that runs a program, our words end at "--" or at the program's name.
+std::size_t countOwnWords(const CLI::App& program, std::span<char*> words)
+{
+    const auto named = program.get_subcommands([&](const CLI::App* command) {
+        return words.size() > 1 && command->check_name(words[1]) &&
+               command->get_option_no_throw("PROGRAM") != nullptr;
+    });
+    if (named.empty())
+        return words.size();
+    std::size_t count = 2;
+    while (count < words.size() && words[count][0] == '-' && words[count] != "--"sv) {
+        const CLI::Option* option = named.front()->get_option_no_throw(words[count]);
+        count += option != nullptr && option->get_items_expected_max() > 0 ? 2U : 1U;
+    }
+    return std::min(count, words.size());
+}
+
 int fail(const char* message, app::ExitCode code)
 {
     std::cerr << "streamscope: " << message << '\n';
@@ -393,15 +410,14 @@ try {
     const Declarations declared(program, arguments, chosen);
     // The program's arguments must reach it untouched, and CLI11 would split "[a,b]" in two.
     const std::span words(argv, static_cast<std::size_t>(argc));
-    const auto dashes =
-        argc > 1 && argv[1] == "record"sv ? std::ranges::find(words, "--"sv) : words.end();
+    const std::size_t own = countOwnWords(program, words);
     try {
-        program.parse(static_cast<int>(dashes - words.begin()), argv);
+        program.parse(static_cast<int>(own), argv);
     } catch (const CLI::ParseError& error) {
         return program.exit(error) == 0 ? app::Done : app::BadInput;
     }
-    if (dashes != words.end())
-        arguments.program.command.insert(arguments.program.command.end(), dashes + 1, words.end());
+    if (const auto rest = words.subspan(own); !rest.empty())
+        arguments.program.command.assign(rest.begin() + (rest[0] == "--"sv ? 1 : 0), rest.end());
     app::refuseToReplaceInputs(arguments);
     const app::ExitCode code = chosen(arguments);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)

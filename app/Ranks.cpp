@@ -20,6 +20,17 @@ QString ownRank()
     return {};
 }
 
+bool hasOtherRanks()
+{
+    const auto valueOf = [](const char* name) { return qEnvironmentVariableIntValue(name); };
+    // A step may have fewer tasks than its job.
+    const char* slurm =
+        qEnvironmentVariableIsSet("SLURM_STEP_NUM_TASKS") ? "SLURM_STEP_NUM_TASKS" : "SLURM_NTASKS";
+    const int size = std::max({valueOf("WORLD_SIZE"), valueOf("OMPI_COMM_WORLD_SIZE"),
+                               valueOf("PMI_SIZE"), valueOf(slurm)});
+    return !ownRank().isEmpty() && (ownRank() != "0" || size != 1);
+}
+
 QString filledIn(const QString& pattern)
 {
     const qsizetype slash = pattern.lastIndexOf('/') + 1;

@@ -12,6 +12,8 @@ namespace app {
 
 /// Empty outside mpirun, torchrun and srun.
 QString ownRank();
+/// Whether this is a rank, of a job that is not known to have just one.
+bool hasOtherRanks();
 
 /// Throws an Error for %r where there is no rank.
 QString filledIn(const QString& pattern);

@@ -1,10 +1,13 @@
 #include "app/CommandParts.h"
 
+#include "app/HandOver.h"
 #include "app/Ranks.h"
 #include "app/RemoteRecording.h"
 #include "ui/Saving.h"
 
 #include <QCoreApplication>
+#include <QFileInfo>
+#include <QRegularExpression>
 #include <fmt/format.h>
 
 #include <QTemporaryDir>
@@ -26,6 +29,13 @@ RecordingOutcome recordBehindCommand(const core::ProgramSpec& spec, const QStrin
     return recordRemotely(spec, path, {passOn, stopping.get_token()}, stagesOnStandardError());
 }
 
+/// Where a rerun is written until it has succeeded: run.partial.sstrace for run.sstrace.
+QString partialName(QString path)
+{
+    static const QRegularExpression ending(R"((\.sstrace)?(\.gz)?$)");
+    return path.insert(path.indexOf(ending), ".partial");
+}
+
 } // namespace
 
 ExitCode record(const Arguments& arguments)
@@ -37,20 +47,31 @@ ExitCode record(const Arguments& arguments)
             path,
             "'record' writes a trace. Name it .sstrace, and give that to 'streamscope export'.");
     ui::checkWritable(path);
-    // The file grows in place and is then renamed, which would replace a FIFO or a device.
-    std::optional<QTemporaryDir> scratch;
-    const QString growing =
-        ui::isWrittenThrough(path) ? scratch.emplace().filePath("trace") : ui::followLinks(path);
     const core::ProgramSpec& spec = arguments.program;
     const bool isHere = spec.remote.command.empty();
+    const bool isThrough = ui::isWrittenThrough(path);
+    const QString target = isThrough ? path : ui::followLinks(path);
+    const bool isRerun = !isThrough && QFileInfo(target).size() > 0;
+    const QString written = isRerun ? partialName(target) : target;
+    // The file grows in place and is then renamed, which would replace a FIFO or a device.
+    std::optional<QTemporaryDir> scratch;
+    const QString growing = isThrough ? scratch.emplace().filePath("trace") : written;
     const RecordingOutcome outcome =
-        isHere ? recordProgram(spec, growing) : recordBehindCommand(spec, path);
+        isHere ? recordProgram(spec, growing) : recordBehindCommand(spec, written);
     for (const std::string& problem : outcome.problems)
         fmt::print(stderr, "streamscope: {}\n", problem);
-    if (outcome.saved) {
-        if (isHere && (scratch || path.endsWith(".gz")))
-            ui::copyTrace(growing, path);
-        fmt::print(stderr, "streamscope: Saved {}.\n", core::printable(path.toStdString(), 400));
+    if (outcome.saved && isHere && (isThrough || path.endsWith(".gz")))
+        ui::copyTrace(growing, written);
+    const auto shown = [](const QString& name) { return core::printable(name.toStdString(), 400); };
+    if (outcome.saved && isRerun && (outcome.exitCode != 0 || !outcome.complete)) {
+        fmt::print(stderr, "streamscope: This run did not end well, so {} is kept. Saved {}.\n",
+                   shown(path), shown(written));
+    } else if (outcome.saved) {
+        if (isRerun && std::rename(QFile::encodeName(written), QFile::encodeName(target)) != 0)
+            ui::cannotSave(path,
+                           fmt::format("{}. The new trace is {}.",
+                                       std::generic_category().message(errno), shown(written)));
+        fmt::print(stderr, "streamscope: Saved {}.\n", shown(path));
     }
     return static_cast<ExitCode>(outcome.exitCode);
 }
@@ -58,7 +79,7 @@ ExitCode record(const Arguments& arguments)
 ExitCode serveRecording(const Arguments& arguments)
 {
     const auto qt = startQt<QCoreApplication>();
-    recordForClient(QByteArray::fromStdString(arguments.file));
+    recordForClient(takeOver(arguments.file));
     return Done;
 }
 

@@ -3,6 +3,7 @@
 #include "app/Installation.h"
 #include "app/PostProcessing.h"
 #include "app/Ranks.h"
+#include "app/SignalForwarding.h"
 #include "core/formats/TraceWriter.h"
 #include "core/records/Injection.h"
 
@@ -14,8 +15,6 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <csignal>
 #include <cstring>
 
 namespace app {
@@ -25,39 +24,6 @@ namespace status = core::injection;
 
 constexpr int pollMs = 20;
 constexpr int graceMs = 2000;
-constexpr std::array forwardedSignals{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
-
-std::atomic<pid_t> running = 0;
-
-/// While it lives, signals sent to us go to the program, and we stay to finish the file.
-class SignalForwarding {
-public:
-    explicit SignalForwarding(pid_t program)
-    {
-        running = program;
-        struct sigaction action{};
-        action.sa_flags = SA_SIGINFO | SA_RESTART;
-        action.sa_sigaction = [](int signal, siginfo_t* info, void*) {
-            // The terminal's own signals have reached the program already.
-            if (info->si_code != SI_KERNEL)
-                kill(running, signal);
-        };
-        for (std::size_t i = 0; i < forwardedSignals.size(); ++i)
-            sigaction(forwardedSignals[i], &action, &m_usual[i]);
-    }
-
-    ~SignalForwarding()
-    {
-        for (std::size_t i = 0; i < forwardedSignals.size(); ++i)
-            sigaction(forwardedSignals[i], &m_usual[i], nullptr);
-    }
-
-    SignalForwarding(const SignalForwarding&) = delete;
-    SignalForwarding& operator=(const SignalForwarding&) = delete;
-
-private:
-    std::array<struct sigaction, forwardedSignals.size()> m_usual{};
-};
 
 /// The files of one recording, in a private folder beside the result.
 class RecordingFiles {
@@ -117,38 +83,60 @@ QString decoded(const std::string& text)
     return QFile::decodeName(text.c_str());
 }
 
-void start(QProcess& process, const core::ProgramSpec& spec, const RecordingFiles& files,
-           const QString& tracer)
+/// Ours, with the user's variables and the tracer's.
+std::vector<std::string> environmentOf(const core::ProgramSpec& spec, const RecordingFiles& files,
+                                       const QString& tracer)
 {
-    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    std::vector<std::string> environment;
+    for (char** entry = environ; *entry != nullptr; ++entry)
+        environment.emplace_back(*entry);
+    const auto set = [&](const std::string& name, const std::optional<std::string>& value) {
+        std::erase_if(environment, [&](const auto& old) { return old.starts_with(name + '='); });
+        if (value)
+            environment.push_back(name + '=' + *value);
+    };
     for (const std::string& assignment : spec.environment) {
         const std::size_t equals = assignment.find('=');
         if (equals == 0 || equals == std::string::npos)
             core::refuse(fmt::format("'{}' sets no variable. Write NAME=VALUE.",
                                      core::printable(assignment, 60)));
-        environment.insert(decoded(assignment.substr(0, equals)),
-                           decoded(assignment.substr(equals + 1)));
+        set(assignment.substr(0, equals), assignment.substr(equals + 1));
     }
-    environment.insert("CUDA_INJECTION64_PATH", tracer);
-    environment.insert("NVTX_INJECTION64_PATH", tracer);
-    environment.insert(status::traceVariable, files.trace());
-    environment.insert(status::statusVariable, files.state());
-    for (const auto& [variable, isSet] : {std::pair(status::linesVariable, spec.withLines),
-                                          {status::rangeVariable, spec.onlyProfilerRange}}) {
-        if (isSet)
-            environment.insert(variable, "1");
-        else
-            environment.remove(variable);
-    }
-    process.setProcessEnvironment(environment);
-    process.setWorkingDirectory(decoded(spec.folder));
+    set("CUDA_INJECTION64_PATH", tracer.toStdString());
+    set("NVTX_INJECTION64_PATH", tracer.toStdString());
+    set(status::traceVariable, files.trace().toStdString());
+    set(status::statusVariable, files.state().toStdString());
+    set(status::linesVariable, spec.withLines ? std::optional("1") : std::nullopt);
+    set(status::rangeVariable, spec.onlyProfilerRange ? std::optional("1") : std::nullopt);
+    return environment;
+}
 
-    QStringList words(std::ssize(spec.command));
-    std::ranges::transform(spec.command, words.begin(), decoded);
-    QString program = words.takeFirst();
-    if (program.contains('/') && !spec.folder.empty())
-        program = QDir(decoded(spec.folder)).absoluteFilePath(program);
-    process.start(program, words);
+std::vector<char*> pointersTo(std::vector<std::string>& words)
+{
+    std::vector<char*> pointers(words.size() + 1);
+    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+    return pointers;
+}
+
+/// With no `forwarding`, the program gets a session of its own.
+void start(QProcess& process, const core::ProgramSpec& spec, std::vector<std::string> environment,
+           const std::optional<SignalForwarding>& forwarding)
+{
+    std::vector<std::string> command = spec.command;
+    // QProcess takes only Unicode, and an argument may be any bytes. So the child starts the
+    // program itself. If that fails, QProcess goes on to fail in the same way, and reports why.
+    process.setChildProcessModifier(
+        [&forwarding, words = pointersTo(command), variables = pointersTo(environment)] {
+            if (forwarding) {
+                forwarding->restore();
+            } else {
+                setsid();
+                prctl(PR_SET_PDEATHSIG, SIGTERM);
+            }
+            execvpe(words[0], words.data(), variables.data());
+        });
+    process.setWorkingDirectory(decoded(spec.folder));
+    process.start(decoded(command.front()), {});
     if (!process.waitForStarted()) {
         core::refuse(
             fmt::format("Cannot start {}: {}. Check its name, its folder and that it may be run.",
@@ -157,11 +145,14 @@ void start(QProcess& process, const core::ProgramSpec& spec, const RecordingFile
     }
 }
 
-void await(QProcess& process, RecordingFiles& files, const ui::ProgramWatch* watch)
+void await(QProcess& process, RecordingFiles& files, const ui::ProgramWatch* watch,
+           const std::optional<SignalForwarding>& forwarding)
 {
     const auto group = static_cast<pid_t>(process.processId());
     std::optional<QDeadlineTimer> grace;
     while (process.state() != QProcess::NotRunning) {
+        if (forwarding)
+            forwarding->forwardTo(group);
         process.waitForFinished(pollMs);
         files.publishEarly();
         if (watch == nullptr)
@@ -182,7 +173,7 @@ void addLinesAndRates(RecordingOutcome& outcome, const RecordingFiles& files,
 {
     const std::string places = placeRecords(lines);
     // Another rank may still be using the link.
-    const bool mayMeasure = ownRank().isEmpty();
+    const bool mayMeasure = !hasOtherRanks();
     files.add(places + (spec.withRates ? linkRecord(lines, mayMeasure) : ""));
     if (spec.withLines && places.empty() && !lines.contains(status::placed))
         outcome.problems.emplace_back(
@@ -247,21 +238,16 @@ RecordingOutcome recordProgram(const core::ProgramSpec& spec, const QString& pat
     QProcess process;
     process.setProcessChannelMode(watch != nullptr ? QProcess::MergedChannels
                                                    : QProcess::ForwardedChannels);
+    // It lives until the file is finished, so that a second Ctrl+C does not cost the trace.
+    std::optional<SignalForwarding> forwarding;
     if (watch == nullptr) {
         process.setInputChannelMode(QProcess::ForwardedInputChannel);
+        forwarding.emplace();
     } else {
         process.setStandardInputFile(QProcess::nullDevice());
-        process.setChildProcessModifier([] {
-            setsid();
-            prctl(PR_SET_PDEATHSIG, SIGTERM);
-        });
     }
-    start(process, spec, files, library);
-    std::optional<SignalForwarding> forwarding;
-    if (watch == nullptr)
-        forwarding.emplace(static_cast<pid_t>(process.processId()));
-    await(process, files, watch);
-    forwarding.reset();
+    start(process, spec, environmentOf(spec, files, library), forwarding);
+    await(process, files, watch, forwarding);
 
     const bool signalled = process.exitStatus() == QProcess::CrashExit;
     RecordingOutcome outcome;

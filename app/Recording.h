@@ -13,8 +13,8 @@ struct RecordingOutcome {
     std::vector<std::string> problems;
 };
 
-/// Runs the program with the tracer in it, and leaves the trace at `path` if it used CUDA. An
-/// earlier file there is replaced only once there are records.
+/// Runs the program with the tracer in it, and leaves the trace at `path` if it used CUDA. It
+/// grows there from the first records on, so that it outlasts us if we are killed.
 ///
 /// With no `watch`, the program has our input, output and terminal, and gets the signals sent to
 /// us. With one, its output goes there, and it is stopped, with its children, when that asks.

@@ -1,5 +1,6 @@
 // streamscope-worker: owns the GPU, and answers requests on standard input until that closes.
 
+#include "app/HandOver.h"
 #include "core/formats/Protocol.h"
 #include "core/formats/TraceWriter.h"
 #include "kernels/measure/DeviceQuery.h"
@@ -62,7 +63,7 @@ std::string queuesOf(const core::Workload& workload, const core::Settings& setti
         std::filesystem::read_symlink("/proc/self/exe").replace_filename("streamscope");
     const std::size_t space = core::recordRequest.size() - 1;
     execl(program.c_str(), program.c_str(), request.substr(0, space).c_str(),
-          request.substr(space + 1).c_str(), nullptr);
+          app::handOver(request.substr(space + 1)).c_str(), nullptr);
     throw std::system_error(errno, std::generic_category(), "cannot start " + program);
 }
 
@@ -98,7 +99,7 @@ private:
             setenv(connectionsVariable, wanted.c_str(), 1);
         const std::string self = std::filesystem::read_symlink("/proc/self/exe");
         execl(self.c_str(), self.c_str(), m_usersConnections.c_str(),
-              core::requestLine(request).c_str(), nullptr);
+              app::handOver(core::requestLine(request)).c_str(), nullptr);
         throw std::system_error(errno, std::generic_category(), "cannot restart");
     }
 
@@ -156,7 +157,7 @@ try {
     const bool restarted = argc == 3;
     Server server(restarted ? argv[1] : connections());
     if (restarted)
-        server.serve(argv[2]);
+        server.serve(app::takeOver(argv[2]));
     for (std::string line; std::getline(std::cin, line);)
         server.serve(line);
 } catch (const std::exception& error) {

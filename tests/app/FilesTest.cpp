@@ -95,6 +95,33 @@ TEST_F(InAShell, APredictionWithAPicturesNameIsAPicture)
     EXPECT_THAT(shell("s record -o c.png -- true").err, HasSubstr("streamscope export"));
 }
 
+TEST_F(InAShell, AnOutputIsWhatItsEndingSaysOrIsRefused)
+{
+    EXPECT_EQ(
+        shell("for e in json json.gz cu streams; do s what-if t.sstrace -o w.$e || exit; done; "
+              "gzip -dc w.json.gz | cmp - w.json && s predict w.streams -o p.cu")
+            .code,
+        0);
+    EXPECT_TRUE(QJsonDocument::fromJson(content("w.json"))["traceEvents"].isArray());
+    for (const char* name : {"w.cu", "p.cu"})
+        EXPECT_THAT(content(name).toStdString(), HasSubstr("int main()"));
+    const QByteArray scenario = content("w.streams");
+    for (const QString command : {"record -o w.streams true", "device --profile h100 -o w.streams",
+                                  "what-if t.sstrace -o w.streams.gz"})
+        EXPECT_EQ(shell("s " + command).code, 2) << command.toStdString();
+    EXPECT_EQ(content("w.streams"), scenario);
+}
+
+TEST_F(InAShell, ALongRequestOutlastsTheWorkersExec)
+{
+    if (!QFile::exists(app::workerProgram()))
+        GTEST_SKIP() << "built without CUDA";
+    test::writeFile(folder.filePath("long.streams"),
+                    "queues 3\nA: kernel 1ms\n" + (QByteArray(99, '#') + '\n').repeated(2000));
+    EXPECT_EQ(shell("export CUDA_VISIBLE_DEVICES=-1; s run long.streams").code, 3) << "no GPU";
+    EXPECT_EQ(shell("s record --via nice sh -c 'echo $#' sh $(seq 20000)").out, "20000\n");
+}
+
 TEST_F(InAShell, ADashIsStandardInput)
 {
     for (const QString source : {"cat t.sstrace", "gzip < t.sstrace", "iconv -t UTF-16 t.sstrace",

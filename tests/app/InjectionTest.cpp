@@ -49,6 +49,7 @@ TEST_F(Injected, LosesNothingHoweverTheProcessEnds)
     for (const auto& [mode, code] :
          {std::pair("plain", 0), {"_exit", 7}, {"quick_exit", 7}, {"term", 128 + SIGTERM}}) {
         const core::Trace trace = record(mode);
+        QFile::remove(file);
         EXPECT_EQ(outcome.code, code) << mode;
         EXPECT_EQ(trace.operations.size(), 3) << mode;
         EXPECT_EQ(trace.loss, core::Loss()) << mode;
@@ -192,6 +193,7 @@ TEST_F(Injected, RecordsBehindACommandAndBringsTheTraceBack)
     EXPECT_EQ(outcome.out, "from the host function\n");
     EXPECT_EQ(trace.loss, core::Loss());
     EXPECT_THAT(trace.places, testing::Not(testing::IsEmpty()));
+    QFile::remove(file);
     record("_exit", {"--via", "nice"});
     EXPECT_EQ(outcome.code, 7);
     subject = "/no/such/program";

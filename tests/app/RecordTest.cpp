@@ -1,13 +1,18 @@
 // `record` round shell scripts that play the part of a traced program.
 
 #include "app/Installation.h"
+#include "app/Ranks.h"
 #include "app/Recording.h"
 #include "tests/support/Command.h"
+#include "tests/support/Exported.h"
 #include "tests/support/WindowFixture.h"
 
 #include <QPlainTextEdit>
 
 #include <csignal>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 namespace {
 
@@ -28,7 +33,8 @@ protected:
     void start(const QString& script, const QStringList& more = {})
     {
         process.start(QCoreApplication::applicationDirPath() + "/streamscope",
-                      QStringList{"record", "-o", file, "--", "sh", "-c", script, "sh"} + more);
+                      QStringList{"record", "-o", file} + options +
+                          QStringList{"sh", "-c", script, "sh"} + more);
     }
 
     int finish()
@@ -42,6 +48,7 @@ protected:
 
     QTemporaryDir folder;
     QString file = folder.filePath("trace");
+    QStringList options{"--"};
     QProcess process;
 };
 
@@ -58,6 +65,105 @@ TEST_F(RecordCommand, PassesInputOutputArgumentsAndTheExitCodeThrough)
                   .entryList(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot)
                   .size(),
               1);
+}
+
+TEST_F(RecordCommand, LeavesAllAfterTheProgramsNameToItByteForByte)
+{
+    for (const QString own : {"--lines", "--via nice", "--via=nice --"}) {
+        process.start("sh", {"-c",
+                             R"("$0" record -o "$1" )" + own +
+                                 R"x( printf '<%s>' -o x --help -- "$(printf 'caf\351')")x",
+                             QCoreApplication::applicationDirPath() + "/streamscope", file});
+        EXPECT_EQ(finish(), 0);
+        EXPECT_EQ(process.readAllStandardOutput(), "<-o><x><--help><--><caf\351>");
+    }
+}
+
+TEST_F(RecordCommand, ARerunReplacesTheOldFileOnlyOnceItHasEndedWell)
+{
+    const QString partial = folder.filePath("run.partial.sstrace");
+    file = folder.filePath("run.sstrace");
+    for (const QStringList& own : {QStringList(), {"--via", "nice"}}) {
+        options = own;
+        start(usesCuda + endsCleanly);
+        finish();
+        const QByteArray good = test::contentOf(file);
+        for (const QString& end : {endsCleanly + "exit 1", QString("true")}) {
+            start(usesCuda + endsCleanly + usesCuda + end);
+            finish();
+            EXPECT_EQ(test::contentOf(file), good);
+            EXPECT_EQ(test::contentOf(partial).count("kernel"), 2);
+            EXPECT_THAT(process.readAllStandardError().toStdString(), HasSubstr("run.partial"));
+        }
+    }
+    QFile::remove(partial);
+    options = {};
+    start(usesCuda + endsCleanly + usesCuda + endsCleanly + "cat");
+    ASSERT_TRUE(QTest::qWaitFor([&] { return QFile::exists(partial); }));
+    EXPECT_EQ(report()["devices"][0]["kernels"], 1);
+    finish();
+    EXPECT_EQ(report()["devices"][0]["kernels"], 2);
+    EXPECT_FALSE(QFile::exists(partial));
+}
+
+TEST_F(RecordCommand, TheProgramGetsEachSignalOnceWhoeverItWasSentTo)
+{
+    const int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    ASSERT_EQ(unlockpt(terminal), 0);
+    process.setChildProcessModifier([terminal] {
+        setsid();
+        ioctl(ioctl(terminal, TIOCGPTPEER, O_RDWR), TIOCSCTTY, 0);
+    });
+    start("trap 'echo group' USR1; trap 'echo alone' USR2; trap 'echo hang-up; exit' HUP; "
+          "echo ready; while :; do read -r line; done");
+    const auto nextLine = [&] {
+        return QTest::qWaitFor([&] { return process.canReadLine(); }) ? process.readLine() : "";
+    };
+    ASSERT_EQ(nextLine(), "ready\n");
+    const auto recorder = static_cast<pid_t>(process.processId());
+    for (int round = 0; round < 3; ++round) {
+        kill(-recorder, SIGUSR1);
+        EXPECT_EQ(nextLine(), "group\n");
+        kill(recorder, SIGUSR2);
+        EXPECT_EQ(nextLine(), "alone\n");
+    }
+    close(terminal);
+    EXPECT_EQ(nextLine(), "hang-up\n");
+    EXPECT_TRUE(QTest::qWaitFor([&] { return process.state() == QProcess::NotRunning; }));
+}
+
+TEST_F(RecordCommand, WaitsForEveryTaskOfALauncherAndJoinsTheirTraces)
+{
+    // Like srun, it gives each task the request. The second starts only once the first has ended.
+    const QString launcher = folder.filePath("srun");
+    test::writeFile(launcher, R"sh(echo '{"type":"hello"}'; read -r request
+        for task in 0 1; do
+            mkfifo "$0$task"; (printf '%s\n' "$request"; exec sleep 100) > "$0$task" &
+            SLURM_PROCID=$task "$1" < "$0$task" | tail -n "+$((2 - task))"; kill $!
+        done)sh");
+    options = {"--via", "sh " + launcher};
+    start(usesCuda + endsCleanly + "echo task $SLURM_PROCID; exit $((SLURM_PROCID * 3))");
+    EXPECT_EQ(finish(), 3);
+    EXPECT_EQ(process.readAllStandardOutput(), "task 0\ntask 1\n");
+    EXPECT_EQ(report()["complete"], true);
+    EXPECT_EQ(test::contentOf(file).count(R"("type":"kernel")"), 2);
+}
+
+TEST(Ranks, TheOnlyTaskOfAJobHasNoOthers)
+{
+    const auto hasOthers = [](const std::map<const char*, const char*>& variables) {
+        for (const auto& [name, value] : variables)
+            qputenv(name, value);
+        const bool has = app::hasOtherRanks();
+        for (const auto& [name, value] : variables)
+            qunsetenv(name);
+        return has;
+    };
+    EXPECT_FALSE(hasOthers({{"SLURM_PROCID", "0"}, {"SLURM_NTASKS", "1"}}));
+    EXPECT_FALSE(
+        hasOthers({{"SLURM_PROCID", "0"}, {"SLURM_NTASKS", "4"}, {"SLURM_STEP_NUM_TASKS", "1"}}));
+    EXPECT_TRUE(hasOthers({{"RANK", "0"}, {"WORLD_SIZE", "8"}, {"SLURM_NTASKS", "1"}}));
+    EXPECT_TRUE(hasOthers({{"PMIX_RANK", "0"}}));
 }
 
 TEST_F(RecordCommand, KeepsTheOldFileWhenThereIsNothingNew)

@@ -79,9 +79,14 @@ TEST_F(Remote, NamesEachWayThatConnectingFails)
 
 TEST_F(Remote, FallsBackToTheWorkerOnThePathThere)
 {
-    const std::string only =
-        script("ssh", "[ \"$1\" = streamscope-worker ] || exit 127; exec " + worker());
-    EXPECT_EQ(asking({only})().devices.size(), 1U);
+    for (const auto& [shell, lack] :
+         {std::pair("bash", "exit 127"),
+          {"tcsh", "echo \"$1: Befehl nicht gefunden.\" >&2; exit 1"}}) {
+        const std::string only =
+            script(shell, std::string("[ \"$1\" = streamscope-worker ] || { ") + lack +
+                              "; }; exec " + worker());
+        EXPECT_EQ(asking({only})().devices.size(), 1U) << shell;
+    }
 }
 
 TEST_F(Remote, TheWindowConnectsCancelsAndComesBack)
