@@ -35,6 +35,14 @@ def test_the_example_runs_up_to_its_part_for_a_gpu():
     assert "2.00 times as fast" in shown[2][0]
 
 
+def test_a_python_cell_may_start_as_a_file_does_and_import_what_is_beside_it(tmp_path):
+    (tmp_path / "beside.py").write_text("WORD = 'found'")
+    _, (text, _) = shown_by("%load_ext streamscope", '%%streamscope\n"""Doc."""\n'
+                            "from __future__ import annotations\nimport beside\n"
+                            "print(beside.WORD, __doc__)")
+    assert "found Doc." in text
+
+
 @needs_nvcc
 def test_mistakes_are_shown_in_the_cell_at_their_lines():
     _, cuda, scenario, python, options = shown_by(

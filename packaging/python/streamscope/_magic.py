@@ -59,9 +59,10 @@ def _record_cuda(text: str, flags: str) -> Trace:
 def _record_python(text: str) -> Trace:
     scratch = Scratch()
     script = scratch.folder / "cell.py"
-    # Its first line is free, and lets it import what lies beside the notebook.
-    script.write_text("__import__('sys').path.insert(0, '')" + text, encoding="utf-8")
-    return record([sys.executable, "-u", script], lines=True)
+    script.write_text(text, encoding="utf-8")
+    # The cell may import what lies beside the notebook.
+    path = os.pathsep.join(filter(None, [os.curdir, os.environ.get("PYTHONPATH")]))
+    return record([sys.executable, "-u", script], lines=True, env={"PYTHONPATH": path})
 
 
 def _run_scenario(text: str, profile: str | None) -> Trace:

@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NoReturn
 
@@ -36,10 +37,11 @@ def call(*arguments: object) -> str:
     return done.stdout
 
 
-def call_aloud(*arguments: object) -> int:
+def call_aloud(*arguments: object, env: Mapping[str, str]) -> int:
     """Prints the command's output as it comes, which a notebook shows only of Python's own."""
     with subprocess.Popen([PROGRAM, *map(str, arguments)], stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, encoding="utf-8", errors="replace") as child:
+                          stderr=subprocess.STDOUT, encoding="utf-8", errors="replace",
+                          env={**os.environ, **env}) as child:
         try:
             for line in child.stdout or ():
                 if not line.startswith("streamscope: Saved "):

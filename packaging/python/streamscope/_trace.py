@@ -112,12 +112,16 @@ def open(path: Name, *, phase: int | None = None) -> Trace:
     return Trace(file, call("report", file, "--json", *part), part=part)
 
 
-def record(command: str | Sequence[Name], *, lines: bool = False, via: str | None = None) -> Trace:
-    """Traces a program, whose output is printed. A string is split into words as a shell would."""
+def record(command: str | Sequence[Name], *, lines: bool = False, via: str | None = None,
+           env: Mapping[str, str] | None = None) -> Trace:
+    """Traces a program, whose output is printed. A string is split into words as a shell would.
+
+    `env` has variables to add on this machine.
+    """
     words = shlex.split(command) if isinstance(command, str) else command
     scratch = Scratch()
     code = call_aloud("record", "-o", scratch.trace, *_flags({"lines": lines, "via": via}), "--",
-                      *words)
+                      *words, env=env or {})
     if not scratch.trace.exists():
         raise Error(f"Nothing was recorded, and the exit code was {code}. See the output above.",
                     code)
