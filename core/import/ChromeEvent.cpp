@@ -22,8 +22,10 @@ std::array<std::uint32_t, 3> dimensions(JsonValue value)
 
 std::string_view scalarText(JsonValue value)
 {
-    const json_type type = value.type();
-    if (type != json_type::string && type != json_type::number)
+    // PyTorch may write a bare inf, which has no type.
+    json_type type{};
+    if (value.type().get(type) != simdjson::SUCCESS ||
+        (type != json_type::string && type != json_type::number))
         return "";
     const std::string_view token = value.raw_json_token();
     if (type == json_type::number)

@@ -32,6 +32,11 @@ public:
     Database(const std::string& path, const Progress& progress);
 
     bool has(const std::string& table) const { return m_tables.contains(table); }
+    bool hasPrefixed(const std::string& prefix) const
+    {
+        const auto next = m_tables.lower_bound(prefix);
+        return next != m_tables.end() && next->starts_with(prefix);
+    }
     /// `columns` are names with spaces between them.
     void forEach(const std::string& table, const std::string& columns,
                  const std::function<void(const Row&)>& visit);

@@ -88,9 +88,11 @@ Trace readSqlite(const std::string& path, const Progress& progress)
         return importNvprof(database);
     if (database.has("StringIds"))
         return importNsys(database);
-    if (database.has("rocpd_op") || database.has("rocpd_string"))
+    // The first rocprof calls its table of kernels "A". Later ones may add an id to each name.
+    if (database.hasPrefixed("rocpd_") ||
+        (database.has("A") && (database.has("HIP") || database.has("HSA"))))
         refuse(rocprofRefusal);
-    refuse(fmt::format("It is an SQLite database that no profiler wrote. {}", formats));
+    refuse(fmt::format("It is an SQLite database from neither nsys nor nvprof. {}", formats));
 }
 
 Trace readText(InputFile& file, const Progress& progress)

@@ -34,7 +34,6 @@ void GpuTable::start(std::vector<TitledColumn> columns, bool isFromConsole)
     m_fromNsys = !quantity({}, Field::Start).unit.empty();
     m_fromConsole = isFromConsole;
     m_lastStart.clear();
-    ++m_process;
 }
 
 bool GpuTable::takeUnits(const Cells& cells)
@@ -108,6 +107,28 @@ bool GpuTable::endsWithinName(const Cells& cells) const
     const auto longer = m_kernels.lower_bound(name);
     return count('[') > count(']') || count('(') > count(')') ||
            (longer != m_kernels.end() && longer->first != name && longer->first.starts_with(name));
+}
+
+/// A console has no quotes to close, so only a name's form can tell.
+bool GpuTable::seemsCut(const Cells& cells, bool isOpenEnded) const
+{
+    const std::string_view name = cell(cells, Field::Name);
+    const auto count = [&](char c) { return std::ranges::count(name, c); };
+    if (!m_fromConsole || name.ends_with("…") || name.ends_with("..."))
+        return false;
+    if (count('[') > count(']') || count('(') > count(')'))
+        return true;
+    if (name.starts_with('[') || cell(cells, Field::Stream).empty())
+        return false;
+    if (m_columns.back().field == Field::Correlation)
+        return !isNumeric(cell(cells, Field::Correlation));
+    // nvprof ends a kernel's row with the id of its launch, which people may have taken out.
+    if (!m_fromNsys)
+        return !name.ends_with(']') && (m_nameEndings.contains(']') || !name.ends_with(')'));
+    // Only the kernels of C and of some libraries have no list of arguments.
+    return !name.ends_with(')') &&
+           (name == "void" || name.starts_with("void ") || count('<') > count('>') ||
+            (isOpenEnded && m_nameEndings == std::set{')'}));
 }
 
 void GpuTable::observe(const Cells& cells)
@@ -202,9 +223,11 @@ Index GpuTable::kernelName(std::string_view text)
     return known->second;
 }
 
-void GpuTable::add(const Cells& cells)
+void GpuTable::add(const Cells& cells, bool isOpenEnded)
 {
     using enum Field;
+    m_isLastNameCut = seemsCut(cells, isOpenEnded);
+    m_cutNames += m_isLastNameCut ? 1 : 0;
     m_lastStart = cell(cells, Start);
     const std::string_view name = cell(cells, Name);
     const std::string kind = name.starts_with('[') ? lowered(name) : "";
@@ -214,6 +237,7 @@ void GpuTable::add(const Cells& cells)
 
     Operation op{.start = time(cells, Start), .correlation = id(cells, Correlation)};
     op.end = op.start + time(cells, Duration);
+    m_lastTime = op.start;
     if (kind.empty() && cell(cells, Stream).empty()) { // from --print-api-trace
         m_builder.add(HostCall{op.start, op.end,
                                m_builder.name(printable(name.substr(0, name.find(' ')))),
@@ -227,6 +251,7 @@ void GpuTable::add(const Cells& cells)
             : m_builder.stream({m_process, device(cells), id(cells, Context), id(cells, Stream)});
     if (kind.empty()) {
         op.name = kernelName(name);
+        m_nameEndings.insert(name.back());
         if (!cell(cells, GridX).empty())
             op.shape =
                 m_builder.shape({{id(cells, GridX), id(cells, GridY), id(cells, GridZ)},
@@ -248,7 +273,8 @@ void GpuTable::add(const Cells& cells)
 Trace GpuTable::finish(bool isCut) &&
 {
     Trace& trace = m_builder.trace();
-    trace.loss.cutShort = isCut;
+    // A narrow terminal cuts many names, and loses no row.
+    trace.loss.cutShort = isCut || (m_isLastNameCut && m_cutNames == 1);
     trace.resolution = std::max(m_finestStep.value_or(1), m_coarsestRounding);
     if (m_fromConsole) {
         trace.title = "GPU trace from a console table";

@@ -8,7 +8,6 @@ namespace core {
 /// Makes a trace of the rows of nvprof's or nsys's GPU trace, whatever text they came in.
 class GpuTable {
 public:
-    /// nvprof starts a new table for each process.
     void start(std::vector<TitledColumn> columns, bool isFromConsole);
     const std::vector<TitledColumn>& columns() const { return m_columns; }
     /// True if they were nvprof's row of units.
@@ -25,10 +24,11 @@ public:
 
     /// To learn how the numbers are written, before any row is added.
     void observe(const Cells& cells);
-    /// For the second pass over the text, which adds the rows.
-    void startOver() { m_process = 0; }
-    /// Throws an Error that is the end of a sentence about the row.
-    void add(const Cells& cells);
+    void startProcess() { ++m_process; }
+    // These two throw an Error that is the end of a sentence about the row.
+    /// Whether it starts no sooner than the last row did.
+    bool goesOn(const Cells& cells) { return time(cells, Field::Start) >= m_lastTime; }
+    void add(const Cells& cells, bool isOpenEnded);
 
     Trace finish(bool isCut) &&;
 
@@ -45,6 +45,7 @@ private:
     std::int64_t bytes(const Cells& cells, Field field) const;
     std::uint32_t device(const Cells& cells);
     Index kernelName(std::string_view text);
+    bool seemsCut(const Cells& cells, bool isOpenEnded) const;
 
     TraceBuilder m_builder = startImport("GPU trace from CSV");
     NumberStyle m_style;
@@ -54,8 +55,12 @@ private:
         std::vector(static_cast<std::size_t>(Field::Other) + 1, std::string::npos);
     bool m_fromNsys = false;
     bool m_fromConsole = false;
-    std::uint32_t m_process = 0;
+    std::uint32_t m_process = 1;
     std::string m_lastStart; ///< as it was written
+    Nanos m_lastTime = 0;
+    std::set<char> m_nameEndings; ///< of the kernels so far
+    std::int64_t m_cutNames = 0;
+    bool m_isLastNameCut = false;
     std::map<std::string, Index, std::less<>> m_kernels;
     /// By name; by process and context too, where the name is cut.
     std::map<std::tuple<std::string, std::uint32_t, std::uint32_t>, std::uint32_t> m_devices;

@@ -1,5 +1,7 @@
 #include "core/import/JsonPieces.h"
 
+#include "core/import/RawStrings.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,7 +11,7 @@ namespace core {
 namespace {
 
 constexpr std::size_t pieceTarget = 512 * KiB;
-constexpr std::size_t lookahead = 256;
+constexpr std::size_t lookahead = 32 * KiB; ///< the longest name with bare quotes
 constexpr std::string_view blanks = " \t\r\n";
 
 class JsonCutter {
@@ -65,7 +67,7 @@ private:
     std::string_view after(std::size_t offset) const
     {
         const std::string_view rest =
-            std::string_view(m_in).substr(std::min(m_at + offset + 1, m_in.size()), lookahead / 2);
+            std::string_view(m_in).substr(std::min(m_at + offset + 1, m_in.size()), 128);
         return rest.substr(std::min(rest.find_first_not_of(blanks), rest.size()));
     }
 
@@ -99,9 +101,28 @@ private:
                    next == ':' || next == ',' || after(0).empty() ||
                    std::string_view(",:}]").find(after(0)[0]) != std::string_view::npos) {
             m_inString = false;
+            if (next == ':')
+                mendValue();
         } else {
             replace(R"(\")");
         }
+    }
+
+    /// At the end of a key. If the value is a string with bare quotes, goes on to the end of that.
+    void mendValue()
+    {
+        const std::size_t first = m_at + (m_in[m_at + 2] == ' ' ? 4 : 3);
+        if (first > m_in.size() || m_in[first - 1] != '"')
+            return;
+        const std::string_view rest = std::string_view(m_in).substr(first, lookahead);
+        const std::optional<std::size_t> length = lengthOfRawString(rest);
+        // Zeros are a hole, as above.
+        if (!length || rest.substr(0, *length).find({"\0\0", 2}) != std::string_view::npos)
+            return;
+        m_at = first;
+        flush();
+        m_out += escapedString(rest.substr(0, *length));
+        m_at = m_copied = first + *length;
     }
 
     /// A Windows path has backslashes that are not, and may end in one.

@@ -3,6 +3,7 @@
 
 #include "core/import/ConsoleCells.h"
 #include "core/import/GpuTable.h"
+#include "core/import/TableRuns.h"
 
 #include <fmt/format.h>
 
@@ -101,7 +102,7 @@ public:
             }
             return m_row < sampledRows;
         });
-        m_table.startOver();
+        m_runs = {};
         m_heading = {};
         m_row = 0;
         m_isCut = isCut;
@@ -110,6 +111,12 @@ public:
             if (++lines % 16'384 == 0)
                 progress.report(1, "Reading");
             take(line, isOpenEnded);
+            if (m_hasOtherRun)
+                refuse(fmt::format(
+                    "It has the tables of two runs or more, and the second begins after {}. Put "
+                    "each in a file of its own. --baseline compares two, and a pattern such as "
+                    "run.%r.txt opens the ranks of a job together.",
+                    formatCount(m_row - 1, "row")));
             return true;
         });
         return std::move(m_table).finish(m_isCut);
@@ -122,6 +129,7 @@ private:
         if (Heading heading = headingIn(line); !heading.columns.empty()) {
             m_heading = std::move(heading);
             m_table.start(m_heading.columns, m_heading.delimiter == noDelimiter);
+            m_runs.passHeading(line);
             m_isAmongRows = true;
             return {};
         }
@@ -151,10 +159,13 @@ private:
             return;
         }
         const Cells cells = cellsOf(line);
+        const bool isRow = m_table.isRow(cells);
+        if (!isRow)
+            m_runs.passLine(line);
         if (cells.empty()) {
             m_isCut |= isOpenEnded && line.starts_with('"') && std::ranges::count(line, '"') == 1 &&
                        line.size() > 1 && isDigit(line[1]);
-        } else if (!m_table.isRow(cells)) {
+        } else if (!isRow) {
             const bool isStub =
                 isOpenEnded && cells.size() == 1 && m_table.beginsLikeLastRow(cells[0]);
             m_isCut |= m_isAmongRows && (isStub || m_table.isTorn(cells));
@@ -163,7 +174,11 @@ private:
         } else {
             checkRecordCount(++m_row);
             m_isAmongRows = true;
-            m_table.add(cells);
+            const TableRuns::Next next = m_runs.passRow([&] { return m_table.goesOn(cells); });
+            m_hasOtherRun = next == TableRuns::Next::OtherRun;
+            if (next == TableRuns::Next::OtherProcess)
+                m_table.startProcess();
+            m_table.add(cells, isOpenEnded);
         }
     } catch (const Error& error) {
         refuse(fmt::format("It is a GPU trace as a table, and in row {} {}. Open the file as the "
@@ -172,11 +187,13 @@ private:
     }
 
     GpuTable m_table;
+    TableRuns m_runs;
     CsvSplitter m_splitter;
     Heading m_heading;
     std::int64_t m_row = 0;
     bool m_isAmongRows = false;
     bool m_isCut = false;
+    bool m_hasOtherRun = false;
 };
 
 } // namespace

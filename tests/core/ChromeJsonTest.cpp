@@ -32,6 +32,28 @@ TEST_F(ChromeJson, KeepsNamesThatPyTorchFailedToEscape)
     }
 }
 
+TEST_F(ChromeJson, KeepsNamesWithBareQuotesWhereverItsPiecesEnd)
+{
+    for (const std::string name :
+         {R"({"size": "large", "tags": ["a", "b"]}: run)", R"("a", "b": c)", R"x(split(","))x",
+          R"(a 19" rack, "x)", R"(say "C:\dir\")"}) {
+        const core::Trace trace = open(torchTrace(name, name[0] == '{' ? 12'000 : 2));
+        EXPECT_EQ(trace.operations.size(), name[0] == '{' ? 12'000U : 2U) << name;
+        EXPECT_THAT(trace.names, testing::ElementsAre(name));
+    }
+}
+
+TEST_F(ChromeJson, PassesOverArgumentsThatAreNoJson)
+{
+    for (const std::string value : {"inf", "-inf", "nan", "Infinity", "[1, inf]",
+                                    R"("{"a": "b", "c": 1}")", R"x("f("x", y)")x"}) {
+        const core::Trace trace = open(test::replaced(torchTrace("k", 2), R"("stream")",
+                                                      ("\"rate\": " + value + ", $&").c_str()));
+        EXPECT_EQ(trace.operations.size(), 2U) << value;
+        EXPECT_EQ(trace.streams.at(0).key.id, 7U) << value;
+    }
+}
+
 TEST_F(ChromeJson, IsReadWholeWhereverItsPiecesEnd)
 {
     const std::string name = R"(odd \"}],[{\" name \\)";

@@ -234,7 +234,10 @@ TEST_F(Import, SaysWhatAnUnusableFileIs)
     for (const auto& [content, words] : cases)
         EXPECT_THAT([&] { open(content); }, fails(Fault::BadInput, words));
     EXPECT_THAT([&] { openDatabase("CREATE VIEW StringIds AS SELECT 1"); },
-                fails(Fault::BadInput, "no profiler wrote"));
+                fails(Fault::BadInput, "neither nsys nor nvprof"));
+    for (const char* tables : {"CREATE TABLE rocpd_op(id)", "CREATE TABLE rocpd_region_5e1f(id)",
+                               "CREATE TABLE A(BeginNs); CREATE TABLE HIP(BeginNs)"})
+        EXPECT_THAT([&] { openDatabase(tables); }, fails(Fault::BadInput, "AMD's rocprof"));
 }
 
 TEST(StartUp, IsLeftOutOfTheFirstView)

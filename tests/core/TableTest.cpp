@@ -161,4 +161,37 @@ TEST_F(Tables, TellGpusApartByProcessWhereTheirNamesAreCut)
     EXPECT_EQ(figuresOf(open(nvprofConsole + replaced(nvprofConsole, "==40", "==41"))).size(), 2U);
 }
 
+TEST_F(Tables, OfTwoRunsAreRefusedAndThoseOfOneJobAreNot)
+{
+    const std::string other = replaced(nvprofConsole, "==40", "==41");
+    const std::string starts = "==40== NVPROF is profiling process 40\n";
+    const std::string otherStarts = replaced(starts, "40", "41");
+    for (const std::string& note :
+         {nsysCsv + nsysCsv, nsysConsole + nsysConsole, nvprofConsole + nvprofConsole,
+          nvprofConsole + "\nWith streams:\n" + other, starts + nvprofConsole + otherStarts + other,
+          nsysCsv + "Later:\n" + replaced(nsysCsv, "\n7", "\n8")})
+        EXPECT_THAT([&] { open(note); }, test::fails(core::Fault::BadInput, "two runs")) << note;
+    for (const std::string& job :
+         {starts + otherStarts + nvprofConsole + "rank 0 is done\n" + other,
+          replaced(nsysCsv, "(.+)", "0: $1") + replaced(nsysCsv, "(.+)", "1: $1")})
+        EXPECT_EQ(open(job).streams.size(), 4U) << job;
+    const core::Trace paged = open(nsysCsv + replaced(nsysCsv, "\n7", "\n8"));
+    EXPECT_EQ(paged.operations.size(), 6U);
+    EXPECT_EQ(paged.streams.size(), 2U);
+}
+
+TEST_F(Tables, AreIncompleteIfCutInAKernelsName)
+{
+    for (const std::string& table : {nsysConsole, nvprofConsole}) {
+        const std::size_t name = table.find("void blur");
+        for (std::size_t size = name + 4; table[size - 1] != ')'; ++size) {
+            for (const char* lineEnd : {"", "\n"})
+                EXPECT_TRUE(open(table.substr(0, size) + lineEnd).loss.cutShort) << size - name;
+        }
+        EXPECT_EQ(open(table.substr(0, table.find('\n', name))).loss, core::Loss());
+    }
+    const std::string ofLibrary = replaced(nsysConsole, "void blur[^]*", "sgemm_64x64_nn");
+    EXPECT_EQ(open(ofLibrary).loss, core::Loss());
+}
+
 } // namespace
