@@ -44,13 +44,12 @@ public:
 
     Lesson parse(std::string_view text)
     {
-        for (const std::string_view raw : piecesOf(text, '\n')) {
+        for (std::string& line : splitLines(text)) {
             ++m_line;
             // A hard space after '#' is easy to type, and cannot be seen.
-            std::string line(raw);
             for (std::size_t at = 0; (at = line.find("\u00A0", at)) != std::string::npos;)
                 line.replace(at, 2, " ");
-            take(line.substr(0, line.find_last_not_of(" \t\r") + 1));
+            take(line.substr(0, line.find_last_not_of(" \t") + 1));
         }
         if (m_fence != Fence::None) {
             m_line = m_fenceLine;

@@ -101,9 +101,21 @@ inline constexpr const char* event = R"cuda(cudaEvent_t makeEvent()
 }
 )cuda";
 
-inline constexpr const char* whole = R"cuda(long long whole(double value)
+inline constexpr const char* exactness =
+    R"cuda(// The difference, or 0 if that is only rounding, as between 1.0 / 49 * 49 and 1.
+double compare(double a, double b)
 {
-    return std::llround(std::floor(value + 1e-9));
+    return std::fabs(a - b) <= std::fmin(std::fmax(1e-13 * std::fabs(a), 1e-9), 0.1) ? 0 : a - b;
+}
+
+double modulo(double a, double b)
+{
+    return compare(a, b * std::round(a / b)) == 0 ? 0 : std::fmod(a, b);
+}
+
+long long whole(double value)
+{
+    return std::llround(compare(value, std::round(value)) == 0 ? value : std::floor(value));
 }
 )cuda";
 

@@ -24,7 +24,7 @@ constexpr std::string_view reservedWords =
     "ns us ms sec kB percent bytes std kernel kernels launch work runFunction whole capture began "
     "allocations gpuIn gpuOut pinnedIn pinnedOut pageableIn pageableOut uploadSpeed downloadSpeed "
     "copySpeed memsetSpeed makeStream makeEvent prepare allocate release hostThreads checkCuda "
-    "setenv malloc ";
+    "setenv malloc compare modulo ";
 
 std::string_view unitName(const UnitOfMeasure& unit)
 {
@@ -130,8 +130,12 @@ std::string CudaNames::expression(const Formula& formula)
     }
     const Formula& left = formula.operands[0];
     const Formula& right = formula.operands[1];
-    if (formula.text == "%" && !isWhole(formula))
-        return fmt::format("std::fmod({}, {})", expression(left), expression(right));
+    if (!isWhole(formula) && (formula.text == "%" || rankOf(formula) == 0)) {
+        m_usesRounding = true;
+        const std::string both = expression(left) + ", " + expression(right);
+        return formula.text == "%" ? fmt::format("modulo({})", both)
+                                   : fmt::format("compare({}) {} 0", both, formula.text);
+    }
     // Whole numbers must not divide as C++ would, nor grow past an int.
     const bool widens = isWhole(left) && isWhole(right) && !isWhole(formula);
     const std::string first =

@@ -123,7 +123,7 @@ private:
         addIf(m_verbs.contains(Verb::Allocate), helper::allocation);
         addIf(m_script.streams.size() > 1, helper::stream);
         addIf(!m_script.events.empty(), helper::event);
-        addIf(m_names.usesRounding(), helper::whole);
+        addIf(m_names.usesRounding(), helper::exactness);
         text += "\n// Times are in nanoseconds, and sizes in bytes.\n" +
                 joinLines(m_names.unitDefinitions());
         for (const auto& [name, speed] : m_speeds)

@@ -1,5 +1,6 @@
 #include "core/source/Formula.h"
 
+#include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
 
@@ -17,15 +18,29 @@ const char* kindOf(Quantity quantity)
                                : "a mix of units";
 }
 
+// An exported program has these two as well, in CudaHelpers.h.
+
+/// The difference, or 0 if that is only rounding, as between 1 / 49 * 49 and 1.
+double compare(double a, double b)
+{
+    return std::abs(a - b) <= std::clamp(1e-13 * std::abs(a), 1e-9, 0.1) ? 0 : a - b;
+}
+
+double modulo(double a, double b)
+{
+    return compare(a, b * std::round(a / b)) == 0 ? 0 : std::fmod(a, b);
+}
+
 double sumOrComparison(std::string_view sign, double a, double b)
 {
     if (sign == "+" || sign == "-")
         return sign == "+" ? a + b : a - b;
     if (sign == "%")
-        return std::fmod(a, b);
-    const bool holds = sign == "!=" ? a != b
-                       : a == b     ? sign.ends_with('=')
-                                    : sign.starts_with(a < b ? '<' : '>');
+        return modulo(a, b);
+    const double excess = compare(a, b);
+    const bool holds = sign == "!="  ? excess != 0
+                       : excess == 0 ? sign.ends_with('=')
+                                     : sign.starts_with(excess < 0 ? '<' : '>');
     return holds ? 1 : 0;
 }
 
@@ -77,7 +92,8 @@ Quantity evaluate(const Formula& formula, std::span<const Quantity> values, cons
 
 std::int64_t wholeOf(double value)
 {
-    return static_cast<std::int64_t>(std::floor(value + 1e-9));
+    const double nearest = std::round(value);
+    return std::llround(compare(value, nearest) == 0 ? nearest : std::floor(value));
 }
 
 double snapped(double value)

@@ -14,6 +14,8 @@ namespace {
 
 /// Bytes of statements gone through. Loops that give no calls count too, and so do long formulas.
 constexpr std::size_t mostEffort = 20'000'000;
+/// Of buffers, by `reads` and `writes`. The search for races compares them with each other.
+constexpr std::size_t mostUses = 4 * mostScenarioCalls;
 
 /// Gives each new name the next index.
 class Numbering {
@@ -61,8 +63,10 @@ public:
         joinAll({.where = {none}});
         m_script.calls.push_back({.verb = Verb::Sync, .where = {none}});
         m_script.allocated += m_allocations.peak;
-        if (m_code.isText)
+        if (m_code.isText) {
             addSharedBuffers(m_script);
+            warnOfIdleStreams();
+        }
         return std::move(m_script);
     }
 
@@ -70,6 +74,7 @@ private:
     struct Cost {
         std::size_t calls = 1;
         double time = 0;
+        std::size_t uses = 0;
     };
 
     struct Allocations {
@@ -180,7 +185,9 @@ private:
         const auto thread = static_cast<Index>(m_script.threads.size());
         if (thread == mostThreads)
             m_code.fail(statement.where,
-                        fmt::format("a scenario may have {} threads at most.", mostThreads));
+                        fmt::format("a scenario may have {} threads at most, since a run starts "
+                                    "each of them. Give each one more work.",
+                                    mostThreads));
         if (!m_running.try_emplace(name, thread).second)
             m_code.fail(
                 statement.name.where,
@@ -257,6 +264,7 @@ private:
                                   static_cast<Index>(m_script.streams.size()));
         if (isNew) {
             countStream(name);
+            m_firstMentions.push_back(name.where);
             m_script.streams.push_back({.name = isPerThread     ? "of " + m_script.threads[m_thread]
                                                 : m_code.isText ? found->first
                                                                 : "",
@@ -276,8 +284,33 @@ private:
     void countStream(const Name& name)
     {
         if (++m_streamCount > mostNamedStreams)
-            m_code.fail(name.where, fmt::format("a scenario may have {} at most.",
-                                                formatCount(mostNamedStreams, "stream")));
+            m_code.fail(
+                name.where,
+                fmt::format("a scenario may have {0} at most. A GPU has up to {1} hardware queues, "
+                            "so more streams only share those. Reuse them, as in s[i % {1}].",
+                            formatCount(mostNamedStreams, "stream"), mostQueues));
+    }
+
+    /// Naming a stream makes it, so a slip of the finger gives a second one that does nothing.
+    void warnOfIdleStreams()
+    {
+        std::vector<std::set<Verb>> verbs(m_script.streams.size());
+        for (const Call& call : m_script.calls) {
+            if (call.stream != none)
+                verbs[call.stream].insert(call.verb);
+        }
+        for (Index stream = 1; stream < verbs.size(); ++stream) {
+            const std::set<Verb>& own = verbs[stream];
+            // One that waits for events and passes that on joins other streams.
+            const bool isUsed = std::ranges::any_of(own, givesWork) || own.contains(Verb::Launch) ||
+                                (own.contains(Verb::Wait) && own.size() > 1);
+            if (!isUsed && m_warned.insert(m_firstMentions[stream].line).second)
+                m_script.warnings.push_back(m_code.remark(
+                    m_firstMentions[stream],
+                    fmt::format("the stream '{}' never gets any work, so this line orders "
+                                "nothing. Check its spelling and its capitals.",
+                                printable(m_script.streams[stream].name, 40))));
+        }
     }
 
     /// Sets the time, or else the size.
@@ -388,7 +421,7 @@ private:
                                  m_buffers.of(textOf(use.buffer), m_script.buffers), use.writes,
                                  use.isPiecewise || movesBytes(verb)});
         }
-        cost.calls += call.uses.size() / 4;
+        cost.uses += call.uses.size();
         charge(cost, call);
         (m_isInGraph ? m_script.graphs.back().nodes : m_script.calls).push_back(std::move(call));
     }
@@ -408,8 +441,10 @@ private:
     {
         ++m_made;
         m_total.calls += cost.calls;
+        m_total.uses += cost.uses;
         if (m_isInGraph) {
             m_graphCosts.back().calls += cost.calls;
+            m_graphCosts.back().uses += cost.uses;
             m_graphCosts.back().time += cost.time;
         } else {
             m_total.time += cost.time;
@@ -425,6 +460,12 @@ private:
                 fmt::format(
                     "here the scenario passes the limit of {}. Lower the counts of its loops.",
                     formatCount(mostScenarioCalls, "call")));
+        if (m_total.uses > mostUses)
+            m_code.fail(
+                call.where,
+                fmt::format("here the scenario passes the limit of {} of buffers. Name "
+                            "fewer in 'reads' and 'writes', or lower the counts of its loops.",
+                            formatCount(mostUses, "use")));
         if (m_total.time > m_options.longest)
             m_code.fail(
                 call.where,
@@ -450,7 +491,8 @@ private:
     Allocations m_allocations;              ///< of this thread
 
     std::map<std::string, Index> m_streams;
-    std::size_t m_streamCount = 0; ///< with the branches of graphs
+    std::vector<Where> m_firstMentions{Where()}; ///< by stream
+    std::size_t m_streamCount = 0;               ///< with the branches of graphs
     bool m_usedDefault = false;
     bool m_defaultIsPerThread = false;
     Numbering m_labels;

@@ -92,7 +92,10 @@ TEST(ScenarioText, RefusesWhatIsPastALimit)
     EXPECT_THAT(
         faultOf("graph g\nfor i in 999\nA: kernel 1us\nend\nend\nfor i in 999\nA: launch g\nend"),
         HasSubstr("100,000 calls"));
-    EXPECT_THAT(faultOf("for i in 2000\ns[i]: kernel 1us\nend"), HasSubstr("1,024 streams"));
+    EXPECT_THAT(faultOf("for i in 2000\ns[i]: kernel 1us\nend"),
+                testing::AllOf(HasSubstr("1,024 streams"), HasSubstr("hardware queues")));
+    EXPECT_THAT(faultOf("for i in 60000\nA: kernel 1us reads a,b,c,d,e,f,g,h\nend"),
+                HasSubstr("400,000 uses of buffers"));
     EXPECT_THAT(faultOf("for i in 99\nthread t[i]\nend\nend"), HasSubstr("64 threads"));
     EXPECT_THAT(faultOf(times("if 1 < 2\n", 17)), HasSubstr("nest 16 deep"));
     EXPECT_THAT(faultOf("A: kernel " + times("(", 99)), HasSubstr("nest 16 deep"));
@@ -109,8 +112,31 @@ TEST(ScenarioText, RefusesWhatIsPastALimit)
 TEST(ScenarioText, WarnsOnceOfAWaitForAnEventNotYetRecorded)
 {
     EXPECT_THAT(
-        test::predicted("for i in 3\n B: wait e[i]\n A: kernel 1ms\n A: record e[i]\nend").warnings,
+        test::predicted("for i in 3\n B: wait e[i]\n B: kernel 1ms\n A: record e[i]\nend").warnings,
         ElementsAre(HasSubstr("Line 2, column 2: the event 'e[0]' is not recorded yet")));
+}
+
+TEST(ScenarioText, WarnsOfAStreamThatGetsNoWork)
+{
+    for (const std::string slip : {"host: sync copy", "stream copy non-blocking", "copy: record e",
+                                   "for i in 3\nhost: sync copy[i]\nend"})
+        EXPECT_THAT(test::predicted(slip + "\nCopy: upload 1MB").warnings,
+                    ElementsAre(HasSubstr("the stream 'copy")))
+            << slip;
+    EXPECT_THAT(test::predicted("host: sync A\nA: kernel 1ms\nA: record e\njoin: wait e\n"
+                                "host: sync join\nhost: sync default")
+                    .warnings,
+                testing::IsEmpty());
+}
+
+TEST(ScenarioText, ComparesAndDividesWithNoRoundingError)
+{
+    for (const std::string truth :
+         {"1/49*49 == 1", "1/49*49 >= 1", "0.1 + 0.2 <= 0.3", "1/49*49 - 1 == 0", "0.3 % 0.1 == 0",
+          "1GB/49*49 == 1GB", "1e14 + 1 > 1e14", "1/3 != 0.333333", "7.5 % 2 == 1.5"})
+        EXPECT_EQ(spanOfText("if " + truth + "\nA: kernel 1ms\nelse\nA: kernel 2ms\nend"),
+                  1'000'000)
+            << truth;
 }
 
 TEST(ScenarioText, ParamsAreSetInTheTextItself)

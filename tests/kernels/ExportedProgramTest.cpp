@@ -40,6 +40,9 @@ for i in n
   end
   default: launch g[i % 2]
 end
+if 1 / 49 * 49 + 0.3 % 0.1 == 1
+  s[1]: memset 1MB
+end
 host: allocate 1MB
 thread linux
   host: work 10us

@@ -265,14 +265,16 @@ TEST(LessonFiles, OfFormatVersion1OpenWhole)
     EXPECT_EQ(lesson.steps.at(1).claims.size(), 2);
 }
 
-TEST(LessonFiles, ReadHardSpacesAsSpaces)
+TEST(LessonFiles, ReadHardSpacesAndAnyLineEnds)
 {
     const core::Lesson clean = core::parseLesson(ownLesson, "id", "f.md");
-    const core::Lesson hard =
-        core::parseLesson(QString(ownLesson).replace(' ', QChar::Nbsp).toStdString(), "id", "f.md");
-    ASSERT_EQ(hard.steps.size(), clean.steps.size());
-    EXPECT_EQ(hard.steps[0].options, clean.steps[0].options);
-    EXPECT_EQ(hard.runs.at(0).settings, clean.runs.at(0).settings);
+    for (const auto& [from, to] : {std::pair(" ", "\u00A0"), {"\n", "\r"}, {"\n", "\r\n"}}) {
+        const core::Lesson other =
+            core::parseLesson(QString(ownLesson).replace(from, to).toStdString(), "id", "f.md");
+        ASSERT_EQ(other.steps.size(), clean.steps.size());
+        EXPECT_EQ(other.steps[0].options, clean.steps[0].options);
+        EXPECT_EQ(other.runs.at(0).settings, clean.runs.at(0).settings);
+    }
 }
 
 TEST(LessonFiles, NameEachMistakeByItsLine)
