@@ -1,7 +1,7 @@
 #pragma once
 // Finds where a Program has cut its data into chunks and dealt them to streams.
 
-#include "core/program/Program.h"
+#include "core/program/Edit.h"
 
 namespace core {
 
@@ -22,5 +22,11 @@ struct Pipeline {
 /// O(n log n) in the steps.
 std::vector<Pipeline> findPipelines(const Program& program);
 std::vector<Pipeline> findPipelines(const Program& program, Indices steps);
+
+namespace edit {
+/// Each leaves the Program as it is, and gives false, if the cut would add more calls than `most`.
+bool applyWithin(std::size_t most, const Split& edit, Program& program);
+bool applyWithin(std::size_t most, const Rechunk& edit, Program& program);
+} // namespace edit
 
 } // namespace core

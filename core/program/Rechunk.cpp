@@ -36,14 +36,23 @@ public:
     {
     }
 
-    void rechunk()
+    bool rechunk(std::size_t mostAdded)
     {
+        std::vector<Pipeline> chosen;
+        std::size_t added = 0;
         for (Pipeline& pipeline : findPipelines(m_program)) {
             const Index first = m_program.steps[pipeline.chunks.front().front()].task;
-            if ((m_edit.stream == none || pipeline.uses(m_edit.stream)) &&
-                m_edit.within.has(first, m_program))
-                plan(m_recuts.emplace_back(std::move(pipeline)));
+            if ((m_edit.stream != none && !pipeline.uses(m_edit.stream)) ||
+                !m_edit.within.has(first, m_program))
+                continue;
+            added += pipeline.chunks.front().size() *
+                     (chunksFor(pipeline) - std::min(chunksFor(pipeline), pipeline.chunks.size()));
+            chosen.push_back(std::move(pipeline));
         }
+        if (added > mostAdded)
+            return false;
+        for (Pipeline& pipeline : chosen)
+            plan(m_recuts.emplace_back(std::move(pipeline)));
         for (Index index = 0; index < m_recutOf.size(); ++index) {
             Step step = m_rewriter.enter(index);
             if (m_recutOf[index] == none)
@@ -52,15 +61,21 @@ public:
                 replace(step, m_recuts[m_recutOf[index]]);
         }
         m_rewriter.finish();
+        return true;
     }
 
 private:
+    std::size_t chunksFor(const Pipeline& old) const
+    {
+        return m_edit.chunks != 0 ? m_edit.chunks
+                                  : std::max<std::size_t>(old.chunks.size(), m_edit.streams);
+    }
+
     void plan(Recut& recut)
     {
         const Pipeline& old = recut.old;
         const std::size_t chunks = old.chunks.size();
-        recut.chunks =
-            m_edit.chunks != 0 ? m_edit.chunks : std::max<std::size_t>(chunks, m_edit.streams);
+        recut.chunks = chunksFor(old);
         std::size_t streams = old.streams.size();
         if (m_edit.streams != 0)
             streams = m_edit.streams;
@@ -187,7 +202,12 @@ private:
 
 void apply(const Rechunk& edit, Program& program)
 {
-    Rechunker(edit, program).rechunk();
+    applyWithin(SIZE_MAX, edit, program);
+}
+
+bool applyWithin(std::size_t most, const Rechunk& edit, Program& program)
+{
+    return Rechunker(edit, program).rechunk(most);
 }
 
 } // namespace core::edit

@@ -1,4 +1,4 @@
-#include "core/program/Edit.h"
+#include "core/program/Pipelines.h"
 #include "core/program/Rewriter.h"
 #include "core/program/StepEdits.h"
 
@@ -35,13 +35,18 @@ public:
     {
     }
 
-    void split()
+    bool split(std::size_t mostAdded)
     {
         findRounds();
         countPieces();
         std::erase_if(m_rounds, [](const Round& round) { return round.pieces == 0; });
         if (m_rounds.empty() || m_program.streams[m_edit.stream].kind == StreamKind::Migrations)
-            return;
+            return true;
+        std::size_t added = 0;
+        for (const Round& round : m_rounds)
+            added += round.steps.size() * (round.pieces - 1);
+        if (added > mostAdded)
+            return false;
         for (const Round& round : m_rounds) {
             for (const Index sync : round.syncs)
                 leaveOut(m_program.steps[sync]);
@@ -49,6 +54,7 @@ public:
         for (Index i = 0; i < m_edit.streams; ++i)
             m_program.addStream(m_edit.stream, StreamKind::NonBlocking);
         rewriteSteps();
+        return true;
     }
 
 private:
@@ -310,7 +316,12 @@ private:
 
 void apply(const Split& edit, Program& program)
 {
-    Splitter(edit, program).split();
+    applyWithin(SIZE_MAX, edit, program);
+}
+
+bool applyWithin(std::size_t most, const Split& edit, Program& program)
+{
+    return Splitter(edit, program).split(most);
 }
 
 } // namespace core::edit

@@ -274,7 +274,8 @@ private:
     Applied cut()
     {
         constexpr Index mostOwnStreams = 32;
-        constexpr double mostTasks = 1e7;
+        // Each takes about 500 bytes until the report is made. A larger trace may grow fourfold.
+        const std::size_t mostAdded = std::max<std::size_t>(500'000, 3 * m_program.tasks.size());
         std::vector<double> busy(m_program.streams.size());
         for (const Index task : m_chosen.tasks)
             busy[m_program.tasks[task].stream] +=
@@ -285,10 +286,10 @@ private:
         const Index streams = m_change.streams != 0 ? m_change.streams : mostOwnStreams;
         edit::Split split = splitOf(stream, chunks, std::min(streams, chunks), m_model);
         split.within = {m_change.scope.operations};
-        if (static_cast<double>(m_program.tasks.size()) * (chunks - 1) > mostTasks)
-            return {fmt::format("That could make over {} operations, so this changes nothing. Use "
-                                "fewer chunks.",
-                                formatCount(static_cast<std::int64_t>(mostTasks)))};
+        const std::string tooMany =
+            fmt::format("That would add more than the limit of {}, so this changes nothing. Use "
+                        "fewer chunks, or a shorter part of the trace.",
+                        formatCount(static_cast<std::int64_t>(mostAdded), "operation"));
 
         double pipelined = 0;
         for (const Pipeline& pipeline : findPipelines(m_program)) {
@@ -300,16 +301,18 @@ private:
                                      "    s = stream[c % streams];\n"
                                      "    upload(c, s);  launch(c, s);  download(c, s);\n}";
         if (pipelined > busy[stream] / 4) {
-            edit::apply(edit::Rechunk{only, m_change.chunks, m_change.streams,
-                                      split.multiprocessors, split.within},
-                        m_program);
+            const edit::Rechunk anew{only, m_change.chunks, m_change.streams, split.multiprocessors,
+                                     split.within};
+            if (!applyWithin(mostAdded, anew, m_program))
+                return {tooMany};
             return {.assumes = "The same data is cut evenly anew.",
                     .doubt = cutsData,
                     .code = code,
                     .idiom = Idiom::UseStreams};
         }
         const std::size_t before = m_program.streams.size();
-        edit::apply(split, m_program);
+        if (!applyWithin(mostAdded, split, m_program))
+            return {tooMany};
         if (m_program.streams.size() == before)
             return {"No stream here has long copies and kernels that could be cut into chunks, so "
                     "this changes nothing."};

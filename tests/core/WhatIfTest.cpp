@@ -11,6 +11,7 @@
 #include "tests/support/OwnPrograms.h"
 #include "tests/support/RandomProgram.h"
 #include "tests/support/Samples.h"
+#include "tests/support/ScriptedTrace.h"
 
 namespace {
 
@@ -154,6 +155,26 @@ TEST(WhatIfs, ThatMatchNothingGetASentenceAndChangeNothing)
                     HasSubstr("changes nothing."));
         EXPECT_EQ(after->operations, untouched->operations);
     }
+}
+
+TEST(WhatIfs, LimitTheOperationsThatChunksAddAndNotThoseThatStay)
+{
+    const auto refusalOf = [](std::uint32_t streams, int turns, int others) {
+        test::ScriptedTrace script;
+        for (int turn = 0; turn < turns; ++turn) {
+            for (std::uint32_t stream = 1; stream <= streams; ++stream) {
+                for (const auto kind : {OperationKind::Upload, OperationKind::Kernel})
+                    script.submit(kind, stream, 100 * oneMs);
+            }
+            script.synchronise();
+        }
+        for (int other = 0; other < others; ++other)
+            script.submit(OperationKind::Kernel, 9, 5000);
+        return infoOf(std::move(script).finish(), {"chunks=1024"}).outcomes.at(0).refusal;
+    };
+    for (const std::uint32_t streams : {1U, 2U})
+        EXPECT_THAT(refusalOf(streams, 300, 0), HasSubstr("limit of 500,000 operations"));
+    EXPECT_EQ(refusalOf(1, 1, 1000), "");
 }
 
 TEST(WhatIfs, RefuseATimelineThatNoFileCouldHold)
