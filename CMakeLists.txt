@@ -34,6 +34,7 @@ if(NOT TARGET SQLite3::SQLite3) # Newer CMake has this name, and warns at each u
 endif()
 find_library(csv_library csv REQUIRED)
 find_library(dwarf_library dw REQUIRED)
+find_library(elf_library elf REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 

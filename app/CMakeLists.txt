@@ -1,6 +1,8 @@
 add_library(client STATIC Connection.cpp HugePages.cpp PostProcessing.cpp Ranks.cpp Recording.cpp
-    RemoteRecording.cpp Services.cpp SignalForwarding.cpp SourceLines.cpp WorkerClient.cpp)
-target_link_libraries(client PUBLIC workspace PRIVATE ${dwarf_library} nlohmann_json::nlohmann_json)
+    RemoteRecording.cpp Services.cpp SignalForwarding.cpp SourceLines.cpp StackReader.cpp
+    Unwinder.cpp WorkerClient.cpp)
+target_link_libraries(client PUBLIC workspace PRIVATE ${dwarf_library} ${elf_library}
+    nlohmann_json::nlohmann_json)
 
 # The compiler would take an inlined `new` and `delete` for a mismatched pair.
 set_source_files_properties(HugePages.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

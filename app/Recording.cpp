@@ -4,8 +4,10 @@
 #include "app/PostProcessing.h"
 #include "app/Ranks.h"
 #include "app/SignalForwarding.h"
+#include "app/StackReader.h"
 #include "core/formats/TraceWriter.h"
 #include "core/records/Injection.h"
+#include "core/records/StackCopy.h"
 
 #include <QDeadlineTimer>
 #include <QDir>
@@ -85,7 +87,7 @@ QString decoded(const std::string& text)
 
 /// Ours, with the user's variables and the tracer's.
 std::vector<std::string> environmentOf(const core::ProgramSpec& spec, const RecordingFiles& files,
-                                       const QString& tracer)
+                                       const QString& tracer, const StackReader& stacks)
 {
     std::vector<std::string> environment;
     for (char** entry = environ; *entry != nullptr; ++entry)
@@ -106,6 +108,7 @@ std::vector<std::string> environmentOf(const core::ProgramSpec& spec, const Reco
     set("NVTX_INJECTION64_PATH", tracer.toStdString());
     set(status::traceVariable, files.trace().toStdString());
     set(status::statusVariable, files.state().toStdString());
+    set(status::stacksVariable, stacks.socketPath().toStdString());
     set(status::linesVariable, spec.withLines ? std::optional("1") : std::nullopt);
     set(status::rangeVariable, spec.onlyProfilerRange ? std::optional("1") : std::nullopt);
     return environment;
@@ -246,7 +249,8 @@ RecordingOutcome recordProgram(const core::ProgramSpec& spec, const QString& pat
     } else {
         process.setStandardInputFile(QProcess::nullDevice());
     }
-    start(process, spec, environmentOf(spec, files, library), forwarding);
+    StackReader stacks;
+    start(process, spec, environmentOf(spec, files, library, stacks), forwarding);
     await(process, files, watch, forwarding);
 
     const bool signalled = process.exitStatus() == QProcess::CrashExit;
@@ -256,6 +260,8 @@ RecordingOutcome recordProgram(const core::ProgramSpec& spec, const QString& pat
         signalled
             ? fmt::format("The program was ended by a signal ({}).", strsignal(process.exitCode()))
             : fmt::format("The program ended with exit code {}.", outcome.exitCode);
+    if (files.hasRecords())
+        files.add(stacks.takeRecords());
     conclude(outcome, files, spec);
     return outcome;
 }

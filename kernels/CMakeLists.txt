@@ -47,7 +47,7 @@ set_target_properties(tracer-parts PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 function(add_injected name)
     add_library(${name} MODULE ${ARGN})
-    target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+    target_link_libraries(${name} PRIVATE Threads::Threads rt ${CMAKE_DL_LIBS})
     target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc -Wl,-z,defs,-z,nodelete
         -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/injection/exports.map)
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib

@@ -2,7 +2,7 @@
 
 #include "core/diagnosis/Descriptor.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -21,12 +21,39 @@ std::string limitReached(const Diagnosis& diagnosis)
     const Nanos work = diagnosis.span;
     if (diagnosis.floor >= work / 2)
         return fmt::format("The {} set the pace.", diagnosis.busiest);
-    if (path[PathPart::HostCalls] + path[PathPart::HostCode] >= work / 2)
-        return "The host's calls set the pace.";
     if (path[PathPart::HandOver] >= work / 4)
         return "The operations are so short that the hand-overs between them set the pace. Fewer, "
                "larger ones would gain.";
     return "The longest chain of dependent work sets the pace.";
+}
+
+/// Empty unless most of the critical path is the host's, or unexplained.
+std::string timeOffTheGpu(const Subject& subject, const Diagnosis& diagnosis)
+{
+    using enum PathPart;
+    const CriticalPath& path = diagnosis.path;
+    if (path[HostCalls] + path[HostCode] + path[Unexplained] <= diagnosis.span / 2)
+        return {};
+    std::map<Index, double> times; // by name
+    path.records.forEachCall(subject.part.calls, [&](Index call) {
+        times[subject.trace.calls[call].name] += static_cast<double>(subject.lengthOf(call));
+    });
+    const auto longest =
+        std::ranges::max_element(times, {}, [](const auto& one) { return one.second; });
+    std::vector<std::string> parts;
+    for (const PathPart part : path.ranked()) {
+        const std::string share = percentOf(path[part], diagnosis.span);
+        if (!matters(path[part], diagnosis.span))
+            continue;
+        if (part == HostCalls && longest != times.end())
+            parts.push_back(fmt::format("{} of the time goes to CUDA calls, above all {}", share,
+                                        printable(subject.trace.names[longest->first], 80)));
+        else if (part == HostCode)
+            parts.push_back(share + " is the host's own code between calls");
+        else if (part == Unexplained)
+            parts.push_back(share + " is pauses that the trace does not explain");
+    }
+    return fmt::format("The GPU mostly waits: {}.", fmt::join(parts, "; "));
 }
 
 /// Whether anything ran beside anything else, for more than tails do by chance.
@@ -150,6 +177,8 @@ void conclude(const Subject& subject, Diagnosis& diagnosis)
         diagnosis.verdict = "No fix that keeps the result would gain 5%. The data sets the order.";
     } else if (!trace.possibleRaces.empty()) {
         diagnosis.verdict = "No known fix would gain 5%, but there may be a race.";
+    } else if (const std::string waits = timeOffTheGpu(subject, diagnosis); !waits.empty()) {
+        diagnosis.verdict = waits;
     } else if (diagnosis.floor < diagnosis.span * 3 / 4 && !hasOverlap(subject)) {
         diagnosis.verdict =
             "Nothing overlaps here, but no known fix would gain 5%. " + limitReached(diagnosis);

@@ -22,6 +22,9 @@ Dialect dialectOfName(std::string_view name)
     if (has({"at::native::", "at_cuda_detail::", "aten::", "triton_poi_", "triton_red_",
              "ProfilerStep#"}))
         return Dialect::PyTorch;
+    if (has({"XlaModule:", "stream_executor::", "gemm_fusion_dot"}) ||
+        ((name.starts_with("loop_") || name.starts_with("input_")) && has({"_fusion"})))
+        return Dialect::Jax;
     if (has({"__main__::", "cudapy::", "_ZN8__main__", "_ZN6cudapy"}))
         return Dialect::Numba;
     if (name.starts_with("cupy_"))

@@ -6,9 +6,9 @@
 
 namespace core {
 
-enum class Dialect { Cuda, PyTorch, CuPy, Numba, OpenMp, OpenAcc };
-inline constexpr EnumNames<Dialect, 6> dialectNames{
-    {"CUDA C++", "PyTorch", "CuPy", "Numba", "OpenMP", "OpenACC"}};
+enum class Dialect { Cuda, PyTorch, Jax, CuPy, Numba, OpenMp, OpenAcc };
+inline constexpr EnumNames<Dialect, 7> dialectNames{
+    {"CUDA C++", "PyTorch", "JAX", "CuPy", "Numba", "OpenMP", "OpenACC"}};
 
 /// By the names that each gives its kernels and operators. Linear in the names.
 Dialect dialectOf(const Trace& trace);
@@ -23,14 +23,17 @@ enum class Idiom {
     Gather,
     Graph,
     KeepOnGpu,
+    LoadSooner, ///< of a DataLoader
     MarkRanges,
     MoreBlocks,
     MoreQueues,
     OverlapCommunication,
     PassTheStream,
     Pin,
+    PinInLoader,
     Prefetch,
     Priority,
+    ReadLess, ///< the syncs are for downloads
     SyncLess,
     UseStreams,
     WaitLess,

@@ -23,8 +23,11 @@ constexpr auto pyTorch = std::to_array<Saying>({
      "Copy without waiting, from pinned memory, or keep the tensor on the GPU.",
      R"(batch = batch.pin_memory().to("cuda", non_blocking=True))"},
     {Idiom::FeedSooner,
-     "Prepare the data in other processes while the GPU works, and do less in Python between "
-     "steps.",
+     "Do less in Python between the operators: take work out of the loop, turn loops over items "
+     "into operators on whole tensors, or do the work before you wait for a result.",
+     "y = model(x)  # returns at once\n"
+     "prepare(following)  # on the CPU, meanwhile"},
+    {Idiom::LoadSooner, "Prepare the data in other processes while the GPU works.",
      "DataLoader(data, num_workers=4, pin_memory=True, persistent_workers=True)"},
     {Idiom::Gather, "Stack small tensors before moving them.",
      R"(batch = torch.stack(items).to("cuda"))"},
@@ -55,10 +58,17 @@ constexpr auto pyTorch = std::to_array<Saying>({
      "with torch.cuda.stream(side):\n"
      "    y = model(x.to(\"cuda\", non_blocking=True))"},
     {Idiom::Pin, "Pin the host tensors, and copy without waiting.",
+     "host = host.pin_memory()  # once\n"
+     "gpu = host.to(\"cuda\", non_blocking=True)"},
+    {Idiom::PinInLoader, "Let the DataLoader pin its batches, and copy without waiting.",
      "loader = DataLoader(data, pin_memory=True)\n"
      "batch = batch.to(\"cuda\", non_blocking=True)"},
     {Idiom::Priority, "", "urgent = torch.cuda.Stream(priority=-1)"},
     {Idiom::SyncLess,
+     "synchronize(), and an upload without non_blocking=True, wait for the GPU. Issue everything, "
+     "then wait once.",
+     R"(x = x.to("cuda", non_blocking=True)  # and no torch.cuda.synchronize() in the loop)"},
+    {Idiom::ReadLess,
      "item(), cpu(), printing a tensor and an if on one all wait for the GPU. Keep such values on "
      "the GPU, and read them seldom.",
      "total += loss.detach()  # not loss.item()"},
@@ -72,6 +82,39 @@ constexpr auto pyTorch = std::to_array<Saying>({
      "for _ in range(3):\n"
      "    step()\n"
      "torch.cuda.synchronize()"},
+});
+
+constexpr auto jax = std::to_array<Saying>({
+    {Idiom::AllocateOnce, "Keep shapes fixed, and leave JAX's preallocation of memory on.",
+     "# Do not set XLA_PYTHON_CLIENT_ALLOCATOR=platform."},
+    {Idiom::CopyAsynchronously, "Put the next batch on the GPU before it is needed.",
+     "following = jax.device_put(batches[i + 1])  # before step(batch)"},
+    {Idiom::FeedSooner,
+     "Do less in Python between the steps, or do it before you ask for a step's result.",
+     "state = step(state, batch)  # returns at once\n"
+     "batch = prepare()  # on the CPU, meanwhile"},
+    {Idiom::Gather, "Stack small arrays before moving them.",
+     "gpu = jax.device_put(np.stack(pieces))"},
+    {Idiom::Graph, "Compile more at once: jit the whole step, or scan over several steps.",
+     "state, losses = jax.lax.scan(step, state, batches)"},
+    {Idiom::KeepOnGpu, "If it is the same data, keep it a JAX array, and fetch it once at the end.",
+     "x = step(x)  # no np.asarray() or device_get() here"},
+    {Idiom::MoreBlocks, "Give each call more to do: use larger batches, or map over the items.",
+     "y = jax.vmap(f)(items)  # not a Python loop"},
+    {Idiom::Pin, "Put the data on the GPU once, or ahead of its step.",
+     "data = jax.device_put(data)  # before the loop"},
+    {Idiom::ReadLess,
+     "float(), np.asarray(), printing an array and an if on one all wait for the GPU. Keep such "
+     "values as arrays, and read them seldom.",
+     "losses.append(loss)  # not float(loss)"},
+    {Idiom::SyncLess, "Dispatch all the steps, then wait once.",
+     "state.block_until_ready()  # after the loop, and not in it"},
+    {Idiom::UseStreams, "Put the next batch on the GPU while this one is computed.",
+     "following = jax.device_put(batches[i + 1])  # before step(batch)"},
+    {Idiom::WarmUp,
+     "Call each function once before the part that you time, and keep its shapes: JAX compiles "
+     "anew for each.",
+     "step(state, batch).block_until_ready()"},
 });
 
 constexpr auto cuPy = std::to_array<Saying>({
@@ -115,7 +158,11 @@ constexpr auto cuPy = std::to_array<Saying>({
     {Idiom::Prefetch,
      "Use the default memory pool, and not managed memory, for arrays that the GPU works on.",
      "# No cp.cuda.set_allocator(cp.cuda.malloc_managed)."},
-    {Idiom::SyncLess,
+    {Idiom::SyncLess, "Issue everything, then wait once.",
+     "for c in range(chunks):\n"
+     "    step(c)\n"
+     "cp.cuda.Device().synchronize()"},
+    {Idiom::ReadLess,
      "float(), get(), printing an array and an if on one all wait for the GPU. Do that seldom.",
      "if step % 50 == 0 and float(error) < limit:\n"
      "    break"},
@@ -273,9 +320,12 @@ Phrase translate(Phrase inCuda, Idiom idiom, Dialect dialect)
 {
     if (dialect == Dialect::Cuda || idiom == Idiom::Any)
         return inCuda;
-    const std::array<std::span<const Saying>, 6> books{{{}, pyTorch, cuPy, numba, openMp, openAcc}};
+    const std::array<std::span<const Saying>, 7> books{
+        {{}, pyTorch, jax, cuPy, numba, openMp, openAcc}};
     const std::span<const Saying> book = books[static_cast<std::size_t>(dialect)];
     const auto found = std::ranges::find(book, idiom, &Saying::idiom);
+    if (found == book.end() && idiom == Idiom::ReadLess)
+        return translate(inCuda, Idiom::SyncLess, dialect);
     // The directives sit in C or C++, where the plain calls still work.
     if (found == book.end())
         return {inCuda.advice,

@@ -37,7 +37,7 @@ void checkLimits(const Trace& trace)
         return std::ranges::any_of(records, [](const auto& one) { return one.end > longestTrace; });
     };
     if (tooLate(trace.operations) || tooLate(trace.calls) || tooLate(trace.ranges) ||
-        tooLate(trace.operators) || tooLate(trace.overheads))
+        tooLate(trace.operators) || tooLate(trace.samples) || tooLate(trace.overheads))
         refuse("Its records span more than the limit of 100 days, so some times must be wrong. "
                "Record the trace again.");
     std::set<std::uint32_t> devices;

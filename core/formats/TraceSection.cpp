@@ -73,6 +73,8 @@ bool TraceSection::addIfCommon(std::string_view type, const Fields& fields)
         m_builder.addRange(onThread(fields));
     } else if (type == "operator") {
         m_builder.addOperator(onThread(fields));
+    } else if (type == "sample") {
+        m_builder.addSample(onThread(fields));
     } else if (type == "failure" || type == "data" || type == "buffers" || type == "site") {
         addNote(type, fields);
     } else if (type == "overhead") {

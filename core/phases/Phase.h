@@ -36,7 +36,8 @@ struct Phase {
 /// In order of time. Each operation is in exactly one.
 struct Phases {
     std::vector<Phase> all{};
-    Index main = none; ///< `none` only if the trace has no operations
+    Index main = none;     ///< `none` only if the trace has no operations
+    Index runnerUp = none; ///< other work that was nearly chosen in its place
 
     /// Whether more than one has GPU work.
     bool areSeveral() const;

@@ -195,6 +195,16 @@ void apply(const Remove& edit, Program& program)
     }
 }
 
+void apply(const DoOnHost& edit, Program& program)
+{
+    const std::vector<bool> isMoved = marked(edit.tasks, program.tasks.size());
+    for (Step& step : program.steps) {
+        if (step.task != none && isMoved[step.task])
+            step.work += program.tasks[step.task].time;
+    }
+    apply(Remove{edit.tasks}, program);
+}
+
 void apply(const CopyBySms& edit, Program& program)
 {
     const Index name = program.name("copyMappedMemory");

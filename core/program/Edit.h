@@ -69,6 +69,11 @@ struct Remove {
     std::vector<Index> tasks;
 };
 
+/// Makes these copies from host to host a part of their thread's own work, as memcpy is.
+struct DoOnHost {
+    std::vector<Index> tasks;
+};
+
 /// Lets a kernel of one block move each of these small copies' data, so that no engine is needed.
 struct CopyBySms {
     std::vector<Index> tasks;
@@ -186,6 +191,7 @@ void apply(const Move& edit, Program& program);
 void apply(const ShortenWork& edit, Program& program);
 void apply(const ScaleWork& edit, Program& program);
 void apply(const Remove& edit, Program& program);
+void apply(const DoOnHost& edit, Program& program);
 void apply(const CopyBySms& edit, Program& program);
 void apply(const Prioritise& edit, Program& program);
 void apply(const ScaleTasks& edit, Program& program);
@@ -199,11 +205,11 @@ void apply(const Rechunk& edit, Program& program);
 
 } // namespace edit
 
-using Edit =
-    std::variant<edit::Pin, edit::Unblock, edit::UsualCost, edit::Move, edit::Detach,
-                 edit::ShortenWork, edit::ScaleWork, edit::Remove, edit::CopyBySms,
-                 edit::Prioritise, edit::ScaleTasks, edit::Retime, edit::Capture, edit::Gather,
-                 edit::SetQueues, edit::Reorder, edit::Split, edit::Rechunk, edit::StreamPerThread>;
+using Edit = std::variant<edit::Pin, edit::Unblock, edit::UsualCost, edit::Move, edit::Detach,
+                          edit::ShortenWork, edit::ScaleWork, edit::Remove, edit::CopyBySms,
+                          edit::Prioritise, edit::ScaleTasks, edit::Retime, edit::Capture,
+                          edit::Gather, edit::SetQueues, edit::Reorder, edit::Split, edit::Rechunk,
+                          edit::StreamPerThread, edit::DoOnHost>;
 
 void applyEdits(std::span<const Edit> edits, Program& program);
 

@@ -26,6 +26,8 @@ public:
             write("range", range);
         for (const HostCall& frameworkCall : m_trace.operators)
             write("operator", frameworkCall);
+        for (const HostCall& sample : m_trace.samples)
+            write("sample", sample);
         writeNotes();
         for (const Operation& op : m_trace.operations)
             write(op);

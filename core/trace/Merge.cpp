@@ -115,7 +115,8 @@ private:
         threads.reserve(part.threads.size());
         for (const auto [process, id] : part.threads)
             threads.push_back(m_builder.thread({processOf(process), id}));
-        for (const auto list : {&Trace::calls, &Trace::ranges, &Trace::operators}) {
+        for (const auto list :
+             {&Trace::calls, &Trace::ranges, &Trace::operators, &Trace::samples}) {
             for (HostCall call : part.*list) {
                 call.thread = threads[call.thread];
                 (whole.*list).push_back(moved(call, part));

@@ -5,7 +5,7 @@
 
 namespace core {
 
-enum class Source { Operation, HostCall, Range, Operator, Overhead, Baseline, Prediction };
+enum class Source { Operation, HostCall, Range, Operator, Overhead, Baseline, Prediction, Sampled };
 
 struct Record {
     Source source = Source::Operation;

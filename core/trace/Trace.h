@@ -19,6 +19,8 @@
 
 namespace core {
 
+struct Reruns;
+
 enum class Origin { Measured, Predicted, Imported };
 inline constexpr EnumNames<Origin, 3> originNames{{"measured", "predicted", "imported"}};
 
@@ -267,7 +269,8 @@ struct Race {
     Record first; ///< as they were issued
     Record second;
     std::string buffer;
-    std::string text{}; ///< "the kernel (Stream B) reads 'x', and nothing makes it wait for…"
+    std::string text{};   ///< "the kernel (Stream B) reads 'x', and nothing makes it wait for…"
+    bool isShown = false; ///< by running the program; else its accesses are exact
 
     bool operator==(const Race&) const = default;
 };
@@ -332,6 +335,9 @@ struct Trace {
     std::vector<HostCall> calls{};       ///< by start
     std::vector<HostCall> ranges{};      ///< by start; what the program named, as with NVTX
     std::vector<HostCall> operators{};   ///< by start; a framework's own, such as aten::conv2d
+    /// By start. At its start a thread was at the line that it names, as "solve at cg.cu:41". Its
+    /// length is the time that it stands for.
+    std::vector<HostCall> samples{};
     std::vector<Sync> syncs{};
     std::vector<GraphEdge> edges{};                 ///< sorted
     std::map<std::uint32_t, std::uint32_t> ranks{}; ///< by process, in a job
@@ -350,8 +356,9 @@ struct Trace {
     std::optional<DataFlow> flow{};
     std::shared_ptr<const DataMap> data{}; ///< opening a file infers it, and saving leaves it out
     std::vector<Race> races{};
-    std::vector<Race> possibleRaces{}; ///< only kernels' pointers suggest these; not saved
-    std::vector<std::string> code{};   ///< the host code of a built-in workload, by line
+    std::vector<Race> possibleRaces{};      ///< only kernels' pointers suggest these; not saved
+    std::vector<std::string> code{};        ///< the host code of a built-in workload, by line
+    std::shared_ptr<const Reruns> reruns{}; ///< null unless `check` or `try` made the trace
     std::shared_ptr<const Trace> baseline{};
     std::string baselineName{}; ///< "1 stream"
     /// For a prediction, by device index: the profile that it was simulated on.

@@ -165,6 +165,12 @@ void TraceBuilder::addOperator(const HostCall& frameworkCall)
         m_trace.operators.push_back(frameworkCall);
 }
 
+void TraceBuilder::addSample(const HostCall& sample)
+{
+    if (sample.start >= 0 && sample.end > sample.start)
+        m_trace.samples.push_back(sample);
+}
+
 void TraceBuilder::addResult(const HostCall& call, std::uint32_t code)
 {
     // A query answers with this until the work has ended, and a loop may ask a million times.
@@ -200,7 +206,7 @@ void TraceBuilder::absorb(const Trace& other)
         reshape(op.shape);
         restream(op.stream);
     }
-    for (const auto list : {&Trace::calls, &Trace::ranges, &Trace::operators}) {
+    for (const auto list : {&Trace::calls, &Trace::ranges, &Trace::operators, &Trace::samples}) {
         for (HostCall& call : append(list)) {
             rename(call.name);
             rethread(call.thread);
@@ -275,12 +281,14 @@ Trace TraceBuilder::finish() &&
     sortByStart(m_trace.calls, earliest, m_keepsRoom);
     sortByStart(m_trace.ranges, earliest);
     sortByStart(m_trace.operators, earliest);
+    sortByStart(m_trace.samples, earliest);
     sortByStart(m_trace.overheads, earliest);
     if (earliest != latest) {
         shift(m_trace.operations, -earliest);
         shift(m_trace.calls, -earliest);
         shift(m_trace.ranges, -earliest);
         shift(m_trace.operators, -earliest);
+        shift(m_trace.samples, -earliest);
         shift(m_trace.overheads, -earliest);
         for (Marker& marker : m_trace.markers) {
             marker.time = std::max<Nanos>(0, marker.time - earliest);

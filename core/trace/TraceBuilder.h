@@ -45,6 +45,7 @@ public:
     void add(const Sync& sync);
     void addRange(const HostCall& range);
     void addOperator(const HostCall& frameworkCall);
+    void addSample(const HostCall& sample);
     /// For the call that `add` has got or will get. 0 is no error.
     void addResult(const HostCall& call, std::uint32_t code);
     /// Adds the records of another builder's unfinished trace, as if they had been added here.

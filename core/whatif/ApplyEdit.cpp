@@ -6,6 +6,7 @@
 #include "core/program/Pipelines.h"
 #include "core/program/StepEdits.h"
 #include "core/trace/Names.h"
+#include "core/trace/Samples.h"
 #include "core/whatif/Chosen.h"
 
 #include <fmt/format.h>
@@ -132,8 +133,22 @@ private:
         return {.assumes = "The amount of data changes, and the speed stays."};
     }
 
+    Applied scaleFunction(const std::vector<bool>& names)
+    {
+        const std::vector<double> shares = sharesOfPauses(*m_base.original(), names);
+        for (const Index step : choose({}, m_change.scope, m_base, m_program).steps) {
+            if (const Index call = m_program.origins.calls[step]; call != none)
+                m_program.steps[step].work *= 1 + shares[call] * (m_change.factor - 1);
+        }
+        return {.assumes = "The function's share of each pause between CUDA calls is estimated "
+                           "from samples. The calls themselves take as long as before."};
+    }
+
     Applied scaleHost()
     {
+        if (const auto names = namesInFunction(*m_base.original(), m_change.target.name);
+            !names.empty())
+            return scaleFunction(names);
         edit::ScaleWork scale{withQuestionsBefore(m_chosen.steps, m_program), m_change.factor};
         // The pause before a part is none of its work.
         const Index firstJudged = m_change.scope.isWhole() ? m_base.phases().judged().first

@@ -63,7 +63,8 @@ void carryRanges(const Trace& original, Rendering& rendering)
     carryNotes(&Trace::sites, original, rendering);
     carryNotes(&Trace::uses, original, rendering);
     // All the ranges of a trace with a flow are work that the simulation has done itself.
-    if (original.flow || (original.ranges.empty() && original.operators.empty()))
+    if (original.flow ||
+        (original.ranges.empty() && original.operators.empty() && original.samples.empty()))
         return;
     Trace& trace = rendering.trace;
     std::vector<Clock> clocks(original.threads.size());
@@ -80,7 +81,7 @@ void carryRanges(const Trace& original, Rendering& rendering)
     std::ranges::for_each(clocks, &Clock::finish);
 
     std::vector<Index> names(original.names.size(), none);
-    for (const auto list : {&Trace::ranges, &Trace::operators}) {
+    for (const auto list : {&Trace::ranges, &Trace::operators, &Trace::samples}) {
         for (const HostCall& range : original.*list) {
             // A range with a correlation id is a host function, which the simulation has run
             // itself.

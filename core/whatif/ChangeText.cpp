@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/calibration/HardwareEdits.h"
 #include "core/trace/Names.h"
+#include "core/trace/Samples.h"
 
 #include <fmt/ranges.h>
 
@@ -308,6 +309,8 @@ std::string actionOf(const Change& change, const Trace& original)
     case ChangeKind::KernelTime: return fmt::format("Run {} in {}", part("kernels"), time);
     case ChangeKind::CopyTime: return fmt::format("Run {} in {}", part("copies"), time);
     case ChangeKind::HostTime:
+        if (!namesInFunction(original, change.target.name).empty())
+            return fmt::format("Run {} in {}", printable(change.target.name, 80), time);
         return fmt::format("Do the host's work{} in {}", isForAll ? "" : " before " + part("calls"),
                            time);
     case ChangeKind::Pin: return "Pin the memory of " + part("copies");

@@ -2,6 +2,7 @@
 
 #include "core/trace/CallType.h"
 #include "core/trace/Names.h"
+#include "core/trace/Samples.h"
 #include "core/whatif/Chosen.h"
 
 #include <fmt/format.h>
@@ -136,6 +137,15 @@ OfferGroup offersForName(const Trace& shown, Record record)
             : shown.operations[record.index].kind == OperationKind::Kernel)
         offers.push_back({"Put in a graph", {ChangeKind::Graph}});
     return aimed("every " + printable(name, 40), std::move(offers), {Target::Kind::Name, name});
+}
+
+OfferGroup offersForFunction(std::string_view sampleName)
+{
+    Offers offers;
+    addSpeeds(ChangeKind::HostTime, offers);
+    offers.push_back({"No time at all", {ChangeKind::HostTime, {}, {}, 0}});
+    return aimed(printable(sampledFunction(sampleName), 40), std::move(offers),
+                 {Target::Kind::Name, std::string(sampledFunctionAndFile(sampleName))});
 }
 
 OfferGroup offersForStream(const Trace& shown, Index stream)

@@ -22,6 +22,8 @@ struct OfferGroup {
 std::vector<OfferGroup> offersFor(const Trace& shown, Record record, Index origin);
 /// For all that have the record's name.
 OfferGroup offersForName(const Trace& shown, Record record);
+/// For the function that a sample names.
+OfferGroup offersForFunction(std::string_view sampleName);
 OfferGroup offersForStream(const Trace& shown, Index stream);
 
 } // namespace core

@@ -7,6 +7,7 @@
 #include "kernels/injection/GraphNotes.h"
 #include "kernels/injection/Journal.h"
 #include "kernels/injection/Redirect.h"
+#include "kernels/injection/Sampler.h"
 #include "kernels/injection/ThreadNotes.h"
 #include "kernels/tracer/LoadedCupti.h"
 #include "kernels/tracer/Tracer.h"
@@ -21,7 +22,19 @@ ProfiledRanges* profiledRanges = nullptr;
 
 /// By the id of a driver call. The runtime's calls come through those.
 std::array<CallHandler, mostCallIds> driverHandlers{};
-std::array<bool, mostCallIds> driverWantsLine{};
+enum class Lines : std::uint8_t { None, ByKernel, All };
+std::array<Lines, mostCallIds> driverLines{};
+
+/// Findings blame syncs, copies and allocations one by one, and launches by their kernel.
+Lines linesOf(core::CallType type, bool wantsAll)
+{
+    using enum core::CallType;
+    if (type == Other || wantsAll)
+        return type == Other ? Lines::None : Lines::All;
+    if (type == Poll || type == EventRecord || type == Load)
+        return Lines::None;
+    return type == Launch ? Lines::ByKernel : Lines::All;
+}
 
 void startProfiling(const CUpti_CallbackData& call)
 {
@@ -46,11 +59,16 @@ try {
         noteGraphChange(id, *static_cast<const CUpti_ResourceData*>(data));
     if (!isDriver && domain != CUPTI_CB_DOMAIN_RUNTIME_API)
         return;
-    noteCudaThread();
+    if (thread_local bool isKnown = false; !std::exchange(isKnown, true)) {
+        noteCudaThread();
+        sampleThisThread();
+    }
     const auto& call = *static_cast<const CUpti_CallbackData*>(data);
     // A driver call inside a runtime call has its id.
     thread_local std::uint32_t lastPlaced = 0;
-    if ((!isDriver || driverWantsLine[id]) && call.callbackSite == CUPTI_API_ENTER &&
+    const Lines lines = isDriver ? driverLines[id] : Lines::All;
+    if (lines != Lines::None && isEntered(call) &&
+        (lines == Lines::All || isLaunchWorthALine(call.symbolName)) &&
         std::exchange(lastPlaced, call.correlationId) != call.correlationId)
         noteCallSite(call.correlationId);
     if (isDriver && driverHandlers[id] != nullptr)
@@ -113,6 +131,8 @@ void watchCalls(bool withLines, ProfiledRanges* ranges)
         return;
     }
     profiledRanges = ranges;
+    prepareCallSites();
+    prepareSampling(ranges);
     // The ranges go by CUPTI's correlation ids, which the calls of threads do not have.
     if (ranges == nullptr)
         watchThreads();
@@ -123,11 +143,12 @@ void watchCalls(bool withLines, ProfiledRanges* ranges)
             const char* name = nullptr;
             if (cuptiGetCallbackName(domain, id, &name) != CUPTI_SUCCESS || name == nullptr)
                 continue;
-            bool isWatched = withLines && core::callType(name) != core::CallType::Other;
+            const Lines lines = linesOf(core::callType(name), withLines);
+            bool isWatched = withLines && lines != Lines::None;
             if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
-                driverWantsLine[id] = isWatched;
+                driverLines[id] = lines;
                 driverHandlers[id] = handlerWithin(name, ranges != nullptr);
-                isWatched |= driverHandlers[id] != nullptr;
+                isWatched = lines != Lines::None || driverHandlers[id] != nullptr;
             }
             if (isWatched)
                 enable(1, subscription, domain, id);

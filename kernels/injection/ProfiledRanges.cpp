@@ -23,6 +23,12 @@ void ProfiledRanges::stop(std::uint32_t correlation, core::Nanos time)
     }
 }
 
+bool ProfiledRanges::isOpen() const
+{
+    const std::lock_guard lock(m_mutex);
+    return !m_ranges.empty() && m_ranges.back().time.end == notStopped;
+}
+
 void ProfiledRanges::keepOnlyWithin(core::Trace& batch) const
 {
     const std::lock_guard lock(m_mutex);

@@ -15,6 +15,7 @@ public:
     /// With the id of the call that starts or stops it.
     void start(std::uint32_t correlation, core::Nanos time);
     void stop(std::uint32_t correlation, core::Nanos time);
+    bool isOpen() const;
     /// Work counts by the call that submitted it, whenever it ran.
     void keepOnlyWithin(core::Trace& batch) const;
 

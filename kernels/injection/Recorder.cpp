@@ -1,7 +1,9 @@
 #include "kernels/injection/Recorder.h"
 
 #include "core/records/Injection.h"
+#include "kernels/injection/CallSites.h"
 #include "kernels/injection/CallWatcher.h"
+#include "kernels/injection/Sampler.h"
 #include "kernels/runtime/SharedLibrary.h"
 #include "kernels/tracer/Buffers.h"
 #include "kernels/tracer/LoadedCupti.h"
@@ -81,6 +83,7 @@ Recorder::Recorder(Journal& journal) : m_journal(journal)
         sigfillset(&all);
         pthread_sigmask(SIG_SETMASK, &all, &usual);
         std::thread([this] { flushForEver(); }).detach();
+        std::thread(sampleForEver).detach();
         pthread_sigmask(SIG_SETMASK, &usual, nullptr);
         m_state = State::Running;
     });
@@ -152,6 +155,7 @@ void Recorder::flush(bool last)
     for (core::Stream& stream : notes.streams)
         stream.key.device = m_tracer->gpuOf(stream.key.device);
     write(notes);
+    flushStacks();
     if (m_awaitsProbe)
         throw core::Error(core::Fault::ProfilerBusy, takenOver);
     if (last)

@@ -7,8 +7,6 @@
 
 #include <pthread.h>
 
-#include <utility>
-
 namespace kernels {
 namespace {
 
@@ -107,8 +105,7 @@ void watchThreads()
 
 void noteCudaThread()
 {
-    thread_local bool isKnown = false;
-    if (std::exchange(isKnown, true) || getpid() != watchedProcess)
+    if (getpid() != watchedProcess)
         return;
     pthread_setspecific(endKey, &endKey);
     if (ownStart.creator == 0)

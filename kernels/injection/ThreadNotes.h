@@ -6,7 +6,7 @@ namespace kernels {
 
 /// Redirects pthread_create and pthread_join.
 void watchThreads();
-/// The calling thread uses CUDA. After the first time it costs one test.
+/// Once for each thread, at its first CUDA call.
 void noteCudaThread();
 
 } // namespace kernels

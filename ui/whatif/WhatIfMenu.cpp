@@ -40,6 +40,10 @@ void addWhatIfsOfRecord(QMenu& menu, Workspace& workspace, core::Record record)
                             record.index));
         return;
     }
+    if (record.source == core::Source::Sampled) {
+        addGroups(menu, workspace, {core::offersForFunction(shown.chart->nameOf(record))});
+        return;
+    }
     core::Index origin = record.index;
     if (shown.origins && record.source == core::Source::Operation)
         origin = shown.origins->operations[record.index];

@@ -144,6 +144,7 @@ Table summaryTable(const Chart& chart)
                     case Source::HostCall: return totals->indexOf(trace.calls[record.index]);
                     case Source::Operator: return totals->indexOf(trace.operators[record.index]);
                     case Source::Range:
+                    case Source::Sampled:
                     case Source::Overhead:
                     case Source::Baseline:
                     case Source::Prediction: break;

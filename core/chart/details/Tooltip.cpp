@@ -74,11 +74,13 @@ Tooltip tooltipFor(const Chart& chart, const Hit& hit)
                 explainWait(*chart.trace, record.index, chart.diagnosis.waits[record.index]));
         return tip;
     }
-    const char* what = record.source == Source::HostCall ? "The host was inside this call."
-                       : record.source == Source::Range  ? "The program gave this time its name."
-                       : record.source == Source::Operator
-                           ? "The framework was in this operator."
-                           : "Host time taken by the driver or the profiler.";
+    const char* what =
+        record.source == Source::HostCall   ? "The host was inside this call."
+        : record.source == Source::Range    ? "The program gave this time its name."
+        : record.source == Source::Sampled  ? "Samples found the host in this function, most often "
+                                              "at this line. Its ends are rough."
+        : record.source == Source::Operator ? "The framework was in this operator."
+                                            : "Host time taken by the driver or the profiler.";
     return {fmt::format("{} · {}", chart.nameOf(record), formatDuration(span.length())),
             {what, fromTo(span)}};
 }

@@ -5,6 +5,7 @@
 #include "core/chart/model/Viewport.h"
 #include "core/chart/summary/IdealBeside.h"
 #include "core/trace/Names.h"
+#include "core/trace/Samples.h"
 #include "core/workload/Workload.h"
 
 #include <fmt/format.h>
@@ -124,13 +125,15 @@ std::vector<float> outlineOf(const SpanSet& spans, const Chart& chart)
 
 /// Passes the host's record to `use`.
 template <typename Use>
-auto onHost(const Trace& trace, Record record, const Use& use)
+auto onHost(const Chart& chart, Record record, const Use& use)
 {
+    const Trace& trace = *chart.trace;
     if (record.source == Source::Overhead)
         return use(trace.overheads[record.index]);
-    return use((record.source == Source::HostCall ? trace.calls
-                : record.source == Source::Range  ? trace.ranges
-                                                  : trace.operators)[record.index]);
+    return use((record.source == Source::HostCall  ? trace.calls
+                : record.source == Source::Range   ? trace.ranges
+                : record.source == Source::Sampled ? chart.sampled
+                                                   : trace.operators)[record.index]);
 }
 
 } // namespace
@@ -156,14 +159,14 @@ Span Chart::spanOf(Record record) const
                                                               : 0;
     if (const Operation* op = operationOf(record))
         return {op->start + shift, op->end + shift};
-    return onHost(*trace, record, [](const auto& one) { return Span{one.start, one.end}; });
+    return onHost(*this, record, [](const auto& one) { return Span{one.start, one.end}; });
 }
 
 std::string_view Chart::nameOf(Record record) const
 {
     if (const Operation* op = operationOf(record))
         return op->name != none ? traceOf(record).names[op->name] : operationNames[op->kind];
-    return trace->names[onHost(*trace, record, [](const auto& one) { return one.name; })];
+    return trace->names[onHost(*this, record, [](const auto& one) { return one.name; })];
 }
 
 std::string Chart::shortNameOf(Record record) const
@@ -192,10 +195,11 @@ std::shared_ptr<const Chart> makeChart(std::shared_ptr<const Trace> trace, const
     const Trace& source = *chart->trace;
     progress.report(1, "Analysing");
     chart->baseline = chosen.value_or(ownBaseline(source));
+    chart->sampled = sampledRuns(source);
     Packed packed;
     sideBySide(
         source.operations.size(), [&] { base(*chart, part); },
-        [&] { packed = pack(source, progress); }, [&] { addLookups(*chart); });
+        [&] { packed = pack(source, chart->sampled, progress); }, [&] { addLookups(*chart); });
     chart->totals = std::move(packed.totals);
 
     const Comparison& with = chart->baseline;

@@ -31,6 +31,7 @@ struct Chart {
     NameTotals totals;                    ///< of the whole trace
     std::vector<std::string> kernelNames; ///< by name: short, and distinct
     Callers callers;
+    std::vector<HostCall> sampled; ///< the bars of the host's functions
     Folds folds;
     std::span<const Row> rows;
     std::shared_ptr<const std::vector<Row>> rowStore; ///< shared with the chart that gets findings

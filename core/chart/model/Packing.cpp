@@ -85,7 +85,7 @@ void place(Row& row, Span span, Index index)
     lane->records.push_back(index);
 }
 
-Packed pack(const Trace& trace, const Progress& progress)
+Packed pack(const Trace& trace, const std::vector<HostCall>& sampled, const Progress& progress)
 {
     Packed packed;
     std::vector<PackedGpu*> gpuOf; // by stream
@@ -107,7 +107,7 @@ Packed pack(const Trace& trace, const Progress& progress)
         const auto byThread = [&](const std::vector<HostCall>& records, Source source) {
             return packBy(records, source, trace.threads.size(), &HostCall::thread, progress);
         };
-        packed.threads = {byThread(trace.ranges, Source::Range),
+        packed.threads = {byThread(sampled, Source::Sampled), byThread(trace.ranges, Source::Range),
                           byThread(trace.operators, Source::Operator),
                           byThread(trace.calls, Source::HostCall)};
     };

@@ -40,10 +40,10 @@ struct PackedGpu {
 struct Packed {
     std::map<std::uint32_t, PackedGpu> gpus; ///< by device
     std::vector<Row> streams;
-    std::array<std::vector<Row>, 3> threads; ///< for ranges, operators and calls
+    std::array<std::vector<Row>, 4> threads; ///< for samples, ranges, operators and calls
     NameTotals totals;
 };
 
-Packed pack(const Trace& trace, const Progress& progress);
+Packed pack(const Trace& trace, const std::vector<HostCall>& sampled, const Progress& progress);
 
 } // namespace core

@@ -112,10 +112,10 @@ private:
         return isShown;
     }
 
-    /// `row` counts a thread's ranges, operators and calls.
+    /// `row` counts a thread's samples, ranges, operators and calls.
     std::string hostLabel(Index thread, std::size_t row) const
     {
-        constexpr std::array names{"Ranges", "Operators", "Thread"};
+        constexpr std::array names{"Host code", "Ranges", "Operators", "Thread"};
         const bool ofCalls = row + 1 == names.size();
         const std::uint32_t id = m_trace.threads[thread].id;
         const auto& named = m_trace.scenario.threads;

@@ -5,6 +5,26 @@
 namespace core::causes {
 namespace {
 
+/// The host makes such a copy itself, once the GPU has caught up.
+Suspect copiesOnHost(const Subject& subject, const std::vector<Index>& calls, Evidence evidence)
+{
+    constexpr Wording wording{
+        .title = "A copy from host to host waits for the GPU",
+        .summary = "{name} between two host buffers first waits for the work before it. The host "
+                   "spent {time} in {calls}.",
+        .advice = "Copy with memcpy, which the host does while the GPU works.",
+        .code = "memcpy(target, source, bytes);  // not cudaMemcpy",
+        .idiom = Idiom::OnlyCuda};
+    edit::DoOnHost onHost;
+    for (const Index call : calls)
+        onHost.tasks.push_back(subject.schedule.calls[call].submitted);
+    return {Cause::BlockingCopy,
+            wording,
+            std::move(evidence),
+            {std::move(onHost)},
+            {"Does the GPU's earlier work leave both buffers alone?", false}};
+}
+
 std::optional<Suspect> blockingCopy(const Subject& subject)
 {
     constexpr Wording wording{
@@ -17,12 +37,17 @@ std::optional<Suspect> blockingCopy(const Subject& subject)
         .idiom = Idiom::CopyAsynchronously};
 
     std::vector<Index> calls;
+    std::vector<Index> onHost;
     edit::Move move;
     subject.forEachCall([&](Index call, const CallFacts& facts) {
         const bool isCopy =
             facts.type == CallType::BlockingCopy || facts.type == CallType::AsyncCopy;
         if (!isCopy || facts.submitted == none || facts.awaits == Await::Nothing ||
-            facts.isThrottled || !crossesLink(subject.trace.operations[facts.submitted]))
+            facts.isThrottled)
+            return;
+        if (isHostToHost(subject.trace.operations[facts.submitted]))
+            onHost.push_back(call);
+        if (!crossesLink(subject.trace.operations[facts.submitted]))
             return;
         calls.push_back(call);
         // Left on the default stream, it would still fence the others.
@@ -30,10 +55,11 @@ std::optional<Suspect> blockingCopy(const Subject& subject)
             home != subject.trace.operations[facts.submitted].stream)
             move.tasks.push_back({facts.submitted, home});
     });
+    Evidence evidence = subject.ofCalls(calls);
+    if (Evidence other = subject.ofCalls(onHost); other.total > evidence.total)
+        return copiesOnHost(subject, onHost, std::move(other));
     if (calls.empty())
         return std::nullopt;
-
-    Evidence evidence = subject.ofCalls(calls);
     const Index worst = subject.schedule.calls[evidence.worst.index].submitted;
     const char* caveat = isPageable(subject.trace.operations[worst])
                              ? "The memory must be pinned as well. It leaves out that this also "

@@ -105,19 +105,50 @@ std::vector<bool> findNeededSyncs(const Schedule& schedule, Indices calls)
     return needed;
 }
 
+/// Null if the call submitted nothing.
+const Operation* lastSubmittedBy(const Subject& subject, Index call)
+{
+    const auto own = subject.schedule.submissions.at(call);
+    return own.empty() ? nullptr : &subject.trace.operations[own.back()];
+}
+
+bool fetchesFewValues(const Operation* op)
+{
+    return op != nullptr && op->kind == OperationKind::Download && op->bytes <= 64 * KiB;
+}
+
 /// Reading one value back, as PyTorch's item() does, is a small pageable download and then a sync.
-/// The wait falls in the download, yet pinning would only move it to the sync.
+/// The wait falls in the download, or in its graph's launch, yet pinning would only move it to the
+/// sync.
 bool readsBack(const Subject& subject, Index call)
 {
-    constexpr std::int64_t fewValues = 64 * KiB;
     if (!subject.isUnclaimed(call))
         return false;
     const CallFacts& facts = subject.schedule.calls[call];
-    if (facts.type != CallType::AsyncCopy || facts.awaits == Await::Nothing ||
-        facts.submitted == none)
-        return false;
-    const Operation& copy = subject.trace.operations[facts.submitted];
-    return copy.kind == OperationKind::Download && isPageable(copy) && copy.bytes <= fewValues;
+    const Operation* copy = lastSubmittedBy(subject, call);
+    return fetchesFewValues(copy) && isPageable(*copy) &&
+           (facts.type == CallType::GraphLaunch ||
+            (facts.type == CallType::AsyncCopy && facts.awaits != Await::Nothing));
+}
+
+/// The last work that the thread gave the GPU before most of the time of these calls, if that is a
+/// download.
+const Operation* downloadAwaitedBy(const Subject& subject, const Evidence& evidence)
+{
+    std::vector<const Operation*> lasts(subject.trace.threads.size());
+    const Operation* download = nullptr;
+    double time = 0;
+    for (const Index call : subject.calls.all()) {
+        const Operation*& last = lasts[subject.trace.calls[call].thread];
+        if (const Operation* own = lastSubmittedBy(subject, call))
+            last = own;
+        if (last != nullptr && last->kind == OperationKind::Download &&
+            evidence.records.has({Source::HostCall, call})) {
+            time += static_cast<double>(subject.lengthOf(call));
+            download = last;
+        }
+    }
+    return time > evidence.total / 2 ? download : nullptr;
 }
 
 std::optional<Suspect> hostSync(const Subject& subject)
@@ -130,6 +161,15 @@ std::optional<Suspect> hostSync(const Subject& subject)
                   "cudaStreamWaitEvent.",
         .code = "for (c...) issue(stream[c]);\ncudaDeviceSynchronize();  // once, after the loop",
         .idiom = Idiom::SyncLess};
+    constexpr Wording readsValues{
+        .title = "The host waits for a value in every turn",
+        .summary = "The host spent {time} in {calls}, such as {name}, to read a few bytes back, as "
+                   "a test for convergence or a loss to print does.",
+        .advice =
+            "Read the value only every so many turns, or test it on the GPU. Download it into "
+            "pinned memory, so that the call returns at once.",
+        .code = "if (step % 10 == 0) { /* wait for the download, and read the value */ }",
+        .idiom = Idiom::ReadLess};
     constexpr Wording launchesBlock{
         .title = "Launches wait for their kernels",
         .summary = "Launches returned only when their kernels had ended. The host waited {time} in "
@@ -160,11 +200,12 @@ std::optional<Suspect> hostSync(const Subject& subject)
         return std::nullopt;
     Evidence evidence = subject.ofCalls(calls);
     const bool inLaunch = subject.schedule.calls[evidence.worst.index].type == CallType::Launch;
-    return Suspect{Cause::HostSync,
-                   inLaunch ? launchesBlock : syncs,
-                   std::move(evidence),
-                   {edit::Unblock{calls}},
-                   dropsSync};
+    const Operation* download = downloadAwaitedBy(subject, evidence);
+    Wording wording = inLaunch ? launchesBlock : fetchesFewValues(download) ? readsValues : syncs;
+    if (!inLaunch && download != nullptr)
+        wording.idiom = Idiom::ReadLess;
+    return Suspect{
+        Cause::HostSync, wording, std::move(evidence), {edit::Unblock{calls}}, dropsSync};
 }
 
 } // namespace

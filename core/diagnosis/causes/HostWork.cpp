@@ -1,40 +1,42 @@
 // The GPU waits while the host is in its own code, or in a long call that gives the GPU nothing.
 
 #include "core/diagnosis/Descriptor.h"
-#include "core/phases/Landmarks.h"
+#include "core/diagnosis/HostCode.h"
 
 #include <fmt/format.h>
 
 namespace core::causes {
 namespace {
 
-/// The range or operator that tells best what the host did in these pauses: the narrowest that
-/// holds half of their time, or else the one that holds most. Empty if none holds a fifth.
-std::string nameFor(const SpanSet& pauses, const Trace& trace)
+/// Names the code by its samples, or else by a range round it.
+void nameCode(const Pauses& pauses, const Subject& subject, Suspect& suspect)
 {
-    struct Cover {
-        double within = 0;
-        double length = 0;
-    };
-    std::map<Index, Cover> covers;
-    for (const auto* list : {&trace.ranges, &trace.operators}) {
-        for (const HostCall& range : *list) {
-            const Nanos within = pauses.busyWithin({range.start, range.end});
-            if (within == 0 || range.correlation != 0 || isProfilerStep(trace.names[range.name]))
-                continue;
-            covers[range.name].within += static_cast<double>(within);
-            covers[range.name].length += static_cast<double>(range.end - range.start);
-        }
+    constexpr std::size_t mostNamed = 3;
+    SpanSet busy;
+    if (!subject.trace.samples.empty())
+        subject.forEachOperation(
+            [&](Index, const Operation& op, const Wait&) { busy.merge({op.start, op.end}); });
+    std::vector<NamedCode> names = sampledIn(pauses, busy, subject.trace);
+    names.resize(std::min(names.size(), mostNamed));
+    for (const auto& [name, time] : names)
+        suspect.detail +=
+            fmt::format(fmt::runtime(suspect.detail.empty() ? " {} of the GPU's idle time is in {}"
+                                                            : "; {} in {}"),
+                        formatDuration(time), name);
+    if (names.empty()) {
+        names = {rangeOver(pauses, subject.trace)};
+        if (!names[0].name.empty())
+            suspect.detail =
+                fmt::format(" {} of it is in {}", formatDuration(names[0].time), names[0].name);
     }
-    const auto total = static_cast<double>(pauses.total());
-    const auto best = std::ranges::min_element(covers, {}, [total](const auto& entry) {
-        const auto [within, length] = entry.second;
-        return within >= total / 2 ? std::pair(0, length) : std::pair(1, -within);
-    });
-    if (best == covers.end() || best->second.within < total / 5)
-        return {};
-    return fmt::format("{} of it in {}", formatPercent(std::min(1.0, best->second.within / total)),
-                       printable(trace.names[best->first], 80));
+    if (!suspect.detail.empty())
+        suspect.detail += '.';
+    else
+        suspect.caveats.emplace_back(
+            "The trace does not name that code. `streamscope record` does, for Python and for "
+            "programs with symbols, and so does an NVTX range round it.");
+    if (isDataLoaders(names[0].name))
+        suspect.wording.idiom = Idiom::LoadSooner;
 }
 
 /// Pages that migrate meanwhile are what keeps the host.
@@ -59,7 +61,7 @@ std::optional<Suspect> hostWork(const Subject& subject)
 {
     constexpr Wording wording{
         .title = "The GPU waits for the host's own work",
-        .summary = "Between submissions the host spent {time} in its own code{detail}. The longest "
+        .summary = "Between submissions the host spent {time} in its own code.{detail} The longest "
                    "pause, {worst}, came before {name}.",
         .advice = "Do that work while the GPU has work queued: issue the GPU's part first and wait "
                   "for it afterwards. Or give it to another thread, or make it faster.",
@@ -69,7 +71,8 @@ std::optional<Suspect> hostWork(const Subject& subject)
     const Trace& trace = subject.trace;
     const SpanSet migrating = migrationsOf(subject);
     Evidence evidence(trace);
-    SpanSet pauses;
+    Pauses pauses;
+    double paused = 0;
     edit::ShortenWork shorten{{}, longestHandOver};
     edit::Unblock unblock;
     std::vector<bool> hasWaited(trace.threads.size()); // since its last submission
@@ -84,7 +87,9 @@ std::optional<Suspect> hostWork(const Subject& subject)
             migrating.busyWithin(pause) < pause.length() / 2) {
             evidence.noteCall(call, pause.length());
             shorten.steps.push_back(call);
-            pauses.merge({std::clamp(pauses.end(), pause.start, pause.end), pause.end});
+            SpanSet& own = pauses[trace.calls[call].thread];
+            own.merge({std::clamp(own.end(), pause.start, pause.end), pause.end});
+            paused += static_cast<double>(pause.length());
         }
         if (isLongAndIdle(subject, call)) {
             evidence.noteCall(call, subject.lengthOf(call));
@@ -103,17 +108,14 @@ std::optional<Suspect> hostWork(const Subject& subject)
         {"Can that work be done sooner or later, without the data that the GPU uses meanwhile?",
          false},
         {"It is the most that removing or hiding this work could gain."}};
-    const std::string name = nameFor(pauses, trace);
-    if (static_cast<double>(pauses.total()) < suspect.evidence.total / 2 &&
+    if (paused < suspect.evidence.total / 2 &&
         subject.lengthOf(suspect.evidence.worst.index) == suspect.evidence.worstTime) {
         suspect.wording = {.title = "The GPU waits for slow calls",
                            .summary = "Between submissions the host lost {time}, {worst} of it in "
                                       "one {name}, which gave the GPU nothing to do.",
                            .advice = "Make such calls once, before the work."};
-    } else if (name.empty()) {
-        suspect.caveats.emplace_back("An NVTX range round that code would give it a name here.");
     } else {
-        suspect.detail = ", " + name;
+        nameCode(pauses, subject, suspect);
     }
     return suspect;
 }

@@ -2,6 +2,8 @@
 
 #include "core/diagnosis/Descriptor.h"
 
+#include <utility>
+
 namespace core::causes {
 namespace {
 
@@ -55,8 +57,9 @@ bool waitedForHost(const Trace& trace, const Operation& op, const Wait& wait)
 }
 
 /// Copies that cost more to issue than to run, on any host. A quick host keeps ahead of them, but
-/// the engine's hand-overs then cost as much. They must be nine in ten of all operations.
-std::optional<Suspect> findTinyCopies(const Subject& subject, const SteadyCalls& steady)
+/// the engine's hand-overs then cost as much. They must be nine in ten of all operations. Where
+/// each is awaited, one copy of them all needs only one wait.
+std::optional<Suspect> findTinyCopies(const Subject& subject)
 {
     constexpr std::int64_t tiny = 16 * KiB;
     constexpr Wording wording{
@@ -74,7 +77,8 @@ std::optional<Suspect> findTinyCopies(const Subject& subject, const SteadyCalls&
     subject.forEachOperation([&](Index index, const Operation& op, const Wait&) {
         ++operations;
         if ((op.kind == OperationKind::Upload || op.kind == OperationKind::Download) &&
-            op.bytes > 0 && op.bytes <= tiny && op.call != none && steady.atFullPace[op.call]) {
+            op.bytes > 0 && op.bytes <= tiny && op.call != none &&
+            subject.lifted.program.steps[op.call].work < hostPause) {
             evidence.noteOperation(index, op.end - op.start);
             evidence.records.addCall(op.call);
             gather.steps.push_back(op.call);
@@ -84,8 +88,21 @@ std::optional<Suspect> findTinyCopies(const Subject& subject, const SteadyCalls&
     });
     if (evidence.count < fewestLateLaunches || evidence.count * 10 < operations * 9)
         return std::nullopt;
+    edit::Unblock between;
+    std::vector<Index> syncs; // since the last of the copies
+    for (bool isAmidCopies = false; const Index call : subject.calls.all()) {
+        const CallFacts& facts = subject.schedule.calls[call];
+        if (facts.submitted != none) {
+            const bool isTiny = evidence.records.has({Source::HostCall, call});
+            if (std::exchange(isAmidCopies, isTiny) && isTiny)
+                between.steps.insert(between.steps.end(), syncs.begin(), syncs.end());
+            syncs.clear();
+        } else if (facts.type == CallType::Sync || facts.type == CallType::DeviceSync) {
+            syncs.push_back(call);
+        }
+    }
     return Suspect{Cause::LaunchBound,  wording,
-                   std::move(evidence), {std::move(gather)},
+                   std::move(evidence), {std::move(between), std::move(gather)},
                    issuesSooner,        {"It leaves out the time that gathering the data takes."}};
 }
 
@@ -101,9 +118,9 @@ std::optional<Suspect> launchBound(const Subject& subject)
                 "cudaGraphInstantiate(&exec, graph);  cudaGraphLaunch(exec, stream);",
         .idiom = Idiom::Graph};
 
-    SteadyCalls steady = findSteadyCalls(subject);
-    if (std::optional<Suspect> copies = findTinyCopies(subject, steady))
+    if (std::optional<Suspect> copies = findTinyCopies(subject))
         return copies;
+    SteadyCalls steady = findSteadyCalls(subject);
 
     const std::vector<Operation>& ops = subject.trace.operations;
     Evidence evidence(subject.trace);

@@ -1,6 +1,7 @@
 // Copies of pageable memory are slow, and hold the host even if they are called asynchronous.
 
 #include "core/diagnosis/Descriptor.h"
+#include "core/diagnosis/HostCode.h"
 
 namespace core::causes {
 namespace {
@@ -81,6 +82,8 @@ std::optional<Suspect> pageableMemory(const Subject& subject)
                     calls.empty() ? Doubt() : copiesMeanwhile,
                     {caveat}};
     suspect.setUp = setUp;
+    if (example.kind == OperationKind::Upload && std::ranges::any_of(trace.names, isDataLoaders))
+        suspect.wording.idiom = Idiom::PinInLoader;
     return suspect;
 }
 

@@ -7,7 +7,7 @@ namespace core::causes {
 namespace {
 
 /// In a trace with no host calls: it started only when another stream's work had ended, although
-/// its engine was free.
+/// its engine was free. After a long pause of the whole GPU, that work was not what it waited for.
 bool tookTurns(const Schedule& schedule, Index index)
 {
     const Trace& trace = schedule.trace;
@@ -17,6 +17,8 @@ bool tookTurns(const Schedule& schedule, Index index)
     const Operation& own = trace.operations[index];
     const Operation& other = trace.operations[wait.rival];
     return own.stream != other.stream && other.end <= own.start + trace.resolution &&
+           own.start - other.end <
+               std::max(hostPause, other.end - other.start) + trace.resolution &&
            schedule.unitOf(own) != schedule.unitOf(other) && !isMigration(trace, own) &&
            !isMigration(trace, other);
 }
