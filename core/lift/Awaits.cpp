@@ -34,6 +34,8 @@ void AwaitReader::read(Index index, const SyncUse* use)
         readCopy(index);
     else if (facts.type == CallType::Launch)
         readLaunch(index);
+    else if (facts.type == CallType::GraphLaunch)
+        readGraphLaunch(index);
 
     if (facts.submitted == none || facts.awaits != Await::Nothing)
         return;
@@ -229,6 +231,19 @@ void AwaitReader::readLaunch(Index call)
         awaitOperation(call, op);
     else
         readDrain(call);
+}
+
+/// A download to pageable memory holds the host in a graph too.
+void AwaitReader::readGraphLaunch(Index call)
+{
+    for (const Index index : m_schedule.submissions.at(call)) {
+        const Operation& op = m_trace.operations[index];
+        if (op.call == call && op.kind == OperationKind::Download && isPageable(op) &&
+            op.end <= m_trace.calls[call].end + clockError) {
+            awaitOperation(call, index);
+            m_schedule.calls[call].waitKind = WaitKind::Usual;
+        }
+    }
 }
 
 /// Freeing memory waits for the whole GPU. Allocating and loading a kernel do so at times.

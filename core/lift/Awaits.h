@@ -32,6 +32,7 @@ private:
     bool readAnswer(Index call, const SyncUse* use);
     void readCopy(Index index);
     void readLaunch(Index call);
+    void readGraphLaunch(Index call);
     void readDrain(Index index);
     Nanos toleranceOfNamed() const;
     bool awaitStream(Index call, Index stream, Await what, Nanos tolerance);

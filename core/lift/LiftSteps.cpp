@@ -173,7 +173,9 @@ private:
         const double begun = step.awaitsFirst ? std::max(entered, freed) : entered;
         double cost = std::max(0.0, returned - begun);
         bool isKnown = true;
-        if (step.awaits == Await::OwnTask) {
+        const Index awaited = m_schedule.calls[index].awaited;
+        if (step.awaits == Await::OwnTask ||
+            (step.awaits == Await::Task && m_trace.operations[awaited].call == index)) {
             cost = std::clamp(submittedBy(submitted) - begun, 0.0, cost);
             // Where the GPU kept the task waiting, the trace does not show when the call gave it
             // over. The call then gets the usual cost of its kind.

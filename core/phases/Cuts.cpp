@@ -1,6 +1,7 @@
 #include "core/phases/Cuts.h"
 
 #include "core/phases/Phase.h"
+#include "core/phases/Tuning.h"
 
 #include <utility>
 
@@ -14,8 +15,6 @@ constexpr Nanos pauseFactor = 2;
 constexpr Nanos longerPauseFactor = 20;
 /// A loop must be this many times as long as the work before it for that to be its preparation.
 constexpr double loopFactor = 4;
-/// Twice can be chance, such as one launch for each of two arrays.
-constexpr Index leastRepeats = 3;
 
 /// Copies belong to the kernels that use or make their data, even where a program times each.
 bool carriesDataOf(const Section& copies, const Section& work, const Boundary& between)
@@ -54,10 +53,37 @@ bool isRehearsal(const Section& before, const Section& after)
            (!before.downloads && before.launchCount() * warmUpFactor <= after.launchCount());
 }
 
+/// A turn that matches a loop's turns belongs to that loop: it has the loop's kernels and streams,
+/// and comes after such a pause as the loop has.
+bool isLastTurn(const Section& loop, const Section& turn)
+{
+    constexpr Nanos pausesVary = 2;
+    const bool timesEachTurn = loop.timers > 1;
+    return loop.isLoop && turn.shareOfKernelsIn(loop) == 1 &&
+           turn.launchCount() * 2 <= loop.launchCount() && turn.kernelTime * 2 <= loop.kernelTime &&
+           std::ranges::includes(loop.streams, turn.streams) &&
+           loop.usesGraphs == turn.usesGraphs &&
+           turn.boundary.ownPause() <= std::max(shortestPause, pausesVary * loop.longestPause) &&
+           (!turn.boundary.hasTimer || (timesEachTurn && turn.signature == loop.signature));
+}
+
+/// And a loop ends with its last turn: not with a checksum that the host gets round to later.
+bool isAfterword(const Section& loop, const Section& after)
+{
+    return (loop.isLoop || (loop.repeats() && loop.bytes[0] == 0)) && after.boundary.isJoin &&
+           after.boundary.pause >= std::max(shortestPause, 2 * loop.longestPause) &&
+           after.shareOfKernelsIn(loop) == 0 &&
+           after.kernelTime * negligibleFactor < loop.kernelTime;
+}
+
 bool endsPhase(const Section& before, const Section& after)
 {
     const Boundary& boundary = after.boundary;
-    if (boundary.isContext || boundary.isNamed || boundary.hasTimer || isLongPause(before, after))
+    if (boundary.isContext || boundary.isNamed)
+        return true;
+    if (isLastTurn(before, after))
+        return false;
+    if (boundary.hasTimer || isLongPause(before, after) || isAfterword(before, after))
         return true;
     if (!boundary.isJoin)
         return boundary.switchesStreams && areVersions(before, after) && before.downloads &&
@@ -91,7 +117,7 @@ std::vector<Section> attachCopies(const Trace& trace, const std::vector<Block>& 
         const bool wasTimedAlone =
             next.boundary.hasTimer && (last.isLoop || (last.repeats() && last.bytes[0] == 0));
         const bool fetches = next.downloads && next.bytes[0] == 0 && !wasTimedAlone &&
-                             carriesDataOf(next, last, next.boundary);
+                             !isAfterword(last, next) && carriesDataOf(next, last, next.boundary);
         if (feeds || fetches)
             last.absorb(next);
         else
@@ -107,7 +133,7 @@ void thinOut(std::vector<Section>& sections)
     while (sections.size() > most) {
         std::vector<double> weights;
         for (std::size_t i = 1; i < sections.size(); ++i)
-            weights.push_back(sections[i - 1].busy + sections[i].busy);
+            weights.push_back(sections[i - 1].steadyTime() + sections[i].steadyTime());
         // Many go in one round, so that the rounds are few.
         std::size_t surplus = (sections.size() - most + 1) / 2;
         std::vector<double> sorted = weights;
@@ -128,71 +154,6 @@ void thinOut(std::vector<Section>& sections)
 
 } // namespace
 
-Section::Section(const Trace& trace, const Block& block) : Block(block)
-{
-    span = {trace.operations[operations.first].start, 0};
-    busy = 0;
-    Index thread = none;
-    std::vector<bool> isUsed(trace.streams.size());
-    for (const Operation& op : operations.of(trace.operations)) {
-        span.end = std::max(span.end, op.end);
-        busy += static_cast<double>(op.end - op.start);
-        if (!isUsed[op.stream])
-            streams.insert(op.stream);
-        isUsed[op.stream] = true;
-        if (op.call != none && thread != trace.calls[op.call].thread)
-            threads.insert(thread = trace.calls[op.call].thread);
-        if (op.kind == OperationKind::Kernel) {
-            ++launches[op.name];
-            kernelTime += static_cast<double>(op.end - op.start);
-        } else if (op.kind == OperationKind::Upload || op.kind == OperationKind::Download) {
-            // A file that gives no sizes must still tell that there were copies.
-            bytes[op.kind == OperationKind::Upload ? 0 : 1] +=
-                static_cast<double>(std::max<std::int64_t>(op.bytes, 1));
-        }
-    }
-}
-
-void Section::absorb(const Section& next)
-{
-    Block::absorb(next);
-    isLoop |= next.isLoop;
-    for (const auto& [name, count] : next.launches)
-        launches[name] += count;
-    streams.insert(next.streams.begin(), next.streams.end());
-    threads.insert(next.threads.begin(), next.threads.end());
-    kernelTime += next.kernelTime;
-    bytes = {bytes[0] + next.bytes[0], bytes[1] + next.bytes[1]};
-    endsWithTimer = next.endsWithTimer;
-}
-
-double Section::shareOfKernelsIn(const Section& other) const
-{
-    const auto& [fewer, more] = launches.size() < other.launches.size()
-                                    ? std::tie(launches, other.launches)
-                                    : std::tie(other.launches, launches);
-    std::size_t shared = 0;
-    for (const auto& [name, count] : fewer)
-        shared += more.count(name);
-    return static_cast<double>(shared) /
-           static_cast<double>(std::max<std::size_t>(launches.size(), 1));
-}
-
-std::size_t Section::launchCount() const
-{
-    std::size_t total = 0;
-    for (const auto& [name, count] : launches)
-        total += count;
-    return total;
-}
-
-bool Section::repeats() const
-{
-    return !launches.empty() && operations.size() >= leastRepeats * launches.size() &&
-           std::ranges::any_of(launches,
-                               [](const auto& kernel) { return kernel.second >= leastRepeats; });
-}
-
 std::vector<Section> cutIntoSections(const Trace& trace, const std::vector<Block>& blocks)
 {
     std::vector<Section> sections;
@@ -202,6 +163,7 @@ std::vector<Section> cutIntoSections(const Trace& trace, const std::vector<Block
         else
             sections.back().absorb(next);
     }
+    joinTuning(trace, sections);
     thinOut(sections);
     return sections;
 }

@@ -114,7 +114,9 @@ std::vector<NamedPart> namedParts(const Trace& trace, const Submitted& submitted
         if (operations.empty() || operations.size() == trace.operations.size())
             continue;
         coveredUntil = range.end;
-        if (uses[families[range.name]] <= 2 && !isProfilerStep(trace.names[range.name]))
+        // XLA's own ranges have their details after ":#".
+        if (uses[families[range.name]] <= 2 && !isProfilerStep(trace.names[range.name]) &&
+            trace.names[range.name].find(":#") == std::string::npos)
             parts.push_back({operations, range.name});
     }
     return parts;

@@ -56,7 +56,7 @@ public:
                 blocks.push_back(Block{m_pieces[index]});
                 continue;
             }
-            blocks.back().absorb(m_pieces[index]);
+            blocks.back().absorb(Block{m_pieces[index]});
             blocks.back().isLoop = true;
         }
         return blocks;
@@ -150,8 +150,12 @@ void signLoops(std::vector<Block>& blocks, const std::vector<Stretch>& stretches
 
 } // namespace
 
-void Block::absorb(const Stretch& next)
+void Block::absorb(const Block& next)
 {
+    once += next.once + next.boundary.once;
+    longestPause =
+        std::max({longestPause, next.longestPause, next.boundary.pause - next.boundary.once});
+    timers += next.timers + (next.boundary.hasTimer ? 1 : 0);
     operations.last = next.operations.last;
     span.end = std::max(span.end, next.span.end);
     signature = next.busy > busy ? next.signature : signature;

@@ -1,8 +1,10 @@
 #include "core/phases/Phase.h"
 
+#include "core/phases/Cuts.h"
 #include "core/phases/PhaseNames.h"
 #include "core/phases/Roles.h"
 #include "core/phases/Steps.h"
+#include "core/phases/Versions.h"
 
 #include <fmt/format.h>
 
@@ -72,6 +74,7 @@ void addHostSetUp(const Trace& trace, Phases& phases)
     }
     phases.all.insert(phases.all.begin(), *setUp);
     ++phases.main;
+    phases.runnerUp += phases.runnerUp == none ? 0 : 1;
     for (Phase& phase : phases.all) {
         phase.sameWorkAs += phase.sameWorkAs == none ? 0 : 1;
         if (&phase != &phases.all.front() && phase.name == setUp->name)
@@ -104,6 +107,7 @@ public:
                 (kinds[i] == kinds[i - 1] || (phases.all.back().kind == PhaseKind::WarmUp));
             if (continues) {
                 kept.back().absorb(sections[i]);
+                kept.back().isTuning |= sections[i].isTuning;
                 continue;
             }
             kept.push_back(sections[i]);
@@ -169,7 +173,9 @@ private:
 
     void splitOffColdStart(std::vector<Section>& sections)
     {
-        const auto loop = std::ranges::max_element(sections, {}, &Section::kernelTime);
+        const auto loop = std::ranges::max_element(sections, {}, [](const Section& section) {
+            return std::pair(!section.isTuning, section.steadyTime());
+        });
         const std::vector<Index> starts = m_steps.stepsOf(loop->operations);
         m_longest = {loop->operations, m_steps.measure(starts)};
         const Index steady = steadyFrom(m_trace, *loop, starts, m_longest.second.median);
@@ -178,6 +184,7 @@ private:
         Block cold = *loop;
         Block warm = *loop;
         cold.operations.last = warm.operations.first = steady;
+        warm.once = 0;
         const bool isTimed = loop->endsWithTimer;
         *loop = Section(m_trace, warm);
         loop->endsWithTimer = isTimed;
@@ -259,6 +266,10 @@ std::string comparePhases(const Phases& phases)
             text += fmt::format("{}{} {}{}.", text.empty() ? "" : " ", phase.name,
                                 formatDuration(phase.part.span.length()), others);
     }
+    if (phases.runnerUp != none)
+        text += fmt::format("{}The choice of the main phase was close: see also phase {}, {}.",
+                            text.empty() ? "" : " ", phases.runnerUp + 1,
+                            amidSentence(phases.all[phases.runnerUp]));
     return text;
 }
 

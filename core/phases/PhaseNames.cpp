@@ -73,7 +73,7 @@ std::string versionName(const Trace& trace, const std::vector<Section>& sections
 std::string plainName(const Section& section, PhaseKind kind, bool isFirst)
 {
     if (kind == PhaseKind::WarmUp)
-        return "Warm-up";
+        return section.isTuning ? "Tuning" : "Warm-up";
     if (kind == PhaseKind::SetUp)
         return !isFirst && section.bytes[1] > section.bytes[0] ? "Read-back" : "Set-up";
     return section.isLoop ? "Loop" : "Work";

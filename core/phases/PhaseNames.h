@@ -1,8 +1,8 @@
 #pragma once
 // The last step toward phases: gives each a name that sets it apart from the others.
 
-#include "core/phases/Cuts.h"
 #include "core/phases/Phase.h"
+#include "core/phases/Section.h"
 
 namespace core {
 

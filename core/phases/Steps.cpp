@@ -20,6 +20,19 @@ bool areEven(const std::vector<Index>& places, Indices operations)
            2 * usual * places.size() <= std::size_t{3} * operations.size();
 }
 
+/// Work that starts together runs side by side, and makes no steps.
+bool followEachOther(const std::vector<Index>& starts, const Trace& trace)
+{
+    std::size_t beside = 0;
+    for (std::size_t i = 1; i < starts.size(); ++i) {
+        const Operation& before = trace.operations[starts[i - 1]];
+        beside += trace.operations[starts[i]].start - before.start < (before.end - before.start) / 2
+                      ? 1U
+                      : 0U;
+    }
+    return 2 * beside < starts.size();
+}
+
 } // namespace
 
 StepFinder::StepFinder(const Trace& trace, const Submitted& submitted,
@@ -90,7 +103,8 @@ std::vector<Index> StepFinder::placesOf(Index token, Indices operations) const
 {
     std::vector<Index> places;
     for (const Index op : operations.all()) {
-        if (tokenOf(m_trace.operations[op]) == token)
+        const Operation& own = m_trace.operations[op];
+        if (tokenOf(own) == token && m_trace.streams[own.stream].kind != StreamKind::Migrations)
             places.push_back(op);
     }
     return places;
@@ -101,7 +115,7 @@ std::vector<Index> StepFinder::byWork(Indices operations) const
     std::vector<Index> counts(tokenCount(m_trace));
     std::vector<Index> order; // the tokens, as each first comes
     for (const Operation& op : operations.of(m_trace.operations)) {
-        if (counts[tokenOf(op)]++ == 0)
+        if (m_trace.streams[op.stream].kind != StreamKind::Migrations && counts[tokenOf(op)]++ == 0)
             order.push_back(tokenOf(op));
     }
     std::map<Index, std::vector<Index>> byCount;
@@ -127,7 +141,7 @@ std::vector<Index> StepFinder::byWork(Indices operations) const
         std::vector<Index> places = placesOf(tokens.front(), operations);
         if (kernel != tokens.begin() && kernel != tokens.end() && !areEven(places, operations))
             places = placesOf(*kernel, operations);
-        if (areEven(places, operations)) {
+        if (areEven(places, operations) && followEachOther(places, m_trace)) {
             best = std::move(places);
             kinds = tokens.size();
         }

@@ -87,6 +87,8 @@ private:
         // The GPU's clock only approximates the host's, and a pageable upload returns early.
         constexpr Nanos tolerance = 200'000;
         Nanos allocating = 0;
+        bool frees = false;
+        bool loads = false;
         for (const Index index : calls.all()) {
             const HostCall& call = m_trace.calls[index];
             const CallType type = m_types[call.name];
@@ -101,7 +103,10 @@ private:
                 whileIdle > shortestPause && std::ranges::binary_search(m_creations, index);
             boundary.loading += type == Load || type == Launch ? whileIdle : 0;
             allocating += type == Allocation || type == Free ? whileIdle : 0;
+            frees |= type == Free;
+            loads |= type == Load;
         }
+        boundary.once = loads ? boundary.pause : frees ? 0 : std::min(boundary.pause, allocating);
         boundary.isJoin |= boundary.hasTimer;
         // Amid work that the host did not wait for, an allocation is a fault and no new beginning.
         boundary.loading =
@@ -118,7 +123,12 @@ private:
         ++stretch.operations.last;
         stretch.span.end = std::max(stretch.span.end, op.end);
         stretch.busy += static_cast<double>(op.end - op.start);
+        // Pages move by themselves, in any number of pieces, so they say nothing of the program.
+        if (m_trace.streams[op.stream].kind == StreamKind::Migrations)
+            return;
         stretch.downloads |= op.kind == OperationKind::Download;
+        if (op.kind == OperationKind::Kernel && m_kernelSeenIn[tokenOf(op)] == none)
+            stretch.boundary.once = stretch.boundary.pause;
         const Index token = 2 * tokenOf(op) + (isOnDefault(op) ? 1 : 0);
         if (isNew(m_tokenSeenIn[token])) {
             const double block = op.shape == none ? 0 : m_trace.shapes[op.shape].threads();
@@ -151,7 +161,7 @@ private:
             for (const bool trait :
                  {stretch.isDepthFirst, stretch.usesGraphs, stretch.usesPageable})
                 way = 2 * way + (trait ? 1 : 0);
-            stretch.signature = mixed(stretch.signature + way);
+            stretch.signature = m_streams == 0 ? 0 : mixed(stretch.signature + way);
         }
         m_streams = m_lastUpload = 0;
         m_firstKernel = none;

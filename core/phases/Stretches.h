@@ -12,6 +12,9 @@ inline constexpr Nanos shortestPause = 1'000'000;
 struct Boundary {
     Nanos pause = 0;   ///< how long the GPU idled
     Nanos loading = 0; ///< of that, in calls that loaded kernels or that would not end a phase
+    /// Of the pause, what a second run of this work would not have: all of it before a kernel that
+    /// is new or loaded there, and else what went to allocating memory that is kept.
+    Nanos once = 0;
     bool isJoin : 1 = false;          ///< the host waited for the GPU
     bool hasTimer : 1 = false;        ///< it read the time between two events
     bool isNamed : 1 = false;         ///< a named part starts or ends here
@@ -33,8 +36,8 @@ struct Stretch {
     /// Equal for stretches with the same kinds and names of work, however often each comes, that do
     /// it in the same way: streams, order, memory, graphs and block sizes.
     Signature signature = 0;
-    Signature kernels = 0; ///< the same of the kernels' names alone; 0 if it has none
-    bool downloads = false;
+    Signature kernels = 0;  ///< the same of the kernels' names alone; 0 if it has none
+    bool downloads = false; ///< by the program's own call, and no migration
     bool usesGraphs = false;
     bool usesPageable = false;
     bool isDepthFirst = false; ///< on several streams, a kernel was issued before the last upload

@@ -58,6 +58,7 @@ Json phaseJson(const Report& report, Index index)
               {"span_ns", phase.part.span.length()},
               {"steps", steps.count},
               {"main", index == report.phases.main},
+              {"runner_up", index == report.phases.runnerUp},
               {"same_work_as", isCompared ? Json(phase.sameWorkAs + 1) : Json()},
               {"speedup", isCompared ? Json(phase.speedUp) : Json()},
               {"devices", devicesJson(report.trace, analyse(report.trace, phase.part.operations))}};

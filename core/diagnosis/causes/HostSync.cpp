@@ -120,15 +120,22 @@ bool fetchesFewValues(const Operation* op)
 /// Reading one value back, as PyTorch's item() does, is a small pageable download and then a sync.
 /// The wait falls in the download, or in its graph's launch, yet pinning would only move it to the
 /// sync.
-bool readsBack(const Subject& subject, Index call)
+Index readBackBefore(const Subject& subject, Index sync)
 {
-    if (!subject.isUnclaimed(call))
-        return false;
-    const CallFacts& facts = subject.schedule.calls[call];
-    const Operation* copy = lastSubmittedBy(subject, call);
-    return fetchesFewValues(copy) && isPageable(*copy) &&
-           (facts.type == CallType::GraphLaunch ||
-            (facts.type == CallType::AsyncCopy && facts.awaits != Await::Nothing));
+    // A library may record an event, or ask about the stream, in between.
+    constexpr int mostBetween = 8;
+    Index call = subject.schedule.calls[sync].previous;
+    for (int between = 0; between < mostBetween && subject.isUnclaimed(call); ++between) {
+        const CallFacts& facts = subject.schedule.calls[call];
+        if (const Operation* copy = lastSubmittedBy(subject, call);
+            copy != nullptr || isSync(facts))
+            return fetchesFewValues(copy) && isPageable(*copy) && facts.awaits != Await::Nothing &&
+                           facts.type != CallType::BlockingCopy
+                       ? call
+                       : none;
+        call = facts.previous;
+    }
+    return none;
 }
 
 /// The last work that the thread gave the GPU before most of the time of these calls, if that is a
@@ -187,8 +194,8 @@ std::optional<Suspect> hostSync(const Subject& subject)
                     subject.lifted.program.knowsAllWaits && knowsAccesses(subject.lifted.program)
                         ? std::vector<bool>(subject.trace.calls.size())
                         : findNeededSyncs(subject.schedule, subject.part.calls);
-            if (readsBack(subject, facts.previous))
-                calls.push_back(facts.previous);
+            if (const Index copy = readBackBefore(subject, call); copy != none)
+                calls.push_back(copy);
             if (!needed[call])
                 calls.push_back(call);
         } else if (facts.isSpinning ||
@@ -198,6 +205,7 @@ std::optional<Suspect> hostSync(const Subject& subject)
     });
     if (calls.empty())
         return std::nullopt;
+    std::ranges::sort(calls);
     Evidence evidence = subject.ofCalls(calls);
     const bool inLaunch = subject.schedule.calls[evidence.worst.index].type == CallType::Launch;
     const Operation* download = downloadAwaitedBy(subject, evidence);

@@ -13,6 +13,8 @@ constexpr std::int64_t fewestLateLaunches = 10;
 struct SteadyCalls {
     /// Those that a graph could replace: they wait for nothing, and follow no pause.
     std::vector<Index> capturable;
+    /// Those that record or await an event, or queue a host function, at the same pace.
+    std::vector<Index> ordering;
     /// By call: the same, less the first submission after a wait, which that wait made late.
     std::vector<bool> atFullPace;
 };
@@ -20,7 +22,7 @@ struct SteadyCalls {
 SteadyCalls findSteadyCalls(const Subject& subject)
 {
     const Trace& trace = subject.trace;
-    SteadyCalls found{{}, std::vector<bool>(trace.calls.size())};
+    SteadyCalls found{{}, {}, std::vector<bool>(trace.calls.size())};
     std::vector<bool> hasWaited(trace.threads.size()); // since its last submission
     for (const Index call : subject.part.calls.all()) {
         const CallFacts& facts = subject.schedule.calls[call];
@@ -35,8 +37,12 @@ SteadyCalls findSteadyCalls(const Subject& subject)
         const bool fitsGraph = step.action == Action::Launch || step.action == Action::AsyncCopy ||
                                step.action == Action::BlockingCopy ||
                                step.action == Action::Memset || step.action == Action::Other;
-        if (!waits && fitsGraph && !facts.isThrottled && subject.lengthOf(call) < hostPause &&
-            step.work < hostPause) {
+        const bool isSteady = !waits && !facts.isThrottled && subject.lengthOf(call) < hostPause &&
+                              step.work < hostPause;
+        if (isSteady && (step.action == Action::RecordEvent || step.action == Action::WaitEvent ||
+                         step.action == Action::HostFunction))
+            found.ordering.push_back(call);
+        if (isSteady && fitsGraph) {
             found.capturable.push_back(call);
             found.atFullPace[call] = !hasWaited[step.thread] && !isEarly;
         }
@@ -106,6 +112,21 @@ std::optional<Suspect> findTinyCopies(const Subject& subject)
                    issuesSooner,        {"It leaves out the time that gathering the data takes."}};
 }
 
+/// Whether the host takes less time to issue the work than the GPU to do it. It is then late only
+/// because it waits.
+bool couldKeepAhead(const Subject& subject)
+{
+    double lead = 0;
+    subject.forEachOperation([&](Index, const Operation& op, const Wait&) {
+        lead += static_cast<double>(op.end - op.start);
+    });
+    for (const Index call : subject.calls.all()) {
+        const Step& step = subject.lifted.program.steps[call];
+        lead -= (call > subject.calls.first ? step.work : 0) + step.cost.value_or(usualCall);
+    }
+    return lead > 0;
+}
+
 std::optional<Suspect> launchBound(const Subject& subject)
 {
     constexpr Wording wording{
@@ -138,14 +159,21 @@ std::optional<Suspect> launchBound(const Subject& subject)
     const Doubt doubt = doubtOfGraphs(steady.capturable, subject.lifted.program);
     // A graph has up to 1,000 nodes, as in edit::Capture. docs/measurements.md has the cost of one.
     const Nanos setUp = 5400 * std::min<Nanos>(std::ssize(steady.capturable), 1000);
+    // A framework that puts events round each launch leaves no run to capture. A graph still saves
+    // the host's work between them.
+    edit::ShortenWork dispatch;
+    if (std::ssize(steady.ordering) >= evidence.count)
+        std::ranges::merge(steady.ordering, steady.capturable, std::back_inserter(dispatch.steps));
     Suspect suspect{Cause::LaunchBound,
                     wording,
                     std::move(evidence),
-                    {edit::Capture{std::move(steady.capturable)}},
+                    {std::move(dispatch), edit::Capture{std::move(steady.capturable)}},
                     doubt,
                     {"It assumes graphs that are built once and launched many times. Tracing slows "
                      "launches, so the gain without it is smaller."}};
     suspect.setUp = setUp;
+    if (couldKeepAhead(subject))
+        suspect.yieldsTo = [](const Descriptor& /*other*/, bool canHide) { return canHide; };
     return suspect;
 }
 
