@@ -124,7 +124,7 @@ void readGaps(const Schedule& schedule, const std::vector<Task>& tasks, Costs& c
             op.call != none && schedule.calls[op.call].type == CallType::GraphLaunch;
         // An operation that had only just arrived may have been waiting for that instead.
         if (op.start - earlier.end > longestHandOver + trace.resolution ||
-            (op.call != none && !inGraph &&
+            (op.call != none && op.call != earlier.call &&
              static_cast<double>(earlier.end - submittedAt(trace, op, wait).value_or(0)) <
                  costs.submission))
             continue;

@@ -117,6 +117,7 @@ public:
         }
         for (std::size_t i = 0; i < kept.size(); ++i) {
             measure(phases.all[i], kept[i].operations);
+            phases.all[i].steps = kept[i].isTuning ? Steps() : phases.all[i].steps;
             phases.all[i].streams = static_cast<Index>(kept[i].streams.size());
         }
         relate(m_trace, kept, phases);

@@ -72,8 +72,6 @@ bool isCaredAbout(const Section& own, const Section& main, bool isNamed)
 /// what follows.
 bool prepares(const Section& own, const Section& main)
 {
-    if (own.busy * negligibleFactor < main.busy)
-        return true;
     const bool isSlight = !own.isLoop || own.loadsData() || own.once > own.span.length() / 2;
     return own.bytes[1] < leastDataBytes && isSlight &&
            own.steadyTime() * preparationFactor < main.steadyTime();
@@ -91,7 +89,12 @@ PhaseKind kindOf(const std::vector<Section>& sections, std::size_t index, std::s
     if (std::ranges::any_of(std::span(sections).subspan(index + 1),
                             [&](const Section& later) { return rehearses(own, later); }))
         return PhaseKind::WarmUp;
-    return index < heaviest && prepares(own, main) ? PhaseKind::SetUp : PhaseKind::Work;
+    // Negligible work is no part of the program's own, before it or after it.
+    const bool isNegligible =
+        own.busy * negligibleFactor < main.busy &&
+        (index < heaviest || own.steadyTime() * negligibleFactor < main.steadyTime());
+    return isNegligible || (index < heaviest && prepares(own, main)) ? PhaseKind::SetUp
+                                                                     : PhaseKind::Work;
 }
 
 } // namespace

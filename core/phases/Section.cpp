@@ -88,8 +88,9 @@ double Section::steadyTime() const
     // Where the trace has nothing else, the loading must still be told from no work at all.
     constexpr double kernelsOverLoading = 1000;
     const auto time = static_cast<double>(std::max<Nanos>(span.length() - once, 0));
-    return loadsData() || (launches.empty() && !downloads) ? kernelTime + time / kernelsOverLoading
-                                                           : time;
+    return loadsData() || (launches.empty() && std::min(bytes[0], bytes[1]) == 0)
+               ? kernelTime + time / kernelsOverLoading
+               : time;
 }
 
 } // namespace core

@@ -34,7 +34,7 @@ TEST_F(WholeProgramCause, HostWorkIsNamedByItsRangeAndCountedOnce)
     EXPECT_THAT(first.summary, HasSubstr("in load batch"));
     EXPECT_LE(first.lost, 66 * ms);
     EXPECT_EQ(std::ranges::count(diagnosis.findings, Cause::Unexplained, &Finding::cause), 0);
-    EXPECT_THAT(first.code, HasSubstr("DataLoader")) << "the kernels are PyTorch's";
+    EXPECT_THAT(first.code, HasSubstr("model(x)")) << "it is PyTorch's, and shows no DataLoader";
 }
 
 TEST_F(WholeProgramCause, AnAllocationStaysTheProgramsThoughTheTracersFlushWaitsForIt)

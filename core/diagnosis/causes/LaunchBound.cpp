@@ -122,7 +122,11 @@ bool couldKeepAhead(const Subject& subject)
     });
     for (const Index call : subject.calls.all()) {
         const Step& step = subject.lifted.program.steps[call];
-        lead -= (call > subject.calls.first ? step.work : 0) + step.cost.value_or(usualCall);
+        const Index before = subject.schedule.calls[call].previous;
+        // A wait would go, and with it the work on what it fetched.
+        if (step.awaits == Await::Nothing && subject.calls.has(before) &&
+            subject.schedule.calls[before].awaits == Await::Nothing)
+            lead -= step.work + step.cost.value_or(usualCall);
     }
     return lead > 0;
 }

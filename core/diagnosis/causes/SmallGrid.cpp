@@ -59,6 +59,8 @@ std::optional<Suspect> smallGrid(const Subject& subject)
     edit::Retime spread;
     std::set<Index> streams;
     std::vector<Nanos> busyUntil(subject.lifted.gpus.size());
+    // A framework's own kernels are mostly bound by memory, which fewer SMs can keep busy.
+    const double smallShare = dialectOf(trace) == Dialect::PyTorch ? 0.25 : 0.5;
     double beside = 0;
     subject.forEachOperation([&](Index index, const Operation& op, const Wait&) {
         if (op.kind != OperationKind::Kernel)
@@ -68,7 +70,7 @@ std::optional<Suspect> smallGrid(const Subject& subject)
         until = std::max(until, op.end);
         if (op.shape == none || op.end - op.start < shortest || collectives.has(op))
             return;
-        if (const double share = trace.shapes[op.shape].blocks() / smsOf(op); share < 0.5) {
+        if (const double share = trace.shapes[op.shape].blocks() / smsOf(op); share < smallShare) {
             evidence.noteOperation(index, op.end - op.start);
             streams.insert(op.stream);
             spread.tasks.push_back(
