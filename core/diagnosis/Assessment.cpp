@@ -1,8 +1,6 @@
 #include "core/diagnosis/Assessment.h"
 
-#include "core/base/Parallel.h"
 #include "core/engine/RaceWords.h"
-#include "core/engine/Simulator.h"
 
 #include <fmt/format.h>
 
@@ -16,17 +14,13 @@ bool isWorthSimulating(const Suspect& suspect, Nanos span)
            suspect.evidence.total * 100 >= static_cast<double>(span);
 }
 
-std::string joined(const std::string& first, const char* between, const std::string& second)
-{
-    return first + (first.empty() || second.empty() ? "" : between) + second;
-}
-
 } // namespace
 
 Assessment::Assessment(const Schedule& schedule, const Lifted& lifted, const Part& part,
                        Indices faultCalls, const Progress& progress)
     : m_subject(schedule, lifted, part),
-      m_progress(progress),
+      m_simulator(schedule.trace, lifted, m_subject.part, progress),
+      m_safeCure(m_subject, progress),
       m_suspects(findFaults(schedule.trace, faultCalls))
 {
     for (const Suspect& fault : m_suspects)
@@ -59,12 +53,14 @@ bool Assessment::canCure(Cause cause) const
            (suspectOf(cause) != nullptr && !suspectOf(cause)->cure.empty());
 }
 
-std::vector<Edit> Assessment::editsOf(Causes causes) const
+std::vector<const Edit*> Assessment::editsOf(Causes causes) const
 {
-    std::vector<Edit> edits;
+    std::vector<const Edit*> edits;
     for (const Suspect& suspect : m_suspects) {
-        if (causes.has(suspect.cause))
-            edits.insert(edits.end(), suspect.cure.begin(), suspect.cure.end());
+        for (const Edit& edit : suspect.cure) {
+            if (causes.has(suspect.cause))
+                edits.push_back(&edit);
+        }
     }
     return edits;
 }
@@ -77,122 +73,26 @@ std::vector<Doubt> Assessment::doubtsOf(Causes causes) const
     return doubts;
 }
 
-const DataOrder& Assessment::dataOrder()
-{
-    return m_dataOrder ? *m_dataOrder : m_dataOrder.emplace(m_subject.lifted.program);
-}
-
-Nanos Assessment::spanOf(const Program& program) const
-{
-    return rounded(simulateSpan(program, m_subject.lifted.gpus, m_progress));
-}
-
-/// How much longer an edit of the whole Program takes than that does.
-Nanos Assessment::changeBy(const Program& whole)
-{
-    if (!m_wholeSpan)
-        m_wholeSpan = spanOf(m_subject.lifted.program);
-    return spanOf(whole) - *m_wholeSpan;
-}
-
-/// Replaces `program`, which is the plain cure with waits, by a form that is clearly faster. One
-/// that rests on a question is only for where the others gain nothing.
-SafeForm Assessment::reform(const Program& plain, Program& program, Cured& cured)
-{
-    SafeForm chosen;
-    Nanos best = changeBy(program);
-    for (const Reform apply : {duplicateBuffers, readSeldom}) {
-        Program other = plain;
-        const std::optional<SafeForm> form = apply(cured.harm, other);
-        if (!form || (loosensOrder({&form->doubt, 1}) && isLarge(-best)) ||
-            dataOrder().harmIn(other).isReversal)
-            continue;
-        std::vector<Conflict> waits = dataOrder().removeRaces(other);
-        if (const Nanos change = changeBy(other); isLarge(std::min<Nanos>(best, 0) - change)) {
-            best = change;
-            program = std::move(other);
-            cured.waits = std::move(waits);
-            chosen = *form;
-        }
-    }
-    return chosen;
-}
-
 Cured Assessment::cure(Causes causes, Program& program)
 {
-    const Program& original = m_subject.lifted.program;
-    std::vector<Doubt> doubts = doubtsOf(causes);
-    applyEdits(editsOf(causes), program);
-    Cured cured;
-    if (!original.knowsAllWaits && !loosensOrder(doubts) && m_subject.trace.races.empty())
-        return {checkDoubts(doubts, original, program)};
-    cured.harm = dataOrder().harmIn(program);
-    const bool isHarmed = !cured.harm.conflicts.empty();
-    if (cured.harm.isReversal)
-        program = original;
-    // A script names its buffers, so it is for its text to have more of them.
-    const bool canReform = isHarmed && !cured.harm.isReversal && !original.knowsAllWaits;
-    const Program plain = canReform ? program : Program();
-    if (dataOrder().hasRaces() || isHarmed)
-        cured.waits = dataOrder().removeRaces(program);
-    const SafeForm form = canReform ? reform(plain, program, cured) : SafeForm();
-    doubts.push_back(form.doubt);
-    cured.code = joined(form.code, "\n", codeOfWaits(cured.waits, program));
-    if (dialectOf(m_subject.trace) != Dialect::Cuda)
-        cured.code.clear();
-    cured.check = checkDoubts(doubts, original, program, [this](Index task) {
-        return m_subject.part.operations.has(task) || task >= m_subject.trace.operations.size();
-    });
-    if (!isHarmed)
-        return cured;
-    cured.advice = form.advice;
-    // The question that remains is the form's, since the plain fix's has been answered with no.
-    if (loosensOrder({&form.doubt, 1}))
-        cured.check.reason = form.doubt.question;
-    const std::string adds =
-        cured.waits.empty() && *form.words != 0 ? "" : "adds " + countWaits(cured.waits);
-    const std::string reason = fmt::format("The plain fix makes a race, since {} So this {}.",
-                                           describeNeed(cured.harm.conflicts.front(), original),
-                                           joined(form.words, ", and ", adds));
-    cured.check = cured.check.safety != Safety::Unknown
-                      ? SafetyCheck{Safety::NeedsChange, reason}
-                      : SafetyCheck{Safety::Unknown, reason + ' ' + cured.check.reason};
-    return cured;
-}
-
-/// Simulates the part alone, with no regard to its data.
-Assessment::Trial Assessment::tryPlainly(Causes causes)
-{
-    const Program& whole = m_subject.lifted.program;
-    if (!m_slice && m_subject.part.operations != indicesOf(m_subject.trace.operations))
-        m_slice.emplace(m_subject.trace, whole, m_subject.part);
-    const Program& original = m_slice ? m_slice->program() : whole;
-    // The unedited Program needs no copy, so there is memory to simulate it meanwhile.
-    std::future<Nanos> unedited;
-    if (!m_plainSpan)
-        unedited = std::async(policyFor(original.tasks.size()), [&] { return spanOf(original); });
-    Trial trial;
-    if (!causes.empty()) {
-        std::vector<Edit> edits = editsOf(causes);
-        for (Edit& edit : edits)
-            edit = m_slice ? m_slice->renumbered(std::move(edit)) : std::move(edit);
-        applyEdits(edits, m_cured = original);
-        // With no accesses, it leaves every question open.
-        trial = {spanOf(m_cured), {checkDoubts(doubtsOf(causes), {}, {})}};
-    }
-    if (unedited.valid())
-        m_plainSpan = unedited.get();
-    trial.span = causes.empty() ? m_plainSpan.value_or(0) : trial.span;
-    return trial;
+    std::vector<Edit> edits;
+    for (const Edit* edit : editsOf(causes))
+        edits.push_back(*edit);
+    applyEdits(edits, program);
+    return m_safeCure.secure(doubtsOf(causes), program);
 }
 
 const Assessment::Trial& Assessment::tryCuring(Causes causes)
 {
     if (m_trials.contains(causes))
         return m_trials[causes];
-    Trial trial = tryPlainly(causes);
+    const auto [span, error] = m_simulator.spanWith(editsOf(causes));
+    Trial trial{span, {}, error};
+    // With no accesses, it leaves every question open.
+    if (!causes.empty())
+        trial.cured.check = checkDoubts(doubtsOf(causes), {}, {});
     const Program& whole = m_subject.lifted.program;
-    const Nanos before = m_plainSpan.value_or(0);
+    const Nanos before = m_simulator.plainSpan();
     // A check of the data costs several simulations, so a recording's gets none for no gain.
     const bool isWorthChecking =
         whole.knowsAllWaits || !m_subject.trace.races.empty() ||
@@ -200,7 +100,7 @@ const Assessment::Trial& Assessment::tryCuring(Causes causes)
     if (!whole.accesses.empty() && isWorthChecking) {
         trial.cured = cure(causes, m_cured = whole);
         if (!trial.cured.harm.conflicts.empty() || !trial.cured.waits.empty())
-            trial.span = before + changeBy(m_cured);
+            trial.span = before + m_safeCure.changeBy(m_cured);
     }
     return m_trials[causes] = std::move(trial);
 }
@@ -245,7 +145,7 @@ bool Assessment::estimate(const Suspect& suspect, const Diagnosis& diagnosis, Fi
     const Causes first = finding.fixes.with(suspect.cause, false);
     const Nanos gain = gainOf(suspect.cause, first);
     const Nanos before = tryCuring({}).span;
-    const auto& [after, cured] = tryCuring(finding.fixes);
+    const auto& [after, cured, error] = tryCuring(finding.fixes);
     const Nanos missed = std::clamp<Nanos>(diagnosis.span - before, 0, suspect.unmodelled);
     // A racy run is compared with what it takes once it is right.
     const Nanos right = diagnosis.span + costOfWaits();
@@ -262,13 +162,17 @@ bool Assessment::estimate(const Suspect& suspect, const Diagnosis& diagnosis, Fi
         finding.advice = suspect.uncutAdvice;
     if (!cured.harm.conflicts.empty()) {
         finding.advice = cured.advice + ' ' + finding.advice;
-        finding.code = joined(cured.code, "\n", finding.code);
+        finding.code = joinedTexts(cured.code, "\n", finding.code);
     }
-    for (const Edit& edit : editsOf(finding.fixes)) {
-        if (const auto* reorder = std::get_if<edit::Reorder>(&edit))
+    for (const Edit* edit : editsOf(finding.fixes)) {
+        if (const auto* reorder = std::get_if<edit::Reorder>(edit))
             finding.issueOrder = reorder->order;
     }
     finding.caveats = caveats(finding.fixes);
+    if (error)
+        finding.caveats.push_back(fmt::format(
+            "It is scaled up from a sample of this steady loop, which may add an error of {}.",
+            formatDuration(*error + tryCuring(first).error.value_or(0))));
     for (const Cause other : first.list())
         finding.caveats.push_back(fmt::format(
             fmt::runtime(
@@ -284,7 +188,7 @@ Nanos Assessment::costOfWaits()
 {
     if (!m_costOfWaits)
         m_costOfWaits =
-            tryCuring({}).cured.waits.empty() ? 0 : tryCuring({}).span - m_plainSpan.value_or(0);
+            tryCuring({}).cured.waits.empty() ? 0 : tryCuring({}).span - m_simulator.plainSpan();
     return *m_costOfWaits;
 }
 
@@ -311,10 +215,10 @@ Finding Assessment::faultOf(const Suspect& suspect, const Diagnosis& diagnosis)
 /// harmed the data, the one that would have gained most becomes a limit.
 void Assessment::addHarm(const Suspect& suspect, Diagnosis& diagnosis)
 {
-    const auto& [safeSpan, cured] = tryCuring(suspect.cause);
+    const auto& [safeSpan, cured, error] = tryCuring(suspect.cause);
     if (cured.harm.conflicts.empty())
         return;
-    const Nanos plainSpan = tryPlainly(suspect.cause).span;
+    const Nanos plainSpan = m_simulator.spanWith(editsOf(suspect.cause)).span;
     const Nanos lost = std::min(safeSpan, tryCuring({}).span) - costOfWaits() - plainSpan;
     for (const Cause cause : allCauses()) {
         const auto detect = descriptorOf(cause).detectHarm;

@@ -1,23 +1,13 @@
 #pragma once
-// Runs the detectors on a trace, and asks the engine what each one's cure would gain and whether it
-// would keep the result.
+// Runs the detectors on a trace, and asks the engine what each one's cure would gain.
 
 #include "core/diagnosis/Descriptor.h"
 #include "core/diagnosis/Diagnosis.h"
-#include "core/diagnosis/SafeForms.h"
+#include "core/diagnosis/PartSimulator.h"
+#include "core/diagnosis/SafeCure.h"
 #include "core/diagnosis/Wording.h"
-#include "core/lift/Slice.h"
 
 namespace core {
-
-/// What came of curing some causes.
-struct Cured {
-    SafetyCheck check{};
-    std::string code{}; ///< of what it adds to the plain cures
-    Harm harm{};        ///< that the plain cures would do
-    std::vector<Conflict> waits{};
-    std::string advice{}; ///< to stand before the plain cures'
-};
 
 /// It refers to its arguments.
 class Assessment {
@@ -48,17 +38,13 @@ private:
     struct Trial {
         Nanos span = 0;
         Cured cured{};
+        std::optional<Nanos> error{}; ///< of sampling
     };
 
-    const DataOrder& dataOrder();
-    Nanos changeBy(const Program& whole);
     const Suspect* suspectOf(Cause cause) const;
     bool isLarge(Nanos time) const { return matters(time, m_subject.part.span.length()); }
-    std::vector<Edit> editsOf(Causes causes) const;
+    std::vector<const Edit*> editsOf(Causes causes) const;
     std::vector<Doubt> doubtsOf(Causes causes) const;
-    Nanos spanOf(const Program& program) const;
-    SafeForm reform(const Program& plain, Program& program, Cured& cured);
-    Trial tryPlainly(Causes causes);
     const Trial& tryCuring(Causes causes);
     Nanos gainOf(Cause cause, Causes alreadyCured);
     bool estimate(const Suspect& suspect, const Diagnosis& diagnosis, Finding& finding);
@@ -69,16 +55,12 @@ private:
     void rank(std::vector<Finding>& findings) const;
 
     Subject m_subject;
-    /// Made for the first simulation, unless the part is the whole.
-    std::optional<Slice> m_slice;
-    std::optional<DataOrder> m_dataOrder; ///< made for the first cure
-    std::optional<Nanos> m_plainSpan;     ///< of the unedited part
-    std::optional<Nanos> m_wholeSpan;     ///< of the unedited Program
-    const Progress& m_progress;
+    PartSimulator m_simulator;
+    SafeCure m_safeCure;
     std::vector<Suspect> m_suspects; ///< one for each cause at most
     Causes m_canHide;                ///< among the suspects
     Causes m_curedByWaits;           ///< likewise; every cure includes those
-    Program m_cured; ///< kept between simulations, since fresh memory costs as much as copying
+    Program m_cured; ///< kept between checks, since fresh memory costs as much as copying
     std::map<Causes, Trial> m_trials;
     std::optional<Nanos> m_costOfWaits;
 };
