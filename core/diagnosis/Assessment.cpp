@@ -1,5 +1,6 @@
 #include "core/diagnosis/Assessment.h"
 
+#include "core/diagnosis/Detections.h"
 #include "core/engine/RaceWords.h"
 
 #include <fmt/format.h>
@@ -20,16 +21,15 @@ Assessment::Assessment(const Schedule& schedule, const Lifted& lifted, const Par
                        Indices faultCalls, const Progress& progress)
     : m_subject(schedule, lifted, part),
       m_simulator(schedule.trace, lifted, m_subject.part, progress),
-      m_safeCure(m_subject, progress),
-      m_suspects(findFaults(schedule.trace, faultCalls))
+      m_safeCure(m_subject, progress)
 {
+    Detections detections(m_subject, progress);
+    m_suspects = findFaults(schedule.trace, faultCalls);
     for (const Suspect& fault : m_suspects)
         m_curedByWaits = m_curedByWaits.with(fault.cause, fault.isCuredByWaits);
     for (const Cause cause : allCauses()) {
-        progress.throwIfCancelled();
         const Descriptor& descriptor = descriptorOf(cause);
-        std::optional<Suspect> suspect =
-            descriptor.detect != nullptr ? descriptor.detect(m_subject) : std::nullopt;
+        std::optional<Suspect> suspect = detections.take(cause);
         if (!suspect)
             continue;
         m_subject.claim(*suspect);
@@ -169,10 +169,12 @@ bool Assessment::estimate(const Suspect& suspect, const Diagnosis& diagnosis, Fi
             finding.issueOrder = reorder->order;
     }
     finding.caveats = caveats(finding.fixes);
+    // However well the samples agree, they can miss 1% of the span.
     if (error)
         finding.caveats.push_back(fmt::format(
             "It is scaled up from a sample of this steady loop, which may add an error of {}.",
-            formatDuration(*error + tryCuring(first).error.value_or(0))));
+            formatDuration(
+                std::max(*error + tryCuring(first).error.value_or(0), diagnosis.span / 100))));
     for (const Cause other : first.list())
         finding.caveats.push_back(fmt::format(
             fmt::runtime(
@@ -315,7 +317,9 @@ std::vector<std::string> Assessment::caveats(Causes causes) const
         all.emplace_back("Both times include the waits that remove the race.");
     const bool overlaps = std::ranges::any_of(
         causes.list(), [](Cause cause) { return descriptorOf(cause).overlapsCopies; });
-    const Index gpu = overlaps ? gpuOfUnseenSharing() : none;
+    if (overlaps && !m_gpuOfUnseenSharing)
+        m_gpuOfUnseenSharing = gpuOfUnseenSharing();
+    const Index gpu = overlaps ? m_gpuOfUnseenSharing.value_or(none) : none;
     if (gpu != none)
         all.push_back(
             describeSharing(m_subject.lifted.links[gpu], m_subject.lifted.gpus[gpu].link));

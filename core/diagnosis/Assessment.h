@@ -63,6 +63,7 @@ private:
     Program m_cured; ///< kept between checks, since fresh memory costs as much as copying
     std::map<Causes, Trial> m_trials;
     std::optional<Nanos> m_costOfWaits;
+    mutable std::optional<Index> m_gpuOfUnseenSharing;
 };
 
 } // namespace core

@@ -108,6 +108,8 @@ void noteGaps(const Subject& subject, Diagnosis& diagnosis)
 
 void noteProfiling(const Subject& subject, Diagnosis& diagnosis)
 {
+    if (subject.profiling().empty())
+        return;
     // Its work on a thread of its own, while the GPU is busy, delays nothing.
     Nanos time = 0;
     Nanos busyUntil = subject.part.span.start;

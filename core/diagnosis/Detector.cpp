@@ -16,6 +16,15 @@ Indices upToLastSubmission(const Schedule& schedule, const Part& part)
     return calls;
 }
 
+std::vector<Occupancy> occupanciesOf(const Lifted& lifted)
+{
+    std::vector<Occupancy> all;
+    all.reserve(lifted.gpus.size());
+    for (const Profile& gpu : lifted.gpus)
+        all.emplace_back(gpu, lifted.program.grids);
+    return all;
+}
+
 } // namespace
 
 Subject::Subject(const Schedule& judged, const Lifted& model, const Part& within)
@@ -24,11 +33,11 @@ Subject::Subject(const Schedule& judged, const Lifted& model, const Part& within
       lifted(model),
       part(within),
       calls(upToLastSubmission(judged, within)),
+      m_occupancies(occupanciesOf(lifted)),
       m_isUnclaimed(trace.calls.size())
 {
-    m_occupancies.reserve(lifted.gpus.size());
-    for (const Profile& gpu : lifted.gpus)
-        m_occupancies.emplace_back(gpu, lifted.program.grids);
+    for (const Wait& wait : part.operations.of(schedule.waits))
+        m_hasHold[static_cast<std::size_t>(wait.hold)] = true;
     SpanSet butFlushes;
     for (const Overhead& overhead : trace.overheads) {
         const std::string& name = trace.names[overhead.name];
@@ -54,8 +63,24 @@ Subject::Subject(const Schedule& judged, const Lifted& model, const Part& within
     }
     for (const Index call : contextCreations(trace))
         m_isUnclaimed[call] = false;
-    if (std::ranges::count(trace.streams, StreamKind::Default, &Stream::kind) > 0)
+    if (const auto defaults = std::ranges::count(trace.streams, StreamKind::Default, &Stream::kind);
+        defaults > 0 && defaults < std::ssize(trace.streams))
         m_homes = homeStreams(trace, schedule.submissions, part);
+}
+
+Subject::Subject(const Subject& other)
+    : schedule(other.schedule),
+      trace(other.trace),
+      lifted(other.lifted),
+      part(other.part),
+      calls(other.calls),
+      m_profiling(other.m_profiling),
+      m_occupancies(occupanciesOf(lifted)),
+      m_hasHold(other.m_hasHold),
+      m_hasClaims(other.m_hasClaims),
+      m_isUnclaimed(other.m_isUnclaimed),
+      m_homes(other.m_homes)
+{
 }
 
 const Demand& Subject::demandOf(const Operation& op) const
@@ -99,6 +124,9 @@ Evidence Subject::ofCalls(const std::vector<Index>& holders) const
 Evidence Subject::ofHolds(std::initializer_list<Hold> holds) const
 {
     Evidence evidence(trace);
+    if (std::ranges::none_of(holds,
+                             [&](Hold hold) { return m_hasHold[static_cast<std::size_t>(hold)]; }))
+        return evidence;
     forEachOperation([&](Index index, const Operation& op, const Wait& wait) {
         if (std::ranges::find(holds, wait.hold) == holds.end())
             return;
@@ -116,7 +144,10 @@ Index Subject::homeOf(Index op) const
 
 void Subject::claim(const Suspect& suspect)
 {
-    suspect.evidence.records.forEachCall(calls, [&](Index call) { m_isUnclaimed[call] = false; });
+    suspect.evidence.records.forEachCall(calls, [&](Index call) {
+        m_isUnclaimed[call] = false;
+        m_hasClaims = true;
+    });
 }
 
 } // namespace core

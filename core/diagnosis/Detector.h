@@ -65,18 +65,26 @@ struct Suspect {
 class Subject {
 public:
     Subject(const Schedule& judged, const Lifted& model, const Part& within);
+    /// For another thread, since even the const functions of one are not for two at once.
+    Subject(const Subject& other);
+    Subject& operator=(const Subject&) = delete;
 
     /// Passes `visit` the index and the facts of each call that could have delayed the GPU, and
     /// that no earlier detector has taken as its evidence. So no pause is counted twice.
     template <typename Visit>
     void forEachCall(const Visit& visit) const
     {
+        wasAskedForClaims = true;
         for (const Index call : calls.all()) {
             if (m_isUnclaimed[call])
                 visit(call, schedule.calls[call]);
         }
     }
-    bool isUnclaimed(Index call) const { return calls.has(call) && m_isUnclaimed[call]; }
+    bool isUnclaimed(Index call) const
+    {
+        wasAskedForClaims = true;
+        return calls.has(call) && m_isUnclaimed[call];
+    }
     /// Passes `visit` the index, the record and the wait of each operation.
     template <typename Visit>
     void forEachOperation(const Visit& visit) const
@@ -103,18 +111,22 @@ public:
 
     /// Keeps the suspect's calls from the detectors that follow.
     void claim(const Suspect& suspect);
+    bool hasClaims() const { return m_hasClaims; }
 
     const Schedule& schedule;
     const Trace& trace;
     const Lifted& lifted;
     const Part part;
     const Indices calls; ///< the part's, up to its last submission: no later one can delay the GPU
+    mutable bool wasAskedForClaims = false;
 
 private:
     SpanSet m_profiling;
     mutable std::vector<Occupancy> m_occupancies; ///< by GPU
-    std::vector<bool> m_isUnclaimed;              ///< by call
-    std::vector<Index> m_homes; ///< by operation of the part; empty if all are at home
+    std::array<bool, static_cast<std::size_t>(Hold::Unknown) + 1> m_hasHold{};
+    bool m_hasClaims = false;
+    std::vector<bool> m_isUnclaimed; ///< by call
+    std::vector<Index> m_homes;      ///< by operation of the part; empty if all are at home
 };
 
 } // namespace core

@@ -1,5 +1,6 @@
 #include "core/diagnosis/Diagnosis.h"
 
+#include "core/base/Parallel.h"
 #include "core/diagnosis/Assessment.h"
 #include "core/diagnosis/Conclusion.h"
 
@@ -41,8 +42,9 @@ Diagnoser::Diagnoser(const Trace& trace, const Phases& phases, const Progress& p
 {
     if (trace.operations.empty())
         return;
+    auto draft = std::async(policyFor(trace.operations.size()), draftProgram, std::cref(trace));
     m_model.emplace(Model{Schedule(trace, progress), {}});
-    m_model->lifted = lift(m_model->schedule, progress);
+    m_model->lifted = lift(m_model->schedule, draft.get(), progress);
     // A cure is checked on the whole Program, where only the origins keep it to its part.
     if (Program& program = m_model->lifted.program; !program.accesses.empty()) {
         std::ranges::copy(indicesOf(trace.operations).all(),
@@ -61,9 +63,12 @@ Diagnosis Diagnoser::diagnose(const Focus& focus) const
     if (hasWork) {
         diagnosis.span = part.span.length();
         diagnosis.outside = m_span - diagnosis.span;
-        diagnosis.path = findCriticalPath(m_model->schedule, part);
     }
+    auto path = std::async(policyFor(part.operations.size()), [&] {
+        return hasWork ? findCriticalPath(m_model->schedule, part) : CriticalPath();
+    });
     if (kind != PhaseKind::Work) {
+        diagnosis.path = path.get();
         diagnosis.verdict =
             kind == PhaseKind::SetUp ? "Set-up is not judged." : "Warm-up is not judged.";
         return diagnosis;
@@ -78,6 +83,7 @@ Diagnosis Diagnoser::diagnose(const Focus& focus) const
         return diagnosis;
     }
     Assessment assessment(m_model->schedule, m_model->lifted, part, faultCalls, m_progress);
+    diagnosis.path = path.get();
     assessment.addFindings(diagnosis);
     conclude(assessment.subject(), diagnosis);
     return diagnosis;

@@ -60,9 +60,11 @@ PartSimulator::Result PartSimulator::spanWith(const std::vector<const Edit*>& ed
 {
     prepare();
     if (m_loop && !edits.empty()) {
-        // Where the samples disagree by more than this, they say too little of the rest.
+        // Where the samples disagree by more, they say too little of the rest, unless even the most
+        // that the edits could gain is too little for a finding.
         const Nanos mostError = m_part.span.length() / 50;
-        if (const auto [change, error] = m_loop->changeBy(edits); error <= mostError)
+        if (const auto [change, error] = m_loop->changeBy(edits);
+            error <= mostError || error - std::min<Nanos>(change, 0) <= 2 * mostError)
             return {plainSpan() + change, error};
     }
     const Nanos change = edits.empty() ? 0 : changeInFull(edits);

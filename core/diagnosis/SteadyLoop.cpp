@@ -29,15 +29,17 @@ Part submittedPart(const Trace& trace, Indices operations)
 
 Indices hull(Indices one, Indices other)
 {
-    return one.empty()     ? other
-           : other.empty() ? one
-                           : Indices{std::min(one.first, other.first), std::max(one.last, other.last)};
+    return one.empty() ? other
+           : other.empty()
+               ? one
+               : Indices{std::min(one.first, other.first), std::max(one.last, other.last)};
 }
 
 } // namespace
 
-SteadyLoop::SteadyLoop(const Lifted& lifted, Nanos span, const Progress& progress)
-    : m_lifted(&lifted), m_progress(&progress), m_span(static_cast<double>(span))
+SteadyLoop::SteadyLoop(const Trace& trace, const Lifted& lifted, Nanos span,
+                       const Progress& progress)
+    : m_trace(&trace), m_lifted(&lifted), m_progress(&progress), m_span(static_cast<double>(span))
 {
 }
 
@@ -48,7 +50,8 @@ std::vector<SteadyLoop::Block> SteadyLoop::cut(const Trace& trace, const Part& p
     constexpr Index searched = 64;
     std::vector<Block> blocks;
     Nanos before = part.span.start;
-    for (Index last = part.operations.first + length; last <= part.operations.last; last += length) {
+    for (Index last = part.operations.first + length; last <= part.operations.last;
+         last += length) {
         Nanos end = before;
         for (const Operation& op : Indices{last - searched, last}.of(trace.operations))
             end = std::max(end, op.end);
@@ -74,12 +77,13 @@ std::optional<SteadyLoop> SteadyLoop::find(const Trace& trace, const Lifted& lif
                                            const Part& part, const Progress& progress)
 {
     // A longer block evens out longer steps, and rarer pauses.
-    for (Index length = shortestBlock; length <= part.operations.size() / fewestBlocks; length *= 2) {
+    for (Index length = shortestBlock; length <= part.operations.size() / fewestBlocks;
+         length *= 2) {
         std::vector<Block> blocks = cut(trace, part, length);
         if (!isSteady(blocks, part.span.length()))
             continue;
-        SteadyLoop loop(lifted, part.span.length(), progress);
-        loop.sample(trace, std::move(blocks));
+        SteadyLoop loop(trace, lifted, part.span.length(), progress);
+        loop.sample(std::move(blocks));
         // A block that ran on a backlog from long before it takes another time by itself.
         double off = 0;
         for (const Sample& one : loop.m_samples)
@@ -90,8 +94,9 @@ std::optional<SteadyLoop> SteadyLoop::find(const Trace& trace, const Lifted& lif
     return std::nullopt;
 }
 
-void SteadyLoop::sample(const Trace& trace, std::vector<Block> blocks)
+void SteadyLoop::sample(std::vector<Block> blocks)
 {
+    const Trace& trace = *m_trace;
     const Program& whole = m_lifted->program;
     const Indices all{blocks.front().operations.first, blocks.back().operations.last};
     for (auto step = static_cast<Index>(trace.calls.size()); step < whole.steps.size(); ++step) {
@@ -114,8 +119,8 @@ void SteadyLoop::sample(const Trace& trace, std::vector<Block> blocks)
         const Block& before = blocks[chosen - 1];
         const Part both = submittedPart(trace, hull(before.operations, blocks[chosen].operations));
         const Indices inferred = hull(before.inferred, blocks[chosen].inferred);
-        m_samples.push_back({{trace, whole, submittedPart(trace, before.operations), before.inferred},
-                             {trace, whole, both, inferred},
+        m_samples.push_back({{submittedPart(trace, before.operations), before.inferred},
+                             {both, inferred},
                              static_cast<double>(blocks[chosen].time)});
         for (const auto& [has, indices] : {std::pair(&m_hasStep, both.calls),
                                            {&m_hasStep, inferred},
@@ -132,7 +137,8 @@ std::vector<double> SteadyLoop::timesWith(const std::vector<const Edit*>& edits)
     std::vector<double> times(sampleCount);
     const auto simulateFrom = [&](Index first) {
         Program edited;
-        const auto spanOf = [&](const Slice& slice) {
+        const auto spanOf = [&](const Window& window) {
+            const Slice slice(*m_trace, m_lifted->program, window.part, window.inferred);
             std::vector<Edit> own;
             own.reserve(edits.size());
             for (const Edit* edit : edits)
@@ -170,7 +176,8 @@ SteadyLoop::Estimate SteadyLoop::changeBy(const std::vector<const Edit*>& edits)
     }
     const std::vector<double> times = timesWith(edits);
     const double measured = total(&Sample::measured);
-    const double share = (std::reduce(times.begin(), times.end()) - total(&Sample::plain)) / measured;
+    const double share =
+        (std::reduce(times.begin(), times.end()) - total(&Sample::plain)) / measured;
     double squares = 0;
     for (Index i = 0; i < sampleCount; ++i)
         squares += std::pow(times[i] - m_samples[i].plain - share * m_samples[i].measured, 2);

@@ -29,21 +29,26 @@ private:
         Nanos time = 0;     ///< from the end of the block before to its own
         Indices inferred{}; ///< from the first to the last step that submits one with no call
     };
+    struct Window {
+        Part part;
+        Indices inferred;
+    };
     struct Sample {
-        Slice before;
-        Slice both;
+        Window before;
+        Window both;
         double measured = 0;
         double plain = 0;
     };
 
-    SteadyLoop(const Lifted& lifted, Nanos span, const Progress& progress);
+    SteadyLoop(const Trace& trace, const Lifted& lifted, Nanos span, const Progress& progress);
 
     static std::vector<Block> cut(const Trace& trace, const Part& part, Index length);
     static bool isSteady(std::vector<Block> blocks, Nanos span);
-    void sample(const Trace& trace, std::vector<Block> blocks);
+    void sample(std::vector<Block> blocks);
     std::vector<double> timesWith(const std::vector<const Edit*>& edits) const;
     double total(double Sample::* time) const;
 
+    const Trace* m_trace;
     const Lifted* m_lifted;
     const Progress* m_progress;
     double m_span;

@@ -28,24 +28,25 @@ std::string uriOf(const std::string& path)
 
 std::int64_t Database::Row::operator[](int column) const
 {
-    return sqlite3_column_int64(m_statement, column);
+    return sqlite3_value_int64(m_values[column]);
 }
 
 bool Database::Row::isNull(int column) const
 {
-    return sqlite3_column_type(m_statement, column) == SQLITE_NULL;
+    return sqlite3_value_type(m_values[column]) == SQLITE_NULL;
 }
 
 std::string_view Database::Row::bytes(int column) const
 {
-    const auto* data = static_cast<const char*>(sqlite3_column_blob(m_statement, column));
-    return data != nullptr ? std::string_view(data, static_cast<std::size_t>(
-                                                        sqlite3_column_bytes(m_statement, column)))
-                           : "";
+    const auto* data = static_cast<const char*>(sqlite3_value_blob(m_values[column]));
+    return data != nullptr
+               ? std::string_view(data,
+                                  static_cast<std::size_t>(sqlite3_value_bytes(m_values[column])))
+               : "";
 }
 
 Database::Database(const std::string& path, const Progress& progress)
-    : m_database(nullptr, sqlite3_close), m_progress(progress)
+    : m_database(nullptr, sqlite3_close), m_path(path), m_progress(progress)
 {
     std::error_code noSize;
     m_fileBytes = static_cast<std::int64_t>(std::filesystem::file_size(path, noSize));
@@ -59,29 +60,42 @@ Database::Database(const std::string& path, const Progress& progress)
     // Views and virtual tables would run code that came with the file, so only stored tables count.
     sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
     sqlite3_db_config(opened, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
-    query("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0",
+    query("name", "sqlite_master WHERE type = 'table' AND rootpage > 0",
           [&](const Row& row) { m_tables.emplace(row.bytes(0)); });
 }
 
-void Database::query(const std::string& sql, const std::function<void(const Row&)>& visit)
+/// The rows are the arguments of an aggregate function. Stepping through a result, and asking it
+/// for each column, takes half as long again.
+void Database::query(const std::string& columns, const std::string& source,
+                     const std::function<void(const Row&)>& visit)
 {
-    sqlite3_stmt* prepared = nullptr;
-    int status = sqlite3_prepare_v2(m_database.get(), sql.c_str(), -1, &prepared, nullptr);
-    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared,
-                                                                          sqlite3_finalize);
-    while ((status == SQLITE_OK || status == SQLITE_ROW) &&
-           (status = sqlite3_step(prepared)) == SQLITE_ROW) {
-        visit(Row(prepared));
-        checkRecordCount(++m_rowsRead);
+    std::exception_ptr error;
+    // An exception must not pass through SQLite.
+    auto take = [&](sqlite3_value** values) noexcept {
+        try {
+            visit(Row(values));
+            checkRecordCount(++m_rowsRead);
+            if (m_rowsRead % 16'384 == 0)
+                m_progress.report(static_cast<double>(m_rowsRead * typicalRowBytes) /
+                                      static_cast<double>(m_fileBytes),
+                                  "Reading");
+        } catch (...) {
+            error = std::current_exception();
+        }
         // Pages that point at each other give more rows than the file has bytes.
-        if (m_rowsRead > m_fileBytes)
-            break;
-        if (m_rowsRead % 16'384 == 0)
-            m_progress.report(static_cast<double>(m_rowsRead * typicalRowBytes) /
-                                  static_cast<double>(m_fileBytes),
-                              "Reading");
-    }
-    if (status != SQLITE_DONE) {
+        return !error && m_rowsRead <= m_fileBytes;
+    };
+    const auto step = [](sqlite3_context* context, int, sqlite3_value** values) {
+        if (!(*static_cast<decltype(take)*>(sqlite3_user_data(context)))(values))
+            sqlite3_result_error_code(context, SQLITE_CORRUPT);
+    };
+    sqlite3_create_function(m_database.get(), "visit", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, &take,
+                            nullptr, step, [](sqlite3_context*) {});
+    const std::string sql = fmt::format("SELECT visit({}) FROM {}", columns, source);
+    const int status = sqlite3_exec(m_database.get(), sql.c_str(), nullptr, nullptr, nullptr);
+    if (error)
+        std::rethrow_exception(error);
+    if (status != SQLITE_OK) {
         refuse(fmt::format("It is a profiler's SQLite file that is cut off or damaged ({}). Copy "
                            "it again, or record again and let "
                            "the profiler finish.",
@@ -90,28 +104,31 @@ void Database::query(const std::string& sql, const std::function<void(const Row&
 }
 
 void Database::forEach(const std::string& table, const std::string& columns,
-                       const std::function<void(const Row&)>& visit)
+                       const std::function<void(const Row&)>& visit, std::optional<int> most)
 {
     if (!has(table))
         return;
     std::set<std::string> present;
-    query("PRAGMA table_info(" + table + ')',
-          [&](const Row& row) { present.emplace(row.bytes(1)); });
+    query("name", "pragma_table_info('" + table + "')",
+          [&](const Row& row) { present.emplace(row.bytes(0)); });
     std::vector<std::string> wanted;
     std::istringstream names(columns);
     for (std::string name; names >> name;)
         wanted.push_back(present.contains(name) ? '[' + name + ']' : "NULL");
-    query(fmt::format("SELECT {} FROM {}", fmt::join(wanted, ","), table), visit);
+    query(fmt::format("{}", fmt::join(wanted, ",")),
+          most ? fmt::format("(SELECT * FROM {} LIMIT {})", table, *most) : table, visit);
 }
 
 std::size_t Database::size(const std::string& table)
 {
     std::int64_t rows = 0;
     if (has(table))
-        query("SELECT max(rowid) FROM " + table, [&](const Row& row) { rows = row[0]; });
+        query("n", "(SELECT max(rowid) n FROM " + table + ')',
+              [&](const Row& row) { rows = row[0]; });
     // Row ids can have gaps, so only a count can refuse.
     if (rows > mostRecords)
-        query("SELECT count(*) FROM " + table, [](const Row& row) { checkRecordCount(row[0]); });
+        query("n", "(SELECT count(*) n FROM " + table + ')',
+              [](const Row& row) { checkRecordCount(row[0]); });
     return static_cast<std::size_t>(
         std::clamp<std::int64_t>(rows, 0, std::min(m_fileBytes / leastRowBytes, mostRecords)));
 }

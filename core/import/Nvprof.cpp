@@ -1,5 +1,6 @@
 // nvprof's and nvvp's files: CUPTI's records of one process, a table for each kind.
 
+#include "core/base/Parallel.h"
 #include "core/import/CallNames.h"
 #include "core/import/NameTable.h"
 #include "core/trace/Cupti.h"
@@ -13,6 +14,28 @@ namespace {
 
 constexpr const char* tablePrefix = "CUPTI_ACTIVITY_KIND_";
 
+/// With names and threads of their own, so that they can be read beside the rest.
+TraceBuilder readCalls(Database database, std::size_t count)
+{
+    TraceBuilder builder;
+    builder.trace().calls.reserve(count);
+    for (const std::string table : {"RUNTIME", "DRIVER"}) {
+        std::unordered_map<std::int64_t, Index> names;
+        database.forEach(
+            tablePrefix + table, "start end cbid processId threadId correlationId returnValue",
+            [&](const Database::Row& row) {
+                const auto [known, isNew] = names.try_emplace(row[2]);
+                if (isNew)
+                    known->second = builder.name(nameOfCallback(table == "DRIVER", row[2]));
+                const HostCall call{row[0], row[1], known->second,
+                                    builder.thread({low32(row[3]), low32(row[4])}), low32(row[5])};
+                builder.add(call);
+                builder.addResult(call, low32(row[6]));
+            });
+    }
+    return builder;
+}
+
 class NvprofReader {
 public:
     explicit NvprofReader(Database& database)
@@ -25,15 +48,20 @@ public:
         const auto size = [&](const char* table) {
             return m_database.size(tablePrefix + std::string(table));
         };
-        m_builder.trace().calls.reserve(size("RUNTIME") + size("DRIVER"));
+        const std::size_t callCount = size("RUNTIME") + size("DRIVER");
+        const Progress unwatched{{}, m_database.progress().stop};
+        auto calls =
+            std::async(policyFor(callCount), readCalls, m_database.reopened(unwatched), callCount);
         m_builder.trace().operations.reserve(size("CONCURRENT_KERNEL") + size("MEMCPY") +
                                              size("MEMSET"));
         // Version 18 is the first that CUDA 11.7 can have written.
         m_database.forEach("Version", "version", [&](const Database::Row& row) {
             m_builder.trace().loadsEagerly = row[0] < 18;
         });
-        readCalls("RUNTIME", false);
-        readCalls("DRIVER", true);
+        for (const std::string table : {"RUNTIME", "DRIVER"})
+            m_database.forEach(
+                tablePrefix + table, "processId",
+                [&](const Database::Row& row) { m_process = low32(row[0]); }, 1);
         readDevices();
         readOperations();
         readSyncs();
@@ -41,6 +69,9 @@ public:
         each("OVERHEAD", "start end overheadKind", [&](const Database::Row& row) {
             m_builder.add(Overhead{row[0], row[1], m_builder.name(cuptiOverheadName(row[2]))});
         });
+        m_builder.absorb(calls.get().trace());
+        checkRecordCount(std::ssize(m_builder.trace().calls) +
+                         std::ssize(m_builder.trace().operations));
         return std::move(m_builder).finish();
     }
 
@@ -54,22 +85,6 @@ private:
     StreamKey key(std::int64_t context, std::int64_t stream)
     {
         return {m_process, m_devices[context], low32(context), low32(stream)};
-    }
-
-    void readCalls(const char* table, bool driver)
-    {
-        std::unordered_map<std::int64_t, Index> names;
-        each(table, "start end cbid processId threadId correlationId returnValue",
-             [&](const Database::Row& row) {
-                 const auto [known, isNew] = names.try_emplace(row[2]);
-                 if (isNew)
-                     known->second = m_builder.name(nameOfCallback(driver, row[2]));
-                 m_process = low32(row[3]);
-                 const HostCall call{row[0], row[1], known->second,
-                                     m_builder.thread({m_process, low32(row[4])}), low32(row[5])};
-                 m_builder.add(call);
-                 m_builder.addResult(call, low32(row[6]));
-             });
     }
 
     void readDevices()

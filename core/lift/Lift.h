@@ -18,6 +18,9 @@ struct Lifted {
 
 /// Linear in the trace, times the number of operations that run at once.
 Lifted lift(const Schedule& schedule, const Progress& progress = {});
+/// The same in two stages, so that the first, which needs no Schedule, can be made beside that.
+Program draftProgram(const Trace& trace);
+Lifted lift(const Schedule& schedule, Program draft, const Progress& progress);
 
 /// The edit that cuts this stream's work, with what it needs to know of the stream's GPU.
 edit::Split splitOf(Index stream, Index chunks, Index streams, const Lifted& lifted);

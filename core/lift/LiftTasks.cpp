@@ -1,5 +1,6 @@
 #include "core/lift/LiftTasks.h"
 
+#include "core/base/Parallel.h"
 #include "core/engine/HandOver.h"
 
 #include <numeric>
@@ -160,6 +161,8 @@ private:
 /// A kernel in a green context can fill only that context's SMs.
 void confineToContexts(const Schedule& schedule, Program& program)
 {
+    if (std::ranges::none_of(program.streams, &Stream::multiprocessors))
+        return;
     std::map<std::pair<Index, std::uint32_t>, Index> confined; // by grid and SMs
     for (Task& task : program.tasks) {
         const std::uint32_t own = program.streams[task.stream].multiprocessors;
@@ -178,28 +181,75 @@ void confineToContexts(const Schedule& schedule, Program& program)
     }
 }
 
+/// No other operation may run at the same time as any of these.
+void meterWork(Indices operations, const Schedule& schedule, const std::vector<Profile>& gpus,
+               const std::vector<Grid>& grids, std::span<Task> tasks)
+{
+    const Trace& trace = schedule.trace;
+    std::vector<WorkMeter> meters;
+    meters.reserve(gpus.size());
+    for (const Profile& gpu : gpus)
+        meters.emplace_back(schedule, gpu, grids, tasks);
+    // Of kernels that start at one instant, the one that was ready first gets the SMs first.
+    const auto turnOf = [&](Index op) {
+        return std::pair(readyAt(trace, trace.operations[op], schedule.waits[op]), op);
+    };
+    // Those whose work begins after their start take their turn then.
+    std::set<std::pair<Nanos, Index>> early;
+    const auto startUntil = [&](Nanos time) {
+        for (; !early.empty() && early.begin()->first <= time; early.erase(early.begin())) {
+            const auto [start, index] = *early.begin();
+            meters[schedule.gpuOf[trace.operations[index].stream]].start(index, start);
+        }
+    };
+    bool hasEarly = false;
+    std::vector<Index> together;
+    for (Index next = operations.first; next < operations.last; together.clear()) {
+        const Nanos start = trace.operations[next].start;
+        for (; next < operations.last && trace.operations[next].start == start; ++next)
+            together.push_back(next);
+        startUntil(start);
+        if (together.size() > 1)
+            std::ranges::sort(together, {}, turnOf);
+        for (const Index index : together) {
+            const Operation& op = trace.operations[index];
+            if (const Nanos begun = workStart(trace, op, schedule.waits[index]); begun > start)
+                hasEarly = early.emplace(begun, index).second;
+            else if (!isMigration(trace, op))
+                meters[schedule.gpuOf[op.stream]].start(index, start);
+        }
+    }
+    startUntil(std::numeric_limits<Nanos>::max());
+    for (WorkMeter& meter : meters)
+        meter.advanceTo(std::numeric_limits<Nanos>::max());
+    if (!hasEarly && schedule.meetings.empty())
+        return;
+    for (const Index index : operations.all()) {
+        const Operation& op = trace.operations[index];
+        Task& task = tasks[index];
+        const Nanos begun = workStart(trace, op, schedule.waits[index]);
+        if (const Nanos met = trace.operations[schedule.lastToMeet(index)].start; met > begun)
+            task.time *= static_cast<double>(op.end - met) / static_cast<double>(op.end - begun);
+        if (begun > op.start) {
+            task.time = std::max(task.time, 1.0);
+            task.overlap = static_cast<float>(static_cast<double>(begun - op.start) / task.time);
+        }
+    }
+}
+
 } // namespace
 
 void liftTasks(const Schedule& schedule, Program& program)
 {
     const Trace& trace = schedule.trace;
     program.grids = schedule.grids;
-    program.tasks.reserve(trace.operations.size() + schedule.hostFunctions.size());
-    for (Index index = 0; const Operation& op : trace.operations) {
-        Task& task = program.tasks.emplace_back();
-        task.time = static_cast<double>(op.end - op.start);
-        task.bytes = op.bytes;
-        task.stream = op.stream;
-        task.name = op.name;
-        task.grid = op.shape;
-        const Wait& wait = schedule.waits[index++];
+    for (const Index index : indicesOf(schedule.waits).all()) {
+        const Wait& wait = schedule.waits[index];
         if (wait.event != none && !trace.flow)
-            task.edges = program.edges.add({{wait.event, WaitKind::Guessed}});
-        task.needsSms = op.kind == OperationKind::OtherCopy && wait.hold == Hold::FullGpu &&
-                        schedule.hardwareOf(op).copyEngines > 0;
-        task.kind = taskKindOf(op.kind);
-        task.source = op.source;
-        task.target = op.target;
+            program.tasks[index].edges = program.edges.add({{wait.event, WaitKind::Guessed}});
+        if (const Operation& op = trace.operations[index];
+            wait.hold == Hold::FullGpu && op.kind == OperationKind::OtherCopy)
+            program.tasks[index].needsSms = schedule.hardwareOf(op).copyEngines > 0;
     }
     for (const auto& [op, list] : schedule.nodes) {
         std::vector<Edge> edges = program.edges.copyOf(program.tasks[op].edges);
@@ -229,53 +279,16 @@ void liftTasks(const Schedule& schedule, Program& program)
 void removeSharing(const Schedule& schedule, const std::vector<Profile>& gpus,
                    const std::vector<Grid>& grids, std::span<Task> tasks)
 {
-    const Trace& trace = schedule.trace;
-    std::vector<WorkMeter> meters;
-    meters.reserve(gpus.size());
-    for (const Profile& gpu : gpus)
-        meters.emplace_back(schedule, gpu, grids, tasks);
-    // Of kernels that start at one instant, the one that was ready first gets the SMs first.
-    const auto turnOf = [&](Index op) {
-        return std::pair(readyAt(trace, trace.operations[op], schedule.waits[op]), op);
-    };
-    // Those whose work begins after their start take their turn then.
-    std::set<std::pair<Nanos, Index>> early;
-    const auto startUntil = [&](Nanos time) {
-        for (; !early.empty() && early.begin()->first <= time; early.erase(early.begin())) {
-            const auto [start, index] = *early.begin();
-            meters[schedule.gpuOf[trace.operations[index].stream]].start(index, start);
-        }
-    };
-    std::vector<Index> together;
-    for (Index next = 0; next < trace.operations.size(); together.clear()) {
-        const Nanos start = trace.operations[next].start;
-        for (; next < trace.operations.size() && trace.operations[next].start == start; ++next)
-            together.push_back(next);
-        startUntil(start);
-        if (together.size() > 1)
-            std::ranges::sort(together, {}, turnOf);
-        for (const Index index : together) {
-            const Operation& op = trace.operations[index];
-            if (const Nanos begun = workStart(trace, op, schedule.waits[index]); begun > start)
-                early.emplace(begun, index);
-            else if (!isMigration(trace, op))
-                meters[schedule.gpuOf[op.stream]].start(index, start);
-        }
-    }
-    startUntil(std::numeric_limits<Nanos>::max());
-    for (WorkMeter& meter : meters)
-        meter.advanceTo(std::numeric_limits<Nanos>::max());
-    for (const Index index : indicesOf(trace.operations).all()) {
-        const Operation& op = trace.operations[index];
-        Task& task = tasks[index];
-        const Nanos begun = workStart(trace, op, schedule.waits[index]);
-        if (const Nanos met = trace.operations[schedule.lastToMeet(index)].start; met > begun)
-            task.time *= static_cast<double>(op.end - met) / static_cast<double>(op.end - begun);
-        if (begun > op.start) {
-            task.time = std::max(task.time, 1.0);
-            task.overlap = static_cast<float>(static_cast<double>(begun - op.start) / task.time);
-        }
-    }
+    // An instant at which nothing runs parts the work for two threads.
+    const std::vector<Operation>& ops = schedule.trace.operations;
+    const Index count = indicesOf(ops).size();
+    Index middle = 0;
+    for (Nanos busyUntil = 0;
+         middle < count && (middle < count / 2 || ops[middle].start <= busyUntil);)
+        busyUntil = std::max(busyUntil, ops[middle++].end);
+    sideBySide(
+        count, [&] { meterWork({0, middle}, schedule, gpus, grids, tasks); },
+        [&] { meterWork({middle, count}, schedule, gpus, grids, tasks); });
 }
 
 } // namespace core

@@ -5,7 +5,7 @@
 
 namespace core {
 
-/// Makes the tasks, with their times as measured, their queues and their inferred dependencies.
+/// Gives a draft's tasks their queues and inferred dependencies, and adds the host functions.
 void liftTasks(const Schedule& schedule, Program& program);
 
 /// Replaces each task's measured time by the time that it would have taken alone. At each instant,

@@ -37,7 +37,10 @@ std::array<Direction, 2> tallyCopies(const Schedule& schedule, Index gpu)
     const Trace& trace = schedule.trace;
     std::array<Direction, 2> directions;
     std::vector<const Operation*> copies;
+    constexpr std::size_t enough = 100'000; // in each direction
     for (const Operation& op : trace.operations) {
+        if (std::min(directions[0].busy.size(), directions[1].busy.size()) == enough)
+            break;
         if (op.bytes >= largeCopy && crossesLink(op) && schedule.gpuOf[op.stream] == gpu &&
             op.end > op.start && !isMigration(trace, op)) {
             copies.push_back(&op);

@@ -42,7 +42,8 @@ private:
     Program m_program;
 };
 
-/// Passes each index of a step or a task in the edit through these, and drops those that give `none`.
+/// Passes each index of a step or a task in the edit through these, and drops those that give
+/// `none`.
 template <typename OfStep, typename OfTask>
 void renumber(Edit& edit, const OfStep& ofStep, const OfTask& ofTask)
 {

@@ -62,13 +62,26 @@ private:
     double m_sum = 0;
 };
 
+/// Visits all indices below `count`, or else a quarter to half a million, in runs from all over
+/// them.
+template <typename Visit>
+void forEnough(std::size_t count, const Visit& visit)
+{
+    constexpr std::size_t run = 1024;
+    const std::size_t stride = run * std::max<std::size_t>(1, count >> 18U);
+    for (std::size_t first = 0; first < count; first += stride) {
+        for (std::size_t index = first; index < std::min(first + run, count); ++index)
+            visit(static_cast<Index>(index));
+    }
+}
+
 void readCallCosts(const Schedule& schedule, Costs& costs)
 {
     const Trace& trace = schedule.trace;
     Samples launches;
     Samples copies;
     Samples wakes;
-    for (Index index = 0; index < trace.calls.size(); ++index) {
+    forEnough(trace.calls.size(), [&](Index index) {
         const HostCall& call = trace.calls[index];
         const CallFacts& facts = schedule.calls[index];
         const Nanos length = call.end - call.start;
@@ -83,7 +96,7 @@ void readCallCosts(const Schedule& schedule, Costs& costs)
                      !isPageable(trace.operations[facts.submitted]))
                 copies.add(length);
         }
-    }
+    });
     launches.giveMedian(costs.launchCall);
     copies.giveMedian(costs.copyCall);
     wakes.giveMedian(costs.wake);
@@ -93,13 +106,13 @@ void readSubmission(const Schedule& schedule, Costs& costs)
 {
     const Trace& trace = schedule.trace;
     Samples samples;
-    for (Index index = 0; index < trace.operations.size(); ++index) {
+    forEnough(trace.operations.size(), [&](Index index) {
         const Operation& op = trace.operations[index];
         const Wait& wait = schedule.waits[index];
         if (wait.hold == Hold::Host && op.call != none && !wait.inBlockingCall &&
             schedule.calls[op.call].submitted == index)
             samples.add(op.start - trace.calls[op.call].end);
-    }
+    });
     samples.giveMedian(costs.submission);
 }
 
@@ -112,13 +125,13 @@ void readGaps(const Schedule& schedule, const std::vector<Task>& tasks, Costs& c
     const Trace& trace = schedule.trace;
     const auto routeAt = [&](Index op) { return routeOf(tasks[op].kind, tasks[op].inlined); };
     std::array<Samples, gaps.size()> samples;
-    for (Index index = 0; index < trace.operations.size(); ++index) {
+    forEnough(trace.operations.size(), [&](Index index) {
         const Operation& op = trace.operations[index];
         const Wait& wait = schedule.waits[index];
         const bool atEngine = wait.hold == Hold::CopyEngine;
         if (wait.hold > Hold::CopyEngine || (!atEngine && wait.after == none) ||
             workStart(trace, op, wait) > op.start)
-            continue;
+            return;
         const Operation& earlier = trace.operations[atEngine ? wait.rival : wait.after];
         const bool inGraph =
             op.call != none && schedule.calls[op.call].type == CallType::GraphLaunch;
@@ -127,10 +140,10 @@ void readGaps(const Schedule& schedule, const std::vector<Task>& tasks, Costs& c
             (op.call != none && op.call != earlier.call &&
              static_cast<double>(earlier.end - submittedAt(trace, op, wait).value_or(0)) <
                  costs.submission))
-            continue;
+            return;
         // Likewise one whose dependency had only just ended.
         if (atEngine && earlier.end - readyAt(trace, op, wait) < 2 * usualCall)
-            continue;
+            return;
         double Costs::* gap = &Costs::copyGap;
         if (!atEngine)
             gap = HandOver{.from = routeAt(wait.after),
@@ -142,7 +155,7 @@ void readGaps(const Schedule& schedule, const std::vector<Task>& tasks, Costs& c
                       .gap();
         samples[static_cast<std::size_t>(std::ranges::find(gaps, gap) - gaps.begin())].add(
             std::max<Nanos>(0, op.start - earlier.end));
-    }
+    });
     for (std::size_t i = 0; i < gaps.size(); ++i)
         samples[i].giveMean(costs.*gaps[i]);
 }

@@ -84,6 +84,9 @@ std::vector<Remark> warningsOf(const HostCode& scenario, const Script& script,
         const Call& call = *lowered.ofStep[step];
         if ((call.verb == Verb::Wait || call.verb == Verb::AwaitEvent) &&
             lowered.program.steps[step].waitsFor == none && lines.insert(call.where.line).second) {
+            // One warning for a line is enough, and this is the more precise.
+            std::erase_if(warnings,
+                          [&](const Remark& other) { return other.where.line == call.where.line; });
             warnings.push_back(scenario.remark(
                 call.where, fmt::format("the event '{}' is not recorded yet, so as in CUDA "
                                         "nothing waits. Record it before this call.",

@@ -62,9 +62,10 @@ void measure(std::uint32_t operations, int target)
     });
     const double judging = millisecondsOf([&] { chart = withFindings(chart); });
     fmt::print("{} operations and as many calls\n  memory: {:.0f} bytes per record (target 120); "
-               "rows built in {:.0f} ms; findings follow in {:.0f} ms\n",
+               "rows built in {:.0f} ms; findings follow in {:.0f} ms, {:.2f} times as long "
+               "(target 1.5)\n",
                core::formatCount(operations), (heapBytes() - before) / (2.0 * operations), building,
-               judging);
+               judging, judging / building);
 
     ui::Selection selection;
     ui::TimelineView view(selection);

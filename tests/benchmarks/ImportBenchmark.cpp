@@ -7,6 +7,7 @@
 #include "core/import/Open.h"
 #include "core/input/InputFile.h"
 #include "core/input/Lines.h"
+#include "core/report/Report.h"
 #include "tests/support/LargeTraces.h"
 
 #include <fmt/format.h>
@@ -98,9 +99,14 @@ void measureNvprof()
     const Cost ours = costOfOpening(path);
     const Cost python =
         costOf([&] { _exit(execlp("python3", "python3", "-c", fetch, path.c_str(), nullptr)); });
-    fmt::print("nvprof, 1 million records: {:.2f} s, {:.2f} of Python's fetch (target 1); {:.0f} "
-               "MB (target 200)\n",
-               ours.seconds, ours.seconds / python.seconds, ours.megabytes);
+    const Cost report = costOf([&] {
+        const core::Trace trace = core::openTrace(path);
+        _exit(core::reportText({trace, findPhases(trace), {}, {}}).empty() ? 1 : 0);
+    });
+    for (const auto& [what, cost] : {std::pair("a report", report), {"a chart", ours}})
+        fmt::print("nvprof, 1 million records, to {} with findings: {:.2f} s, {:.2f} of Python's "
+                   "fetch (target 0.25); {:.0f} MB (target 150)\n",
+                   what, cost.seconds, cost.seconds / python.seconds, cost.megabytes);
     writeNvprof(path, 10'000'000);
     fmt::print("10 million: {:.1f} times as long (target 12)\n",
                costOfOpening(path).seconds / ours.seconds);

@@ -6,6 +6,8 @@
 #include "core/engine/Simulator.h"
 #include "core/import/Open.h"
 #include "core/lift/Lift.h"
+#include "core/whatif/ChangeText.h"
+#include "core/whatif/WhatIf.h"
 #include "tests/support/Fidelity.h"
 #include "tests/support/LargeTraces.h"
 #include "tests/support/RecordedPairs.h"
@@ -98,6 +100,38 @@ void printSpeed(const char* name, Trace (*make)(std::uint32_t), std::uint32_t mi
                formatCount(problems, "problem"));
 }
 
+/// Each gain that comes from a sample, against the simulation of its cure in full.
+void printSamplingError()
+{
+    constexpr std::uint32_t loops = 40;
+    std::vector<double> errors;
+    std::int64_t findings = 0;
+    std::int64_t withinStated = 0;
+    for (std::uint32_t seed = 0; seed < loops; ++seed) {
+        const auto trace = std::make_shared<const Trace>(test::randomLoop(1'000'000, seed));
+        const WhatIfBase base(trace);
+        const Diagnosis diagnosis = diagnose(*trace);
+        findings += diagnosis.problemCount();
+        for (const Finding& finding : diagnosis.findings) {
+            if (std::ranges::none_of(finding.caveats, [](const std::string& caveat) {
+                    return caveat.find("from a sample") != std::string::npos;
+                }))
+                continue;
+            const auto spanWith = [&](const std::vector<Change>& changes) {
+                return gpuSpan(*whatIf(base, changes).trace).length();
+            };
+            const Nanos gain = spanWith({}) - spanWith({fixOf(finding.fixes)});
+            const Nanos sampled = diagnosis.span + diagnosis.outside - finding.spanAfter;
+            errors.push_back(100 * diagnosis.shareOf(std::abs(gain - sampled)));
+            withinStated += errors.back() <= 1 ? 1 : 0;
+        }
+    }
+    fmt::print("Of {} problems in {} random loops, {} gains are from samples. Their error in % of "
+               "the span: median {:.2f}, 90th percentile {:.2f}, worst {:.2f}; {} within 1\n",
+               findings, loops, errors.size(), test::percentile(errors, 0.5),
+               test::percentile(errors, 0.9), test::percentile(errors, 1), withinStated);
+}
+
 void printPhaseSpeed()
 {
     fmt::print("Phases of a million operations, median of 5 (target 0.2 s), and over one pass of "
@@ -132,6 +166,7 @@ try {
         }
     }
     printPhaseSpeed();
+    printSamplingError();
     const auto paths = std::span(argv, static_cast<std::size_t>(argc)).subspan(1);
     printFidelity(paths);
     for (const std::filesystem::path path : paths)

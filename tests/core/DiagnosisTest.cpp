@@ -1,7 +1,12 @@
+#include "core/diagnosis/Descriptor.h"
+#include "core/diagnosis/Detections.h"
 #include "core/diagnosis/Explanation.h"
+#include "core/diagnosis/PartSimulator.h"
+#include "core/engine/Simulator.h"
 #include "core/import/Open.h"
 #include "core/whatif/ChangeText.h"
 #include "core/whatif/WhatIf.h"
+#include "tests/support/LargeTraces.h"
 #include "tests/support/Mistakes.h"
 #include "tests/support/ScriptedTrace.h"
 
@@ -364,6 +369,58 @@ TEST(Diagnosis, KnowsThatAGraphWaitsForTheWholeOfItsLastLaunch)
     const auto trace = std::make_shared<const Trace>(std::move(builder).finish());
     EXPECT_EQ(mainProblem(diagnose(*trace)), "");
     EXPECT_EQ(diagnose(*trace).waits.at(2).after, 1);
+}
+
+TEST(LongLoops, AreSampledOnlyIfSteadyAndGainWhatTheirWholeSimulationDoes)
+{
+    const Trace steady = test::largeLoop(230'000);
+    Trace stalled = steady;
+    const Nanos midway = stalled.calls[202 * 500].start;
+    const auto stall = [&](auto& records) {
+        for (auto& record : records) {
+            const Nanos pause = record.start >= midway ? 200 * milli : 0;
+            record.start += pause;
+            record.end += pause;
+        }
+    };
+    stall(stalled.calls);
+    stall(stalled.operations);
+    for (const Trace* trace : {&steady, &std::as_const(stalled)}) {
+        const Progress progress;
+        const Schedule schedule(*trace, progress);
+        const Lifted lifted = lift(schedule);
+        const Part whole = wholeOf(*trace);
+        const Edit faster = edit::ScaleWork{
+            {indicesOf(trace->calls).all().begin(), indicesOf(trace->calls).all().end()}, 0.5};
+        const auto [span, error] =
+            PartSimulator(*trace, lifted, whole, progress).spanWith({&faster});
+        Program edited = lifted.program;
+        applyEdits({&faster, 1}, edited);
+        const double inFull = simulateSpan(edited, lifted.gpus, progress);
+        EXPECT_EQ(error.has_value(), trace == &steady);
+        EXPECT_NEAR(static_cast<double>(span), inFull, error ? inFull / 100 : 1);
+    }
+    const Diagnosis diagnosis = diagnose(steady);
+    ASSERT_EQ(diagnosis.problemCount(), 3);
+    EXPECT_THAT(diagnosis.findings[0].caveats, Contains(HasSubstr("from a sample")));
+}
+
+TEST(Detections, OnTwoThreadsAreThoseOfOneAfterAnother)
+{
+    const Trace trace = test::largeLoop(40'000);
+    const Progress progress;
+    const Schedule schedule(trace, progress);
+    const Lifted lifted = lift(schedule);
+    Subject subject(schedule, lifted, wholeOf(trace));
+    Detections detections(subject, progress);
+    for (const Cause cause : allCauses()) {
+        const auto detect = descriptorOf(cause).detect;
+        const std::optional<Suspect> wanted = detect != nullptr ? detect(subject) : std::nullopt;
+        const std::optional<Suspect> found = detections.take(cause);
+        EXPECT_EQ(found ? found->evidence.total : -1, wanted ? wanted->evidence.total : -1);
+        if (found)
+            subject.claim(*found);
+    }
 }
 
 } // namespace

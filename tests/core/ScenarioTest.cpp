@@ -112,7 +112,7 @@ TEST(ScenarioText, RefusesWhatIsPastALimit)
 TEST(ScenarioText, WarnsOnceOfAWaitForAnEventNotYetRecorded)
 {
     EXPECT_THAT(
-        test::predicted("for i in 3\n B: wait e[i]\n B: kernel 1ms\n A: record e[i]\nend").warnings,
+        test::predicted("for i in 3\n B: wait e[i]\n A: kernel 1ms\n A: record e[i]\nend").warnings,
         ElementsAre(HasSubstr("Line 2, column 2: the event 'e[0]' is not recorded yet")));
 }
 

@@ -90,6 +90,35 @@ inline core::Trace largeLoop(std::uint32_t operations)
     return std::move(builder).finish();
 }
 
+/// A loop of random make-up. Each step has up to 3,000 kernels of uneven lengths, in up to three
+/// streams, and may have an upload, a pause of the host and a sync.
+inline core::Trace randomLoop(std::uint32_t operations, std::uint32_t seed)
+{
+    std::mt19937 random(seed);
+    const auto upTo = [&](core::Nanos most) {
+        return static_cast<core::Nanos>(random() % static_cast<std::uint64_t>(most));
+    };
+    const core::Nanos kernels = 3 + upTo(core::Nanos{3} << upTo(11));
+    const core::Nanos length = 1000 + upTo(20'000);
+    const core::Nanos streams = 1 + upTo(3);
+    const core::Nanos upload = upTo(2) * upTo(kernels * length);
+    const core::Nanos pause = upTo(2) * upTo(kernels * length);
+    const bool syncs = upTo(4) > 0;
+    ScriptedTrace script;
+    for (core::Nanos step = 0; step < operations / kernels; ++step) {
+        script.pause(pause + upTo(1 + pause / 5));
+        if (upload > 0)
+            script.submit(core::OperationKind::Upload, 1, upload);
+        for (core::Nanos kernel = 0; kernel < kernels; ++kernel)
+            script.submit(core::OperationKind::Kernel,
+                          static_cast<std::uint32_t>(1 + kernel * streams / kernels),
+                          length / 2 + upTo(length));
+        if (syncs)
+            script.synchronise();
+    }
+    return std::move(script).finish();
+}
+
 /// The host waits after every kernel, so a phase could end at each.
 inline core::Trace largeSyncedLoop(std::uint32_t operations)
 {
