@@ -289,7 +289,7 @@ private:
     Applied cut()
     {
         constexpr Index mostOwnStreams = 32;
-        // Each takes about 500 bytes until the report is made. A larger trace may grow fourfold.
+        // Each takes about 700 bytes until the report is made. A larger trace may grow fourfold.
         const std::size_t mostAdded = std::max<std::size_t>(500'000, 3 * m_program.tasks.size());
         std::vector<double> busy(m_program.streams.size());
         for (const Index task : m_chosen.tasks)
