@@ -4,6 +4,7 @@
 #include "app/Commands.h"
 #include "core/report/Report.h"
 #include "core/workload/Workload.h"
+#include "ui/Services.h"
 #include "ui/Theme.h"
 
 #include <QFile>
@@ -65,6 +66,8 @@ core::Trace inputTrace(const std::string& file, const Arguments& arguments);
 /// The GPU that `predict` would predict for.
 core::Profile targetProfile(const Arguments& arguments);
 core::Settings settingsFrom(const core::Workload& workload, const Arguments& arguments);
+/// Passes a program's output on. Ctrl+C stops the program, and its trace is still kept.
+ui::ProgramWatch watchFromTerminal(std::FILE* output);
 /// A log gets only the waits for another machine, which can be long.
 core::Progress stagesOnStandardError();
 /// Prints the report, and on standard error each check that failed.

@@ -208,6 +208,19 @@ private:
         addRemote(record, spec.remote);
         record->add_option("PROGRAM", spec.command, "The program. All that follows it is its own");
 
+        CLI::App* check = add(
+            "check", "Find races by running a program in other orders: check -- PROGRAM [ARG]...",
+            app::check);
+        addOutput(check, "Also save the trace, with what the check found");
+        addJson(check);
+        check
+            ->add_option("--first", spec.mostOperations,
+                         "End each run after so many kernels and copies")
+            ->type_name("COUNT")
+            ->check(CLI::PositiveNumber);
+        addRemote(check, spec.remote);
+        check->add_option("PROGRAM", spec.command, "The program. All that follows it is its own");
+
         // An empty group hides it from the help.
         add("record-for-client", "", app::serveRecording)
             ->group("")

@@ -16,19 +16,6 @@
 namespace app {
 namespace {
 
-/// Ctrl+C stops the program there, and its trace still comes back.
-RecordingOutcome recordBehindCommand(const core::ProgramSpec& spec, const QString& path)
-{
-    static const std::stop_source stopping;
-    for (const int number : {SIGINT, SIGTERM})
-        std::ignore = std::signal(number, [](int) { stopping.request_stop(); });
-    const auto passOn = [](const QByteArray& bytes) {
-        print(std::string_view(bytes.begin(), bytes.end()));
-        std::ignore = std::fflush(stdout);
-    };
-    return recordRemotely(spec, path, {passOn, stopping.get_token()}, stagesOnStandardError());
-}
-
 /// Where a rerun is written until it has succeeded: run.partial.sstrace for run.sstrace.
 QString partialName(QString path)
 {
@@ -37,6 +24,20 @@ QString partialName(QString path)
 }
 
 } // namespace
+
+ui::ProgramWatch watchFromTerminal(std::FILE* output)
+{
+    static const std::stop_source stopping;
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        if (std::signal(number, [](int) { stopping.request_stop(); }) == SIG_IGN)
+            std::ignore = std::signal(number, SIG_IGN);
+    }
+    const auto passOn = [output](const QByteArray& bytes) {
+        std::ignore = std::fwrite(bytes.data(), 1, static_cast<std::size_t>(bytes.size()), output);
+        std::ignore = std::fflush(output);
+    };
+    return {passOn, stopping.get_token()};
+}
 
 ExitCode record(const Arguments& arguments)
 {
@@ -57,7 +58,8 @@ ExitCode record(const Arguments& arguments)
     std::optional<QTemporaryDir> scratch;
     const QString growing = isThrough ? scratch.emplace().filePath("trace") : written;
     const RecordingOutcome outcome =
-        isHere ? recordProgram(spec, growing) : recordBehindCommand(spec, written);
+        isHere ? recordProgram(spec, growing)
+               : recordRemotely(spec, written, watchFromTerminal(stdout), stagesOnStandardError());
     for (const std::string& problem : outcome.problems)
         fmt::print(stderr, "streamscope: {}\n", problem);
     if (outcome.saved && isHere && (isThrough || path.endsWith(".gz")))

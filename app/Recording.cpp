@@ -9,7 +9,6 @@
 #include "core/records/Injection.h"
 #include "core/records/StackCopy.h"
 
-#include <QDeadlineTimer>
 #include <QDir>
 #include <QProcess>
 #include <QTemporaryDir>
@@ -149,20 +148,26 @@ void start(QProcess& process, const core::ProgramSpec& spec, std::vector<std::st
 }
 
 void await(QProcess& process, RecordingFiles& files, const ui::ProgramWatch* watch,
-           const std::optional<SignalForwarding>& forwarding)
+           const std::optional<SignalForwarding>& forwarding, const RunLimits& limits)
 {
     const auto group = static_cast<pid_t>(process.processId());
     std::optional<QDeadlineTimer> grace;
     while (process.state() != QProcess::NotRunning) {
         if (forwarding)
             forwarding->forwardTo(group);
+        if (limits.input != nullptr && process.bytesToWrite() == 0) {
+            if (const std::optional<QByteArray> bytes = limits.input->next())
+                process.write(*bytes);
+            else
+                process.closeWriteChannel();
+        }
         process.waitForFinished(pollMs);
         files.publishEarly();
         if (watch == nullptr)
             continue;
         if (const QByteArray bytes = process.readAll(); !bytes.isEmpty())
             watch->output(bytes);
-        if (!grace && watch->stop.stop_requested()) {
+        if (!grace && (watch->stop.stop_requested() || limits.deadline.hasExpired())) {
             kill(-group, SIGTERM);
             grace.emplace(graceMs);
         } else if (grace && (grace->hasExpired() || process.state() == QProcess::NotRunning)) {
@@ -227,7 +232,8 @@ void conclude(RecordingOutcome& outcome, const RecordingFiles& files, const core
 } // namespace
 
 RecordingOutcome recordProgram(const core::ProgramSpec& spec, const QString& path,
-                               const ui::ProgramWatch* watch, const QString& tracer)
+                               const ui::ProgramWatch* watch, const QString& tracer,
+                               const RunLimits& limits)
 {
     const QString library = tracer.isEmpty() ? tracerLibrary() : tracer;
     if (!QFile::exists(library))
@@ -246,12 +252,12 @@ RecordingOutcome recordProgram(const core::ProgramSpec& spec, const QString& pat
     if (watch == nullptr) {
         process.setInputChannelMode(QProcess::ForwardedInputChannel);
         forwarding.emplace();
-    } else {
+    } else if (limits.input == nullptr) {
         process.setStandardInputFile(QProcess::nullDevice());
     }
     StackReader stacks;
     start(process, spec, environmentOf(spec, files, library, stacks), forwarding);
-    await(process, files, watch, forwarding);
+    await(process, files, watch, forwarding, limits);
 
     const bool signalled = process.exitStatus() == QProcess::CrashExit;
     RecordingOutcome outcome;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "app/RepeatedInput.h"
 #include "core/formats/ProgramSpec.h"
 #include "ui/Services.h"
+
+#include <QDeadlineTimer>
 
 namespace app {
 
@@ -13,12 +16,19 @@ struct RecordingOutcome {
     std::vector<std::string> problems;
 };
 
+/// For a watched program that runs many times.
+struct RunLimits {
+    RepeatedInput* input = nullptr; ///< else it gets none
+    QDeadlineTimer deadline{QDeadlineTimer::Forever};
+};
+
 /// Runs the program with the tracer in it, and leaves the trace at `path` if it used CUDA. It
 /// grows there from the first records on, so that it outlasts us if we are killed.
 ///
 /// With no `watch`, the program has our input, output and terminal, and gets the signals sent to
 /// us. With one, its output goes there, and it is stopped, with its children, when that asks.
 RecordingOutcome recordProgram(const core::ProgramSpec& spec, const QString& path,
-                               const ui::ProgramWatch* watch = nullptr, const QString& tracer = {});
+                               const ui::ProgramWatch* watch = nullptr, const QString& tracer = {},
+                               const RunLimits& limits = {});
 
 } // namespace app

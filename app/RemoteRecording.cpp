@@ -1,5 +1,6 @@
 #include "app/RemoteRecording.h"
 
+#include "app/Checking.h"
 #include "app/Connection.h"
 #include "app/Installation.h"
 #include "app/Ranks.h"
@@ -34,6 +35,8 @@ constexpr qsizetype longestAnswer = 128 * core::KiB;
 constexpr int lateTaskMs = 5000;
 /// JSON's strings hold only Unicode, so the command is also sent as lists of bytes.
 constexpr const char* exactCommand = "commandBytes";
+/// Only the request for a check has it.
+constexpr const char* checkedOperations = "checkedOperations";
 
 QByteArray asJson(const nlohmann::json& value)
 {
@@ -214,6 +217,8 @@ RecordingOutcome recordRemotely(const core::ProgramSpec& spec, const QString& pa
         connectTo(spec.remote, workerProgram(), {progress.listener, watch.stop});
     const auto hangUp = qScopeGuard([&] { disconnect(*connection.process); });
     nlohmann::json request = spec;
+    if (spec.isChecked)
+        request[checkedOperations] = spec.mostOperations;
     for (const std::string& word : spec.command)
         request[exactCommand].push_back(std::vector<std::uint8_t>(word.begin(), word.end()));
     connection.process->write(QByteArray::fromStdString(std::string(core::recordRequest)) +
@@ -230,6 +235,7 @@ try {
     for (std::size_t i = 0; const std::vector<std::uint8_t>& word :
                             fields.value(exactCommand, std::vector<std::vector<std::uint8_t>>()))
         spec.command.at(i++).assign(word.begin(), word.end());
+    spec.mostOperations = fields.value(checkedOperations, std::uint64_t{0});
     const std::stop_source stopping;
     std::thread([stopping] {
         char letter = 0;
@@ -240,7 +246,9 @@ try {
                                  stopping.get_token()};
     QTemporaryDir scratch;
     QFile trace(scratch.filePath("trace.gz"));
-    const RecordingOutcome outcome = recordProgram(spec, trace.fileName(), &watch);
+    const RecordingOutcome outcome = fields.contains(checkedOperations)
+                                         ? checkProgram(spec, trace.fileName(), watch)
+                                         : recordProgram(spec, trace.fileName(), &watch);
     if (outcome.saved)
         ui::copyTrace(trace.fileName(), trace.fileName());
     for (const bool isOpen = outcome.saved && trace.open(QFile::ReadOnly);

@@ -1,9 +1,10 @@
 #include "app/Services.h"
 
+#include "app/Checking.h"
 #include "app/Ranks.h"
-#include "app/Recording.h"
 #include "app/RemoteRecording.h"
 #include "core/formats/BundledProfiles.h"
+#include "core/trace/Reruns.h"
 #include "core/workload/Prediction.h"
 #include "core/workload/ScenarioWorkload.h"
 #include "ui/ProfileFiles.h"
@@ -78,14 +79,17 @@ ui::Services windowServices(ui::Backend ask, const QString& tracer)
                                 const core::Progress& progress) {
         const QTemporaryDir scratch;
         const QString path = scratch.filePath("program.sstrace");
-        const RecordingOutcome outcome = spec.remote.command.empty()
-                                             ? recordProgram(spec, path, &watch, tracer)
-                                             : recordRemotely(spec, path, watch, progress);
+        const RecordingOutcome outcome =
+            !spec.remote.command.empty() ? recordRemotely(spec, path, watch, progress)
+            : spec.isChecked             ? checkProgram(spec, path, watch, tracer)
+                                         : recordProgram(spec, path, &watch, tracer);
         ui::TracedProgram traced{
             nullptr, fmt::format("{} {}", outcome.ending, fmt::join(outcome.problems, " "))};
         if (outcome.saved)
             traced.trace = std::make_shared<const core::Trace>(
                 openAnyTrace(QFile::encodeName(path).toStdString(), progress));
+        if (traced.trace && traced.trace->reruns)
+            traced.message += ' ' + describeReruns(*traced.trace);
         return traced;
     };
     return {std::move(ask), openAnyTrace, trace};

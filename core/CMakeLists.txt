@@ -36,6 +36,7 @@ add_layer(input USES base PRIVATE Iconv::Iconv simdjson::simdjson ZLIB::ZLIB)
 add_layer(records USES trace input PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson)
 add_layer(phases USES trace)
 add_layer(program USES trace)
+add_layer(rerun USES trace)
 add_layer(engine USES program)
 add_layer(lift USES engine)
 # Their loops are many small functions, and only this level inlines them.

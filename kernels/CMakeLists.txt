@@ -36,8 +36,9 @@ target_link_libraries(kernels
 file(GLOB shared_sources CONFIGURE_DEPENDS tracer/*.cpp)
 add_library(tracer-parts OBJECT ${shared_sources}
     ../core/trace/CallType.cpp ../core/trace/Cupti.cpp ../core/trace/Trace.cpp ../core/trace/TraceBuilder.cpp
-    ../core/base/Units.cpp ../core/records/Json.cpp ../core/records/RecordWriter.cpp)
-file(GLOB injection_sources CONFIGURE_DEPENDS injection/*.cpp)
+    ../core/base/Units.cpp ../core/records/Json.cpp ../core/records/RecordWriter.cpp
+    ../core/rerun/Digest.cpp ../core/rerun/Gatekeeper.cpp ../core/rerun/Plan.cpp)
+file(GLOB injection_sources CONFIGURE_DEPENDS injection/*.cpp shim/*.cpp)
 add_library(injection-parts OBJECT ${injection_sources})
 foreach(parts tracer-parts injection-parts)
     target_link_libraries(${parts} PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json CUDA::cupti)

@@ -1,6 +1,7 @@
 #include "core/diagnosis/Conclusion.h"
 
 #include "core/diagnosis/Descriptor.h"
+#include "core/trace/Reruns.h"
 
 #include <fmt/ranges.h>
 
@@ -89,10 +90,13 @@ void noteGaps(const Subject& subject, Diagnosis& diagnosis)
     if (trace.loss.dropped > 0 || trace.loss.untimed > 0 || trace.loss.cutShort)
         note("Records are missing, so a gap may hide work and a cause may have gone unseen.");
     if (!trace.possibleRaces.empty())
-        note(fmt::format(
-            "There may be a race: {} The trace cannot be sure, since a kernel's pointer "
-            "has no length. If both use the same bytes, add a wait between them.",
-            trace.possibleRaces.front().text));
+        note(fmt::format("There may be a race: {} {}", trace.possibleRaces.front().text,
+                         trace.reruns
+                             ? "No rerun showed it."
+                             : "The trace cannot be sure, since a kernel's pointer has no "
+                               "length. `streamscope check` runs the program to find out."));
+    if (trace.reruns)
+        note(describeReruns(trace));
     if (!trace.allocations.empty() && !trace.data && trace.loss == Loss())
         note(
             fmt::format("The data is followed for up to {} operations, and for fewer on over 100 "
@@ -177,7 +181,7 @@ void conclude(const Subject& subject, Diagnosis& diagnosis)
     } else if (!diagnosis.findings.empty() &&
                descriptorOf(diagnosis.findings[0].cause).detectHarm != nullptr) {
         diagnosis.verdict = "No fix that keeps the result would gain 5%. The data sets the order.";
-    } else if (!trace.possibleRaces.empty()) {
+    } else if (!trace.possibleRaces.empty() && !trace.reruns) {
         diagnosis.verdict = "No known fix would gain 5%, but there may be a race.";
     } else if (const std::string waits = timeOffTheGpu(subject, diagnosis); !waits.empty()) {
         diagnosis.verdict = waits;

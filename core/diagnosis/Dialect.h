@@ -36,6 +36,7 @@ enum class Idiom {
     ReadLess, ///< the syncs are for downloads
     SyncLess,
     UseStreams,
+    WaitForData,
     WaitLess,
     WarmUp,
 };

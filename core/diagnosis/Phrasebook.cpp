@@ -76,6 +76,12 @@ constexpr auto pyTorch = std::to_array<Saying>({
      "with torch.cuda.stream(side):\n"
      "    following = following.to(\"cuda\", non_blocking=True)\n"
      "torch.cuda.current_stream().wait_stream(side)  # just before its use"},
+    {Idiom::WaitForData,
+     "Ending first is no order. Make the later one wait for the earlier one. A tensor that is "
+     "freed while another stream uses it needs record_stream(), and the host needs synchronize() "
+     "before it touches a tensor that a non_blocking copy uses.",
+     "later.wait_stream(earlier)  # between the two\n"
+     "tensor.record_stream(side)  # if side uses a tensor that another stream made"},
     {Idiom::WaitLess, "Call wait_stream() only where a tensor comes from that stream.",
      "# No streams[i].wait_stream(streams[i - 1]) between independent pieces."},
     {Idiom::WarmUp, "Run a step or two before the ones that you time.",
@@ -171,6 +177,8 @@ constexpr auto cuPy = std::to_array<Saying>({
      "with streams[c % len(streams)]:\n"
      "    gpu[c].set(host[c])\n"
      "    step(gpu[c]).get(out=result[c], blocking=False)"},
+    {Idiom::WaitForData, "",
+     "later.wait_event(earlier.record())  # between the two; for the host, earlier.synchronize()"},
     {Idiom::WaitLess, "", "# No stream.wait_event(done[c - 1]) between independent chunks."},
     {Idiom::WarmUp,
      "Call each function once before the part that you time, since CuPy compiles on first use.",
@@ -225,6 +233,8 @@ constexpr auto numba = std::to_array<Saying>({
      "part = cuda.to_device(host[c], stream=streams[c])\n"
      "kernel[grid, block, streams[c]](part)\n"
      "part.copy_to_host(host[c], stream=streams[c])"},
+    {Idiom::WaitForData, "",
+     "done.record(earlier)\ndone.wait(later)  # for the host, done.synchronize()"},
     {Idiom::WaitLess, "", "# No done[c - 1].wait(streams[c]) between independent chunks."},
     {Idiom::WarmUp,
      "Launch each kernel once before the part that you time, since Numba compiles on first use.",

@@ -16,6 +16,8 @@ struct ProgramSpec {
     bool onlyProfilerRange = false;         ///< from cudaProfilerStart to cudaProfilerStop
     bool withRates = true;                  ///< the link's, measured afterwards if need be
     Remote remote{};
+    bool isChecked = false;           ///< for races, by running it again
+    std::uint64_t mostOperations = 0; ///< a check ends each run after so many; 0 for no limit
 };
 
 } // namespace core

@@ -1,4 +1,7 @@
 #include "core/formats/ScenarioRecords.h"
+
+#include "core/trace/Reruns.h"
+
 #include <nlohmann/json.hpp>
 
 namespace core {
@@ -15,18 +18,23 @@ constexpr std::array<std::pair<const char*, std::map<std::int64_t, std::string> 
 
 Json toJson(Record bar)
 {
-    return {{bar.source == Source::Range ? "range" : "operation", bar.index}};
+    return {{bar.source == Source::Range      ? "range"
+             : bar.source == Source::HostCall ? "call"
+                                              : "operation",
+             bar.index}};
 }
 
 Record barFrom(const Fields& fields)
 {
-    return fields.has("range") ? Record{Source::Range, fields.id("range")}
-                               : Record{Source::Operation, fields.id("operation", none)};
+    return fields.has("range")  ? Record{Source::Range, fields.id("range")}
+           : fields.has("call") ? Record{Source::HostCall, fields.id("call")}
+                                : Record{Source::Operation, fields.id("operation", none)};
 }
 
 Json toJson(const Race& race)
 {
-    return {{"buffer", race.buffer},
+    return {{"certainty", race.isShown ? "shown" : "certain"},
+            {"buffer", race.buffer},
             {"text", race.text},
             {"first", toJson(race.first)},
             {"second", toJson(race.second)}};
@@ -35,7 +43,36 @@ Json toJson(const Race& race)
 Race raceFrom(const Fields& fields)
 {
     return {barFrom(fields.object("first")), barFrom(fields.object("second")),
-            printable(fields.text("buffer"), 50), printable(fields.text("text"), 400)};
+            printable(fields.text("buffer"), 80), printable(fields.text("text"), 800),
+            fields.text("certainty") == "shown"};
+}
+
+Json toJson(const Reruns& reruns)
+{
+    return {{"runs", reruns.count},
+            {"exit_code", reruns.exitCode},
+            {"could_check", reruns.couldCheck},
+            {"ended_undisturbed", reruns.endedUndisturbed},
+            {"tried", reruns.tried},
+            {"unchecked", reruns.unchecked}};
+}
+
+Reruns rerunsFrom(const Fields& fields)
+{
+    const auto sentences = [&](std::string_view key) {
+        constexpr std::size_t most = 20;
+        std::vector<std::string> texts = fields.texts(key);
+        texts.resize(std::min(texts.size(), most));
+        for (std::string& text : texts)
+            text = printable(text, 800);
+        return texts;
+    };
+    return {static_cast<int>(fields.integer("runs", 0, INT32_MAX).value_or(0)),
+            static_cast<int>(fields.integer("exit_code", 0, INT32_MAX).value_or(0)),
+            fields.flag("could_check").value_or(false),
+            fields.flag("ended_undisturbed").value_or(false),
+            sentences("tried"),
+            sentences("unchecked")};
 }
 
 Json toJson(const ScenarioMap& map)
@@ -74,8 +111,9 @@ ScenarioMap scenarioMapFrom(const Fields& fields)
 void dropDangling(Trace& trace)
 {
     const auto dangles = [&](Record bar) {
-        return bar.index >=
-               (bar.source == Source::Range ? trace.ranges.size() : trace.operations.size());
+        return bar.index >= (bar.source == Source::Range      ? trace.ranges.size()
+                             : bar.source == Source::HostCall ? trace.calls.size()
+                                                              : trace.operations.size());
     };
     std::erase_if(trace.races,
                   [&](const Race& race) { return dangles(race.first) || dangles(race.second); });

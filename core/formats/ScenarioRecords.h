@@ -12,6 +12,8 @@ Json toJson(Record bar);
 Record barFrom(const Fields& fields);
 Json toJson(const Race& race);
 Race raceFrom(const Fields& fields);
+Json toJson(const Reruns& reruns);
+Reruns rerunsFrom(const Fields& fields);
 Json toJson(const ScenarioMap& map);
 ScenarioMap scenarioMapFrom(const Fields& fields);
 

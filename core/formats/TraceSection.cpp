@@ -5,6 +5,7 @@
 #include "core/formats/ScenarioRecords.h"
 #include "core/formats/WhatIfRecords.h"
 #include "core/records/Json.h"
+#include "core/trace/Reruns.h"
 #include "core/whatif/ChangeText.h"
 
 #include <fmt/format.h>
@@ -137,6 +138,8 @@ void TraceSection::add(std::string_view type, const Fields& fields)
         trace.whatIf = whatIfFrom(fields);
     } else if (type == "race" && trace.races.size() < mostRaces) {
         trace.races.push_back(raceFrom(fields));
+    } else if (type == "check") {
+        trace.reruns = std::make_shared<const Reruns>(rerunsFrom(fields));
     } else if (type == "scenario") {
         trace.scenario = scenarioMapFrom(fields);
     } else if (type == "warning") {

@@ -18,6 +18,8 @@ void writeSection(const Trace& trace, const Sink& sink)
         sink(recordLine("what-if", toJson(*trace.whatIf)));
     for (const Race& race : trace.races)
         sink(recordLine("race", toJson(race)));
+    if (trace.reruns)
+        sink(recordLine("check", toJson(*trace.reruns)));
     if (trace.scenario != ScenarioMap())
         sink(recordLine("scenario", toJson(trace.scenario)));
     writeFlow(trace, sink);

@@ -3,6 +3,7 @@
 #include "core/engine/TracedFlow.h"
 #include "core/lift/HostAccesses.h"
 #include "core/lift/Lift.h"
+#include "core/lift/ShownRaces.h"
 
 #include <set>
 
@@ -36,6 +37,22 @@ bool isVague(const CallFacts& facts)
            (facts.type == CallType::EventWait && !isNamed);
 }
 
+void addInferredRaces(const Schedule& schedule, Trace& trace)
+{
+    const Program program = lift(schedule, {}).program;
+    Bars bars(program);
+    for (const Index op : indicesOf(trace.operations).all())
+        bars.tasks[op].index = op;
+    for (const Race& race : racesOf(program, bars, Reading::Certain)) {
+        if (std::ranges::none_of(trace.races, [&](const Race& shown) {
+                return shown.first == race.first && shown.second == race.second;
+            }))
+            trace.races.push_back(race);
+    }
+    trace.possibleRaces =
+        trace.races.empty() ? racesOf(program, bars, Reading::Likely) : std::vector<Race>();
+}
+
 } // namespace
 
 void inferData(Trace& trace)
@@ -56,15 +73,15 @@ void inferData(Trace& trace)
     OperationAccesses found = inferOperationAccesses(schedule);
     addHostAccesses(schedule, found);
     trace.data = std::make_shared<const DataMap>(std::move(found.data));
-    if (streams.size() == 1)
-        return;
-    const Program program = lift(schedule, {}).program;
-    Bars bars(program);
-    for (const Index op : indicesOf(trace.operations).all())
-        bars.tasks[op].index = op;
-    trace.races = racesOf(program, bars, Reading::Certain);
-    trace.possibleRaces =
-        trace.races.empty() ? racesOf(program, bars, Reading::Likely) : std::vector<Race>();
+    std::erase_if(trace.races, [](const Race& race) { return !race.isShown; });
+    const bool isAnyShown = !trace.races.empty();
+    if (streams.size() > 1)
+        addInferredRaces(schedule, trace);
+    if (isAnyShown) {
+        DataMap data = *trace.data;
+        addShownRaces(trace, data);
+        trace.data = std::make_shared<const DataMap>(std::move(data));
+    }
 }
 
 void liftData(const Schedule& schedule, const DataMap& data, Program& program)

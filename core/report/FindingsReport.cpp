@@ -7,21 +7,27 @@
 
 namespace core {
 
+std::string findingText(const Finding& finding, const Diagnosis& diagnosis)
+{
+    std::string text =
+        fmt::format("\n{}: {} [{}]\n  {}\n  {}\n", finding.kindLabel(), finding.title,
+                    causeName(finding.cause), finding.summary, finding.advice);
+    std::istringstream code(finding.code);
+    for (std::string line; std::getline(code, line);)
+        text += "      " + line + '\n';
+    if (const std::string safety = describeSafety(finding.check); !safety.empty())
+        text += "  " + safety + '\n';
+    text += "  " + diagnosis.describeCost(finding) + '\n';
+    for (const std::string& caveat : finding.caveats)
+        text += "  " + caveat + '\n';
+    return text;
+}
+
 std::string findingsText(const Diagnosis& diagnosis)
 {
     std::string text = diagnosis.verdict + '\n';
-    for (const Finding& finding : diagnosis.findings) {
-        text += fmt::format("\n{}: {} [{}]\n  {}\n  {}\n", finding.kindLabel(), finding.title,
-                            causeName(finding.cause), finding.summary, finding.advice);
-        std::istringstream code(finding.code);
-        for (std::string line; std::getline(code, line);)
-            text += "      " + line + '\n';
-        if (const std::string safety = describeSafety(finding.check); !safety.empty())
-            text += "  " + safety + '\n';
-        text += "  " + diagnosis.describeCost(finding) + '\n';
-        for (const std::string& caveat : finding.caveats)
-            text += "  " + caveat + '\n';
-    }
+    for (const Finding& finding : diagnosis.findings)
+        text += findingText(finding, diagnosis);
     if (diagnosis.span > 0) {
         text += "\nCritical path\n";
         for (const PathPart part : diagnosis.path.ranked())

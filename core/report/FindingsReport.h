@@ -5,6 +5,8 @@
 
 namespace core {
 
+/// It starts with an empty line.
+std::string findingText(const Finding& finding, const Diagnosis& diagnosis);
 std::string findingsText(const Diagnosis& diagnosis);
 /// The fields that a diagnosis adds to the JSON report. `course` gives the path and the floor.
 Json findingsJson(const Diagnosis& diagnosis, const Diagnosis& course);

@@ -231,9 +231,11 @@ std::string reportJson(const Report& report)
                          {"unexplained_ns", ideal->unexplained}};
     json["races"] = Json::array();
     for (const Race& race : trace.races)
-        json["races"].emplace_back(toJson(race))["certainty"] = "certain";
+        json["races"].push_back(toJson(race));
     for (const Race& race : trace.possibleRaces)
         json["races"].emplace_back(toJson(race))["certainty"] = "possible";
+    if (trace.reruns)
+        json["check"] = toJson(*trace.reruns);
     json["warnings"] = summary.warnings;
     return jsonText(json, 2) + '\n';
 }

@@ -3,6 +3,7 @@
 
 #include <cupti.h>
 
+#include <cstring>
 #include <string_view>
 
 namespace kernels {
@@ -14,6 +15,15 @@ template <typename Parameters>
 const Parameters& parametersOf(const CUpti_CallbackData& call)
 {
     return *static_cast<const Parameters*>(call.functionParams);
+}
+
+/// The driver's structures of parameters differ in their types, but give each a word.
+inline std::uint64_t wordOf(const CUpti_CallbackData& call, std::size_t place)
+{
+    std::uint64_t word = 0;
+    std::memcpy(&word, static_cast<const char*>(call.functionParams) + place * sizeof word,
+                sizeof word);
+    return word;
 }
 
 inline bool isEntered(const CUpti_CallbackData& call)

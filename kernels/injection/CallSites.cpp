@@ -67,7 +67,11 @@ Sites& sites()
     _Unwind_Backtrace(
         [](_Unwind_Context* frame, void* given) {
             CallStack& found = *static_cast<CallStack*>(given);
-            const std::uintptr_t address = _Unwind_GetIP(frame);
+            // A frame that a signal interrupted holds its instruction, and not the address after
+            // it.
+            int isInterrupted = 0;
+            std::uintptr_t address = _Unwind_GetIPInfo(frame, &isInterrupted);
+            address += isInterrupted != 0 ? 1 : 0;
             // NOLINTNEXTLINE(performance-no-int-to-ptr)
             const auto* slot = reinterpret_cast<const std::uintptr_t*>(_Unwind_GetCFA(frame)) - 1;
             if (address == 0)
@@ -80,24 +84,25 @@ Sites& sites()
     return stack;
 }
 
-/// False if the thread is not in Python.
-bool notePythonSite(std::uint32_t correlation)
+/// Returns the place's key. Empty if the thread is not in Python.
+std::optional<std::int64_t> notePythonSite(std::uint32_t correlation)
 {
     const PythonStack::Address thread = PythonStack::ownThread();
     Journal& journal = *Journal::get();
+    std::int64_t key = 0;
     if (thread != 0)
         journal.write([&](core::TraceBuilder& builder, std::uint32_t process) {
             const std::optional<PythonPlace> found = sites().python.readOwn(thread);
             if (!found || !found->isUsers)
                 return;
-            const std::int64_t key = keyOf(found->place.label() + found->place.function);
+            key = keyOf(found->place.label() + found->place.function);
             builder.trace().sites.push_back({process, correlation, key});
             if (!sites().known.insert(key).second)
                 return;
             builder.trace().places[key] = found->place;
             sites().hasPythonPlaces = true;
         });
-    return thread != 0;
+    return thread != 0 ? std::optional(key) : std::nullopt;
 }
 
 struct CodeRange {
@@ -137,22 +142,22 @@ void prepareCallSites()
     unwind();
 }
 
-void noteCallSite(std::uint32_t correlation)
+std::int64_t noteCallSite(std::uint32_t correlation)
 {
-    if (notePythonSite(correlation))
-        return;
+    if (const std::optional<std::int64_t> key = notePythonSite(correlation))
+        return *key;
     const void* const frame = __builtin_frame_address(0);
-    bool isKnown = false;
+    std::optional<std::int64_t> known;
     Journal::get()->write([&](core::TraceBuilder& builder, std::uint32_t process) {
-        for (auto [same, end] = sites().stacks.equal_range(frame); same != end && !isKnown;
-             ++same) {
-            isKnown = same->second.isStillThere();
-            if (isKnown)
-                builder.trace().sites.push_back({process, correlation, same->second.key});
+        for (auto [same, end] = sites().stacks.equal_range(frame); same != end && !known; ++same) {
+            if (!same->second.isStillThere())
+                continue;
+            known = same->second.key;
+            builder.trace().sites.push_back({process, correlation, *known});
         }
     });
-    if (isKnown)
-        return;
+    if (known)
+        return *known;
     // Not under the journal's lock: a thread that loads a library may be waiting for that.
     CallStack stack = unwind();
     Journal::get()->write([&](core::TraceBuilder& builder, std::uint32_t process) {
@@ -165,6 +170,7 @@ void noteCallSite(std::uint32_t correlation)
         if (sites().stacks.size() < mostStacks && stack.isStillThere())
             sites().stacks.emplace(frame, stack);
     });
+    return stack.key;
 }
 
 bool isLaunchWorthALine(const void* kernel)

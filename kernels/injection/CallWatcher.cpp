@@ -9,6 +9,7 @@
 #include "kernels/injection/Redirect.h"
 #include "kernels/injection/Sampler.h"
 #include "kernels/injection/ThreadNotes.h"
+#include "kernels/shim/Shim.h"
 #include "kernels/tracer/LoadedCupti.h"
 #include "kernels/tracer/Tracer.h"
 
@@ -24,6 +25,7 @@ ProfiledRanges* profiledRanges = nullptr;
 std::array<CallHandler, mostCallIds> driverHandlers{};
 enum class Lines : std::uint8_t { None, ByKernel, All };
 std::array<Lines, mostCallIds> driverLines{};
+std::array<ShimCall, mostCallIds> shimCalls{};
 
 /// Findings blame syncs, copies and allocations one by one, and launches by their kernel.
 Lines linesOf(core::CallType type, bool wantsAll)
@@ -54,6 +56,8 @@ void stopProfiling(const CUpti_CallbackData& call)
 void CUPTIAPI onCall(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                      const void* data)
 try {
+    if (isShimsOwnCall())
+        return;
     const bool isDriver = domain == CUPTI_CB_DOMAIN_DRIVER_API && id < driverHandlers.size();
     if (domain == CUPTI_CB_DOMAIN_RESOURCE)
         noteGraphChange(id, *static_cast<const CUpti_ResourceData*>(data));
@@ -73,6 +77,8 @@ try {
         noteCallSite(call.correlationId);
     if (isDriver && driverHandlers[id] != nullptr)
         driverHandlers[id](call);
+    if (isDriver && shimCalls[id].role != CallRole::None)
+        passToShim(call, shimCalls[id]);
 } catch (const std::exception&) {
     // The call goes without its note, and the program goes on.
     return;
@@ -123,7 +129,7 @@ void subscribeToCalls()
         {{"cuptiSubscribe", &subscribeInstead}, {"cuptiSubscribe_v2", &subscribeInsteadByName}});
 }
 
-void watchCalls(bool withLines, ProfiledRanges* ranges)
+void watchCalls(bool withLines, bool withShim, ProfiledRanges* ranges)
 {
     auto* const enable = findInCupti<decltype(cuptiEnableCallback)>("cuptiEnableCallback");
     if (enable == nullptr) {
@@ -148,7 +154,9 @@ void watchCalls(bool withLines, ProfiledRanges* ranges)
             if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
                 driverLines[id] = lines;
                 driverHandlers[id] = handlerWithin(name, ranges != nullptr);
-                isWatched = lines != Lines::None || driverHandlers[id] != nullptr;
+                shimCalls[id] = withShim ? shimCallOf(name) : ShimCall();
+                isWatched = lines != Lines::None || driverHandlers[id] != nullptr ||
+                            shimCalls[id].role != CallRole::None;
             }
             if (isWatched)
                 enable(1, subscription, domain, id);

@@ -10,6 +10,6 @@ namespace kernels {
 /// the program asks for it, so that its own profiler starts as it would without us.
 void subscribeToCalls();
 /// With `ranges`, it tells those of cudaProfilerStart and cudaProfilerStop.
-void watchCalls(bool withLines, ProfiledRanges* ranges);
+void watchCalls(bool withLines, bool withShim, ProfiledRanges* ranges);
 
 } // namespace kernels

@@ -18,15 +18,6 @@ using core::UseKind;
 /// destructor of ours to run.
 thread_local std::vector<DataUse>* usesForNode = nullptr;
 
-/// The driver's structures of parameters differ in their types, but give each a word.
-std::uint64_t wordOf(const CUpti_CallbackData& call, std::size_t place)
-{
-    std::uint64_t word = 0;
-    std::memcpy(&word, static_cast<const char*>(call.functionParams) + place * sizeof word,
-                sizeof word);
-    return word;
-}
-
 void addAllocation(const CUpti_CallbackData& call, std::uint64_t address, std::uint64_t bytes,
                    MemoryKind kind)
 {
@@ -70,15 +61,6 @@ void noteFree(const CUpti_CallbackData& call)
         });
 }
 
-struct Region {
-    std::uint64_t address = 0; ///< 0 for an array, which has none
-    std::uint64_t bytes = 0;   ///< in each row
-    std::uint64_t rows = 1;
-    std::uint64_t pitch = 0;
-    std::uint64_t slices = 1;
-    std::uint64_t slicePitch = 0;
-};
-
 /// False if it cannot be told exactly.
 bool addRegion(Region region, UseKind kind, std::vector<DataUse>& uses)
 {
@@ -111,17 +93,16 @@ bool addRegion(Region region, UseKind kind, std::vector<DataUse>& uses)
     return true;
 }
 
-/// A memset has no source.
-using Regions = std::pair<std::optional<Region>, Region>;
+thread_local Regions lastRegions;
 
-template <Regions (*regionsOf)(const CUpti_CallbackData&)>
+template <Regions (*read)(const CUpti_CallbackData&)>
 void noteRegions(const CUpti_CallbackData& call)
 {
     if (!isEntered(call)) {
         forgetUses();
         return;
     }
-    const Regions regions = regionsOf(call);
+    const Regions& regions = lastRegions = read(call);
     Journal::get()->write([&](core::TraceBuilder& builder, std::uint32_t process) {
         std::vector<DataUse>& uses = builder.trace().uses;
         const std::size_t first = uses.size();
@@ -140,10 +121,9 @@ Regions ofCopy(const CUpti_CallbackData& call)
             {wordOf(call, 0), wordOf(call, bytes)}};
 }
 
-template <typename Copy, std::size_t place = 0>
-Regions ofPitchedCopy(const CUpti_CallbackData& call)
+template <typename Copy>
+Regions ofPitched(const Copy* copy)
 {
-    const Copy* copy = static_cast<const Copy* const*>(call.functionParams)[place];
     if (copy == nullptr)
         return {};
     const auto regionAt = [&](CUmemorytype type, const void* host, CUdeviceptr device,
@@ -166,6 +146,12 @@ Regions ofPitchedCopy(const CUpti_CallbackData& call)
         }
     }
     return {from, to};
+}
+
+template <typename Copy, std::size_t place = 0>
+Regions ofPitchedCopy(const CUpti_CallbackData& call)
+{
+    return ofPitched(static_cast<const Copy* const*>(call.functionParams)[place]);
 }
 
 template <std::size_t size>
@@ -191,6 +177,31 @@ Regions ofMemsetNode(const CUpti_CallbackData& call)
 }
 
 } // namespace
+
+Regions regionsOf(const CUDA_MEMCPY3D& copy)
+{
+    return ofPitched(&copy);
+}
+
+const Regions& regionsOfLastCall()
+{
+    return lastRegions;
+}
+
+std::vector<std::uint32_t> buffersGivenTo(const CUpti_CallbackData& launch)
+{
+    // Another thread's notes may have come since.
+    constexpr std::size_t searched = 64;
+    std::vector<std::uint32_t> buffers;
+    Journal::get()->write([&](core::TraceBuilder& builder, auto) {
+        const std::span uses(builder.trace().uses);
+        for (const DataUse& use : uses.last(std::min(uses.size(), searched))) {
+            if (use.correlation == launch.correlationId)
+                buffers.push_back(use.buffer);
+        }
+    });
+    return buffers;
+}
 
 CallHandler dataHandlerOf(std::string_view name)
 {

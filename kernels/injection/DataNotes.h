@@ -8,6 +8,28 @@
 
 namespace kernels {
 
+struct Region {
+    std::uint64_t address = 0; ///< 0 for an array, which has none
+    std::uint64_t bytes = 0;   ///< in each row
+    std::uint64_t rows = 1;
+    std::uint64_t pitch = 0;
+    std::uint64_t slices = 1;
+    std::uint64_t slicePitch = 0;
+
+    std::uint64_t end() const
+    {
+        return address + (slices - 1) * slicePitch + (rows - 1) * pitch + bytes;
+    }
+};
+
+/// The source and the target. A memset has no source.
+using Regions = std::pair<std::optional<Region>, Region>;
+Regions regionsOf(const CUDA_MEMCPY3D& copy);
+/// Of the copy or the memset that the thread has entered last.
+const Regions& regionsOfLastCall();
+/// Those that the launch which is being entered has pointers into.
+std::vector<std::uint32_t> buffersGivenTo(const CUpti_CallbackData& launch);
+
 /// By CUPTI's name. Null for any other call.
 CallHandler dataHandlerOf(std::string_view name);
 

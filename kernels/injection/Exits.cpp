@@ -16,12 +16,6 @@ namespace {
 
 ExitWatch exitWatch{};
 
-void exitAtOnce(int code)
-{
-    exitWatch.finish();
-    _exit(code);
-}
-
 template <typename Exec>
 int replacing(const Exec& exec)
 {
@@ -85,6 +79,12 @@ void dieOf(int number)
 }
 
 } // namespace
+
+void exitAtOnce(int code)
+{
+    exitWatch.finish();
+    _exit(code);
+}
 
 void watchExits(ExitWatch watch)
 {

@@ -13,4 +13,7 @@ struct ExitWatch {
 
 void watchExits(ExitWatch watch);
 
+/// Finishes the recording, and ends the process with none of its own handlers.
+[[noreturn]] void exitAtOnce(int code);
+
 } // namespace kernels

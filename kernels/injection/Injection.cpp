@@ -6,6 +6,7 @@
 #include "kernels/injection/Exits.h"
 #include "kernels/injection/Ranges.h"
 #include "kernels/injection/Recorder.h"
+#include "kernels/shim/Shim.h"
 
 namespace kernels {
 namespace {
@@ -31,9 +32,15 @@ void startRecording(Journal& journal)
     }
     recorder = new Recorder(journal);
     // Handlers run last in, first out, so one that is registered as CUDA starts precedes its end.
-    std::ignore = std::atexit([] { recorder.load()->finish(patienceOfExit); });
-    watchExits(
-        {[] { recorder.load()->finish(patienceOfSuddenExit); }, [] { recorder.load()->resume(); }});
+    std::ignore = std::atexit([] {
+        finishShim();
+        recorder.load()->finish(patienceOfExit);
+    });
+    watchExits({[] {
+                    finishShim();
+                    recorder.load()->finish(patienceOfSuddenExit);
+                },
+                [] { recorder.load()->resume(); }});
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "kernels/injection/CallWatcher.h"
 #include "kernels/injection/Sampler.h"
 #include "kernels/runtime/SharedLibrary.h"
+#include "kernels/shim/Shim.h"
 #include "kernels/tracer/Buffers.h"
 #include "kernels/tracer/LoadedCupti.h"
 
@@ -77,11 +78,11 @@ Recorder::Recorder(Journal& journal) : m_journal(journal)
             }});
         journal.startCollecting();
         noteRank(journal);
-        watchCalls(std::getenv(status::linesVariable) != nullptr, m_ranges.get());
         sigset_t all;
         sigset_t usual;
         sigfillset(&all);
         pthread_sigmask(SIG_SETMASK, &all, &usual);
+        watchCalls(std::getenv(status::linesVariable) != nullptr, startShim(), m_ranges.get());
         std::thread([this] { flushForEver(); }).detach();
         std::thread(sampleForEver).detach();
         pthread_sigmask(SIG_SETMASK, &usual, nullptr);

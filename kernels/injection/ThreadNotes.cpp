@@ -1,11 +1,15 @@
 #include "kernels/injection/ThreadNotes.h"
 
+#include "core/rerun/Plan.h"
 #include "kernels/injection/Journal.h"
 #include "kernels/injection/Redirect.h"
 #include "kernels/injection/StreamNotes.h"
 #include "kernels/tracer/ThreadId.h"
 
 #include <pthread.h>
+
+#include <filesystem>
+#include <set>
 
 namespace kernels {
 namespace {
@@ -17,6 +21,7 @@ struct Start {
     void* argument = nullptr;
     std::uint32_t creator = 0; ///< 0 for a thread that was there before the tracer
     core::Nanos asked = 0;
+    std::uint64_t name = 0;
     core::Nanos began = 0;
 };
 thread_local Start ownStart;
@@ -29,6 +34,13 @@ pthread_key_t endKey;
 std::map<pthread_t, std::int64_t>& endedThreads()
 {
     static auto* const all = new std::map<pthread_t, std::int64_t>;
+    return *all;
+}
+
+/// The ids of those that were there before the tracer, which rise as threads start.
+std::set<std::uint64_t>& earlierThreads()
+{
+    static auto* const all = new std::set<std::uint64_t>;
     return *all;
 }
 
@@ -85,7 +97,14 @@ int joinThread(pthread_t thread, void** result)
 int createThread(pthread_t* thread, const pthread_attr_t* attributes, void* (*function)(void*),
                  void* argument)
 {
-    auto* const start = new (std::nothrow) Start{function, argument, threadId(), Journal::now()};
+    // The driver starts threads when it needs them, so each function has its own count. A library
+    // moves only by whole pages.
+    thread_local std::array<std::uint32_t, 251> counts{};
+    const std::uint64_t kind = reinterpret_cast<std::uintptr_t>(function) % 4096;
+    const std::uint64_t name = core::rerun::combined(
+        core::rerun::combined(stableThreadName(), kind), ++counts[kind % counts.size()]);
+    auto* const start =
+        new (std::nothrow) Start{function, argument, threadId(), Journal::now(), name};
     const int error = start == nullptr ? pthread_create(thread, attributes, function, argument)
                                        : pthread_create(thread, attributes, runThread, start);
     if (error != 0)
@@ -100,7 +119,23 @@ void watchThreads()
     if (pthread_key_create(&endKey, noteEnd) != 0)
         return;
     watchedProcess = getpid();
+    std::error_code ignored;
+    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", ignored))
+        earlierThreads().insert(std::strtoul(task.path().filename().c_str(), nullptr, 10));
     redirect({{"pthread_create", &createThread}, {"pthread_join", &joinThread}});
+}
+
+std::uint64_t stableThreadName()
+{
+    static std::atomic<std::uint64_t> unknown = 1'000'000;
+    if (ownStart.name == 0) {
+        const auto own = earlierThreads().find(threadId());
+        ownStart.name =
+            own == earlierThreads().end()
+                ? ++unknown
+                : 1 + static_cast<std::uint64_t>(std::distance(earlierThreads().begin(), own));
+    }
+    return ownStart.name;
 }
 
 void noteCudaThread()

@@ -54,6 +54,11 @@ void FindingsPanel::setChart(const std::shared_ptr<const core::Chart>& chart)
     }
     if (!diagnosis.notes.empty())
         column->addWidget(new Paragraph(joinedLines(diagnosis.notes), "small"));
+    if (!chart->trace->possibleRaces.empty() && !chart->trace->reruns) {
+        QToolButton* button = makeLink("Check the program for races…", "check-races");
+        connect(button, &QToolButton::clicked, this, &FindingsPanel::checkAsked);
+        column->addWidget(button);
+    }
     column->addStretch();
     // A button of the old content may be the cause of this call.
     if (QWidget* old = takeWidget())

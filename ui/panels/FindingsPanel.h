@@ -28,6 +28,8 @@ signals:
     void textFixChosen(const core::RunInfo& run);
     /// For a fix that no setting of a workload makes.
     void changeChosen(const core::Change& change);
+    /// To settle a possible race.
+    void checkAsked();
 
 protected:
     void showEvent(QShowEvent* event) override;

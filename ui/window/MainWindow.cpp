@@ -65,6 +65,12 @@ MainWindow::MainWindow(Workspace& workspace)
         m_classDialog->activateWindow();
     });
     connect(menus, &Menus::programAsked, this, &MainWindow::showProgramDialog);
+    const auto askForCheck = [this] {
+        showProgramDialog();
+        m_programDialog->chooseCheck();
+    };
+    connect(menus, &Menus::checkAsked, this, askForCheck);
+    connect(m_result, &ResultView::checkAsked, this, askForCheck);
     connect(&m_side->lessons(), &LessonPanel::programAsked, this, &MainWindow::showProgramDialog);
     connect(&m_side->lessons(), &LessonPanel::experimentAsked, this, [this] {
         m_side->showDevice();

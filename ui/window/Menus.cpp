@@ -195,6 +195,7 @@ void Menus::makeExperimentMenus()
     m_sweepAction = menu->addAction("&Sweep…", Qt::CTRL | Qt::SHIFT | Qt::Key_R, &m_result,
                                     &ResultView::showSweep);
     menu->addAction("&Trace a program…", Qt::CTRL | Qt::Key_T, this, &Menus::programAsked);
+    menu->addAction("Chec&k a program for races…", this, &Menus::checkAsked);
     m_againAction =
         menu->addAction("Record a&gain", Qt::CTRL | Qt::SHIFT | Qt::Key_T, this, [this] {
             emit programAsked();

@@ -21,6 +21,7 @@ signals:
     /// The theme or the choice of panels changed in the preferences.
     void lookChanged();
     void programAsked();
+    void checkAsked();
     void classAsked();
 
 protected:

@@ -38,9 +38,11 @@ ProgramDialog::ProgramDialog(ProgramTracer& tracer, Preferences& preferences, QW
       m_folder(new QLineEdit),
       m_environment(new QLineEdit),
       m_via(new QLineEdit),
-      m_lines(new QCheckBox("Note each call's &line in my source, which slows the calls")),
+      m_lines(new QCheckBox("Note the &line of every call, which slows the calls a little")),
       m_profilerRange(
           new QCheckBox("Keep only what lies between cuda&ProfilerStart and cudaProfilerStop")),
+      m_check(
+          new QCheckBox("Chec&k for races, which runs the program several times in other orders")),
       m_output(new QPlainTextEdit),
       m_status(makeLabel()),
       m_start(new QPushButton("&Start")),
@@ -100,6 +102,10 @@ QLayout* ProgramDialog::makeFields()
     m_profilerRange->setObjectName("profiler-range");
     form->addRow("", m_lines);
     form->addRow("", m_profilerRange);
+    m_check->setObjectName("check");
+    form->addRow("", m_check);
+    for (QCheckBox* ofRecording : {m_lines, m_profilerRange})
+        connect(m_check, &QCheckBox::toggled, ofRecording, &QWidget::setDisabled);
     return form;
 }
 
@@ -122,6 +128,11 @@ QWidget* ProgramDialog::withBrowseButton(QLineEdit* field, bool folder)
     return both;
 }
 
+void ProgramDialog::chooseCheck()
+{
+    m_check->setChecked(true);
+}
+
 void ProgramDialog::reject()
 {
     m_tracer.stop();
@@ -138,6 +149,7 @@ void ProgramDialog::start()
     spec.command.insert(spec.command.begin(), m_program->text().trimmed().toStdString());
     spec.withLines = m_lines->isChecked();
     spec.onlyProfilerRange = m_profilerRange->isChecked();
+    spec.isChecked = m_check->isChecked();
     spec.remote.command = m_via->text().trimmed().toStdString();
     // The worker's path is known if this is also the machine that workloads run on.
     if (m_preferences.remote.value(0) == m_via->text().trimmed())

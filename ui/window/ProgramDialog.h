@@ -21,6 +21,7 @@ public:
     /// The fields start from the preferences, and go back there at each start.
     ProgramDialog(ProgramTracer& tracer, Preferences& preferences, QWidget* parent);
 
+    void chooseCheck();
     /// A running program is stopped, and what it recorded still arrives.
     void reject() override;
 
@@ -41,6 +42,7 @@ private:
     QLineEdit* m_via;
     QCheckBox* m_lines;
     QCheckBox* m_profilerRange;
+    QCheckBox* m_check;
     QPlainTextEdit* m_output;
     QLabel* m_status;
     QPushButton* m_start;

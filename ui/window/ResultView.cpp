@@ -80,6 +80,7 @@ void ResultView::connectWorkspace()
         setCover(m_workspace.player().cover(), m_workspace.player().hidesResult());
         m_findings->setFixesEnabled(m_workspace.isIdle());
     });
+    connect(m_findings, &FindingsPanel::checkAsked, this, &ResultView::checkAsked);
     connect(m_findings, &FindingsPanel::fixChosen, &m_workspace, &Workspace::tryFix);
     connect(m_findings, &FindingsPanel::textFixChosen, &m_workspace, &Workspace::removeRaces);
     connect(m_timeline, &TimelineView::markersChanged, this, [this] {

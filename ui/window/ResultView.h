@@ -26,6 +26,8 @@ class Workspace;
 /// The middle of the window: messages, headline figures, the timeline and the panels under it,
 /// which all follow one selection.
 class ResultView : public QSplitter {
+    Q_OBJECT
+
 public:
     explicit ResultView(Workspace& workspace);
 
@@ -41,6 +43,9 @@ public:
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
+
+signals:
+    void checkAsked();
 
 private:
     /// An idle search box gives way to the tabs where both do not fit.

@@ -13,7 +13,8 @@ std::optional<Suspect> findRacesAmong(const Trace& trace, Indices calls)
     constexpr Wording wording{
         .title = "The result depends on timing",
         .summary = "There is a race: {detail}",
-        .advice = "Ending first is no order. Make the later one wait for the earlier one."};
+        .advice = "Ending first is no order. Make the later one wait for the earlier one.",
+        .idiom = Idiom::WaitForData};
     Suspect suspect{Cause::Race, wording, Evidence(trace)};
     std::int64_t count = 0;
     for (const Race& race : trace.races) {

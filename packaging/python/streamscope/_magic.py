@@ -12,7 +12,7 @@ import sys
 from typing import Any, NoReturn
 
 from ._program import NO_GPU, Error
-from ._trace import Scratch, Trace, predict, record, run
+from ._trace import Scratch, Trace, check, predict, record, run
 
 
 class _Options(argparse.ArgumentParser):
@@ -26,6 +26,7 @@ def _parse(line: str) -> argparse.Namespace:
     options.add_argument("--name", metavar="VARIABLE")
     options.add_argument("--nvcc", metavar="'FLAGS'", default="")
     options.add_argument("--profile", metavar="GPU")
+    options.add_argument("--check", action="store_true")
     return options.parse_args(shlex.split(line))
 
 
@@ -36,7 +37,7 @@ def _language_of(cell: str) -> str:
     return "cuda" if re.search(r"__global__|#\s*include\b|\bmain\s*\(", cell) else "scenario"
 
 
-def _record_cuda(text: str, flags: str) -> Trace:
+def _record_cuda(text: str, flags: str, checks: bool) -> Trace:
     toolkit = os.environ.get("CUDA_HOME", "/usr/local/cuda")
     nvcc = shutil.which("nvcc") or shutil.which("nvcc", path=f"{toolkit}/bin")
     if nvcc is None:
@@ -53,16 +54,17 @@ def _record_cuda(text: str, flags: str) -> Trace:
     if done.returncode != 0:
         raise Error(messages)
     print(messages, end="", file=sys.stderr)
-    return record([program], lines=True)
+    return check([program]) if checks else record([program], lines=True)
 
 
-def _record_python(text: str) -> Trace:
+def _record_python(text: str, checks: bool) -> Trace:
     scratch = Scratch()
     script = scratch.folder / "cell.py"
     script.write_text(text, encoding="utf-8")
     # The cell may import what lies beside the notebook.
     path = os.pathsep.join(filter(None, [os.curdir, os.environ.get("PYTHONPATH")]))
-    return record([sys.executable, "-u", script], lines=True, env={"PYTHONPATH": path})
+    command, env = [sys.executable, "-u", str(script)], {"PYTHONPATH": path}
+    return check(command, env=env) if checks else record(command, lines=True, env=env)
 
 
 def _run_scenario(text: str, profile: str | None) -> Trace:
@@ -80,15 +82,16 @@ def load_ipython_extension(shell: Any) -> None:
     def streamscope(line: str, cell: str) -> Trace:
         """%%streamscope [cuda|python|scenario] [--name VARIABLE] [--nvcc='FLAGS'] [--profile GPU]
 
-        Records the cell as a program of its own, and shows its timeline and findings.
+        Records the cell as a program of its own, and shows its timeline and findings. With
+        --check, it also runs the program in other orders to find races.
         """
         options = _parse(line)
         language = options.language or _language_of(cell)
         text = "\n" + cell  # so that lines have the numbers which they have in the cell
         if language == "cuda":
-            trace = _record_cuda(text, options.nvcc)
+            trace = _record_cuda(text, options.nvcc, options.check)
         elif language == "python":
-            trace = _record_python(text)
+            trace = _record_python(text, options.check)
         else:
             trace = _run_scenario(text, options.profile)
         if options.name:

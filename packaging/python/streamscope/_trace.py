@@ -118,10 +118,22 @@ def record(command: str | Sequence[Name], *, lines: bool = False, via: str | Non
 
     `env` has variables to add on this machine.
     """
+    return _traced("record", command, {"lines": lines, "via": via}, env)
+
+
+def check(command: str | Sequence[Name], *, first: int | None = None, via: str | None = None,
+          env: Mapping[str, str] | None = None) -> Trace:
+    """Runs a program several times to find races. See the trace's `races` and `check`."""
+    trace = _traced("check", command, {"first": first, "via": via}, env)
+    trace.exit_code = trace.check.exit_code
+    return trace
+
+
+def _traced(verb: str, command: str | Sequence[Name], options: Mapping[str, object],
+            env: Mapping[str, str] | None) -> Trace:
     words = shlex.split(command) if isinstance(command, str) else command
     scratch = Scratch()
-    code = call_aloud("record", "-o", scratch.trace, *_flags({"lines": lines, "via": via}), "--",
-                      *words, env=env or {})
+    code = call_aloud(verb, "-o", scratch.trace, *_flags(options), "--", *words, env=env or {})
     if not scratch.trace.exists():
         raise Error(f"Nothing was recorded, and the exit code was {code}. See the output above.",
                     code)

@@ -1,0 +1,141 @@
+#include "app/Checking.h"
+
+#include "app/Services.h"
+#include "core/rerun/Check.h"
+#include "core/trace/Reruns.h"
+#include "ui/Saving.h"
+
+#include <QElapsedTimer>
+#include <QTemporaryDir>
+#include <fmt/format.h>
+
+namespace app {
+namespace {
+
+using namespace core::rerun;
+
+class Runs {
+public:
+    Runs(const core::ProgramSpec& spec, const ui::ProgramWatch& watch, const QString& tracer,
+         RepeatedInput* input)
+        : m_spec(spec), m_watch(watch), m_tracer(tracer), m_input(input)
+    {
+    }
+
+    int count() const { return m_count; }
+    void say(const std::string& sentence) const
+    {
+        m_watch.output(QByteArray::fromStdString("streamscope: " + sentence + '\n'));
+    }
+
+    Run record(RecordingOutcome& outcome)
+    {
+        QElapsedTimer timer;
+        timer.start();
+        Run run = start({}, m_watch, QDeadlineTimer::Forever, outcome);
+        // Work that runs one piece at a time can take far longer, and each hold has its own limit.
+        m_patienceMs = 60'000 + 100 * timer.elapsed();
+        return run;
+    }
+
+    Run rerun(const Plan& plan, const std::string& purpose)
+    {
+        if (m_watch.stop.stop_requested())
+            throw core::Error(core::Fault::Cancelled, "The check was cancelled.");
+        say(fmt::format("Run {}, {}.", m_count + 1, purpose));
+        RecordingOutcome outcome;
+        m_endsUndisturbed = false;
+        Run run = start(plan, {[](const QByteArray&) {}, m_watch.stop},
+                        QDeadlineTimer(m_patienceMs), outcome);
+        if (m_watch.stop.stop_requested())
+            throw core::Error(core::Fault::Cancelled, "The check was cancelled.");
+        m_endsUndisturbed = plan.rules.order == Order::Untouched && run.isWhole;
+        return run;
+    }
+
+    /// Returns whether the program's files are then those of a plain run.
+    bool endUndisturbed()
+    try {
+        if (!m_endsUndisturbed && m_spec.mostOperations == 0)
+            rerun({}, "undisturbed, so that the program's files are right");
+        return m_endsUndisturbed && m_spec.mostOperations == 0 && !m_watch.stop.stop_requested();
+    } catch (const core::Error&) {
+        return false;
+    }
+
+private:
+    Run start(Plan plan, const ui::ProgramWatch& watch, QDeadlineTimer deadline,
+              RecordingOutcome& outcome)
+    {
+        const std::string stem =
+            QFile::encodeName(m_folder.filePath(QString::number(++m_count))).toStdString();
+        plan.rules.mostPieces = m_spec.mostOperations;
+        writePlan(plan, stem);
+        core::ProgramSpec spec = m_spec;
+        spec.withLines = m_count == 1;
+        spec.withRates = m_count == 1 && m_spec.withRates;
+        spec.onlyProfilerRange = false;
+        spec.environment.push_back(planVariable + ('=' + stem));
+        // Streams that share a hardware queue could not pass each other.
+        if (plan.rules.order != Order::Untouched)
+            spec.environment.emplace_back("CUDA_DEVICE_MAX_CONNECTIONS=32");
+        if (m_input != nullptr)
+            m_input->rewind();
+        const std::string file = stem + ".sstrace";
+        outcome = recordProgram(spec, QFile::decodeName(file.c_str()), &watch, m_tracer,
+                                {m_input, deadline});
+        return {readLog(stem), outcome.complete && !deadline.hasExpired(),
+                [file, isSaved = outcome.saved] {
+                    return isSaved ? openAnyTrace(file) : core::Trace();
+                }};
+    }
+
+    const core::ProgramSpec& m_spec;
+    const ui::ProgramWatch& m_watch;
+    const QString& m_tracer;
+    RepeatedInput* m_input;
+    QTemporaryDir m_folder;
+    int m_count = 0;
+    qint64 m_patienceMs = 0;
+    bool m_endsUndisturbed = true;
+};
+
+} // namespace
+
+RecordingOutcome checkProgram(const core::ProgramSpec& spec, const QString& path,
+                              const ui::ProgramWatch& watch, const QString& tracer,
+                              RepeatedInput* input)
+{
+    Runs runs(spec, watch, tracer, input);
+    runs.say("The program will run several times, with its work in other orders. Only the first "
+             "run's output is shown.");
+    RecordingOutcome outcome;
+    const Run first = runs.record(outcome);
+    if (!outcome.saved)
+        return outcome;
+    core::Trace trace = first.trace();
+    core::Reruns reruns{.couldCheck = false};
+    try {
+        if (!first.isWhole || first.log.work.empty()) {
+            reruns.unchecked = {first.isWhole ? "The program gave the GPU no work."
+                                              : "The recorded run did not come to its end."};
+        } else {
+            trace = checkForRaces(trace, first.log, std::bind_front(&Runs::rerun, &runs));
+            reruns = *trace.reruns;
+        }
+    } catch (const core::Error& error) {
+        reruns.unchecked = {error.what()};
+    }
+    reruns.endedUndisturbed = runs.endUndisturbed();
+    reruns.count = runs.count();
+    reruns.exitCode = outcome.exitCode;
+    if (spec.mostOperations != 0)
+        reruns.unchecked.push_back(fmt::format(
+            "Each run was ended after {}.",
+            core::formatCount(static_cast<std::int64_t>(spec.mostOperations), "operation")));
+    trace.reruns = std::make_shared<const core::Reruns>(reruns);
+    ui::saveTrace(trace, path);
+    return outcome;
+}
+
+} // namespace app

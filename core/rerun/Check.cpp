@@ -1,0 +1,296 @@
+#include "core/rerun/Check.h"
+
+#include "core/rerun/Narrowing.h"
+#include "core/rerun/RecordedWork.h"
+#include "core/rerun/Results.h"
+#include "core/trace/Reruns.h"
+
+#include <fmt/ranges.h>
+
+#include <utility>
+
+namespace core::rerun {
+namespace {
+
+struct Way {
+    Order order;
+    const char* words;
+};
+
+/// Running whole streams one after another reverses pairs, and taking turns puts work between two
+/// that belong together.
+constexpr std::array<Way, 4> ways{{{Order::Newest, "the newest work first"},
+                                   {Order::Rotating, "the streams in turn"},
+                                   {Order::LastStreamsFirst, "the first streams held back"},
+                                   {Order::FirstStreamsFirst, "the last streams held back"}}};
+
+bool usesPinnedMemory(const Trace& trace)
+{
+    return std::ranges::count(trace.allocations, MemoryKind::Pinned, &Allocation::kind) > 0;
+}
+
+/// Whether anything could run in another order.
+bool hasChoice(const Log& log)
+{
+    return std::ranges::any_of(log.work, [](const Work& work) {
+        return work.hadRival || (work.kind == WorkKind::Call && work.stream > 0);
+    });
+}
+
+std::uint32_t threadsOf(const Log& log)
+{
+    std::map<Name, std::set<Name>> threads; // by process
+    std::size_t most = 1;
+    for (const Work& work : log.work) {
+        if (work.kind == WorkKind::Call && threads[work.name & 0xFFU].insert(work.thread).second)
+            most = std::max(most, threads[work.name & 0xFFU].size());
+    }
+    return static_cast<std::uint32_t>(most);
+}
+
+class Checker {
+public:
+    Checker(Trace& trace, const Log& log, const Runner& runner)
+        : m_trace(trace),
+          m_work(trace, log),
+          m_runner(runner),
+          m_threads(threadsOf(log)),
+          m_hasChoice(hasChoice(log))
+    {
+        for (const Race& race : trace.possibleRaces)
+            m_suspects.emplace(m_work.nameOf(race.first), m_work.nameOf(race.second));
+    }
+
+    Reruns check() &&
+    {
+        if (!m_hasChoice && !usesPinnedMemory(m_trace)) {
+            m_reruns.tried = {"All work is in one stream, and the host uses no pinned memory, so "
+                              "CUDA allows no other order."};
+            return m_reruns;
+        }
+        m_base = run(Order::AsIssued, {}, "in the order of issue");
+        if (!m_base.isWhole || m_base.log.work.empty()) {
+            m_reruns.couldCheck = false;
+            m_reruns.unchecked = {
+                "The program did not run to its end with its work in the order of "
+                "issue, one piece at a time, so there is nothing to compare with."};
+            return m_reruns;
+        }
+        bool goesOn = true;
+        for (const auto& [order, words] : ways)
+            goesOn = goesOn && tryOrder(order, {}, words);
+        std::vector<Name> held;
+        for (const auto& [first, second] : m_suspects)
+            held.push_back(first);
+        if (goesOn && !held.empty())
+            tryOrder(Order::ListedLast, held, "the suspected work held back");
+        conclude();
+        return m_reruns;
+    }
+
+private:
+    Run run(Order order, std::vector<Name> list, const std::string& purpose) const
+    {
+        return m_runner(
+            {{order, m_guards && holdsWork(order), m_threads}, std::move(list), m_work.times()},
+            purpose);
+    }
+
+    Difference differenceOf(const Run& other) const
+    {
+        return compareResults(m_base.log, other.log, m_unstable);
+    }
+
+    /// False once no further order can tell more.
+    bool tryOrder(Order order, const std::vector<Name>& list, const char* words)
+    {
+        Run other = run(order, list, fmt::format("with {}", words));
+        // A thread that blocks all signals cannot survive the guard.
+        if (!other.isWhole && other.log.touches.empty() && std::exchange(m_guards, false)) {
+            Run unguarded = run(order, list, fmt::format("with {}, and no guard", words));
+            m_guards = !unguarded.isWhole;
+            other = std::move(unguarded);
+        }
+        m_orders.emplace_back(words);
+        if (showTouches(other, false))
+            return false;
+        Difference difference = differenceOf(other);
+        if (!difference.changed.empty() && !std::exchange(m_isRepeated, true)) {
+            const Run again =
+                run(Order::AsListed, orderOf(m_base.log), "in the order of issue again");
+            const Difference own = differenceOf(again);
+            m_unstable.insert(own.changed.begin(), own.changed.end());
+            difference = differenceOf(other);
+        }
+        if (!difference.changed.empty()) {
+            m_isUnexplained = !explain(other);
+            m_changed = difference.changed.front();
+            return false;
+        }
+        m_compared = std::max(m_compared, difference.compared);
+        m_leftPathAt = m_leftPathAt != 0 ? m_leftPathAt : difference.leftPathAt;
+        forgetReversed(other.log);
+        return m_threads > 1 || std::ranges::any_of(other.log.work, &Work::hadRival) ||
+               (m_hasChoice && order == Order::Newest);
+    }
+
+    void forgetReversed(const Log& log)
+    {
+        std::unordered_map<Name, std::size_t> places;
+        for (const Name name : orderOf(log))
+            places.try_emplace(name, places.size());
+        std::erase_if(m_suspects,
+                      [&](const auto& pair) { return places[pair.first] >= places[pair.second]; });
+    }
+
+    /// One race for each line and kind of work, though a loop has it in every turn.
+    bool showTouches(const Run& other, bool ofMappedWrites)
+    {
+        constexpr std::size_t most = 8;
+        std::optional<Trace> trace;
+        std::set<std::int64_t> places;
+        std::set<std::optional<Place>> lines;
+        for (const Touch& touch : other.log.touches) {
+            if ((touch.kind == TouchKind::MappedWrite) != ofMappedWrites ||
+                !places.insert(touch.place).second)
+                continue;
+            if (!trace)
+                trace = other.trace();
+            const auto known = trace->places.find(touch.place);
+            const Place* place = known == trace->places.end() ? nullptr : &known->second;
+            if (lines.size() < most &&
+                lines.insert(place != nullptr ? std::optional(*place) : std::nullopt).second)
+                add(m_work.raceOf(touch, place));
+        }
+        return m_isShown;
+    }
+
+    void add(const Race& race)
+    {
+        if (race.first.index == none || race.second.index == none)
+            return;
+        std::erase_if(m_trace.races, [&](const Race& known) {
+            return known.first == race.first && known.second == race.second && !known.isShown;
+        });
+        m_trace.races.insert(std::ranges::find(m_trace.races, false, &Race::isShown), race);
+        m_isShown = true;
+    }
+
+    /// Other data is a race only if one exchange, or one write of the host's, brings it about
+    /// again.
+    bool explain(const Run& other)
+    {
+        if (std::ranges::count(other.log.touches, TouchKind::MappedWrite, &Touch::kind) > 0) {
+            const Run late = run(Order::Oldest, {}, "in the order of issue, with the host ahead");
+            if (!differenceOf(late).changed.empty() && showTouches(late, true))
+                return true;
+        }
+        const auto changesResult = [&](const std::vector<Name>& order) {
+            return !differenceOf(run(Order::AsListed, order, "to narrow a race down"))
+                        .changed.empty();
+        };
+        const std::optional<Exchange> exchange =
+            narrowDown(orderOf(m_base.log), orderOf(other.log), changesResult,
+                       [this](Name one, Name next) { return m_work.isSuspect(one, next); });
+        if (!exchange || changesResult(exchange->usual))
+            return false;
+        const Run proof = run(Order::AsListed, exchange->other, "to confirm a race");
+        const std::vector<Name> ran = orderOf(proof.log);
+        if (differenceOf(proof).changed.empty() ||
+            std::ranges::find(ran, exchange->first) < std::ranges::find(ran, exchange->second))
+            return false;
+        add(m_work.raceOf(exchange->first, exchange->second));
+        showOrder(proof);
+        return m_isShown;
+    }
+
+    /// The chart gets only its operations, since its calls are largely the shim's.
+    void showOrder(const Run& other)
+    {
+        Trace whole = other.trace();
+        Trace order{.devices = whole.devices,
+                    .names = std::move(whole.names),
+                    .shapes = whole.shapes,
+                    .streams = whole.streams,
+                    .operations = std::move(whole.operations)};
+        for (Operation& op : order.operations)
+            op.call = none;
+        m_trace.baseline = std::make_shared<const Trace>(std::move(order));
+        m_trace.baselineName = "the order that changed the result";
+    }
+
+    void conclude()
+    {
+        std::vector<std::string>& unchecked = m_reruns.unchecked;
+        m_reruns.tried = {
+            fmt::format("It ran with its work in the order of issue, and then with {}.",
+                        fmt::join(m_orders, "; with "))};
+        if (m_isShown) {
+            m_reruns.tried.emplace_back("It stopped at the first order that showed a race, so "
+                                        "check again once that is cured.");
+            return;
+        }
+        if (m_compared > 0)
+            m_reruns.tried.push_back(fmt::format("The host got the same data in {}.",
+                                                 formatCount(m_compared, "result")));
+        if (m_guards && usesPinnedMemory(m_trace))
+            m_reruns.tried.emplace_back("It touched no pinned memory in flight.");
+        if (!m_guards)
+            unchecked.emplace_back("The program does not run with its pinned memory guarded, so "
+                                   "the host's use of that is not checked.");
+        if (m_isUnexplained)
+            unchecked.push_back(fmt::format(
+                "In one order {} gave other data, but no exchange of two pieces of work brings "
+                "that about again. So it may depend on time, and not on the order.",
+                m_work.describe(m_changed)));
+        if (!m_unstable.empty()) {
+            const auto first = std::ranges::find_if(m_base.log.work, [this](const Work& work) {
+                return m_unstable.contains(work.name);
+            });
+            unchecked.push_back(fmt::format(
+                "The data of {} differs between two runs in the same order, first that of {}. Seed "
+                "random numbers and choose deterministic kernels to have it checked.",
+                formatCount(std::ssize(m_unstable), "result"), m_work.describe(first->name)));
+        }
+        if (m_leftPathAt != 0)
+            unchecked.push_back(fmt::format("A rerun took another path, and did not come to {}. "
+                                            "What follows that is not compared in that run.",
+                                            m_work.describe(m_leftPathAt)));
+        const bool hasResults = std::ranges::any_of(m_base.log.work, &Work::hasResult);
+        if (std::ranges::count(m_trace.allocations, MemoryKind::Managed, &Allocation::kind) > 0)
+            unchecked.emplace_back(
+                "What the host reads from unified memory is neither compared nor guarded.");
+        if (!hasResults && m_hasChoice)
+            unchecked.emplace_back(
+                "The program downloads nothing, so there is no data to compare.");
+        m_reruns.couldCheck = !m_isUnexplained && (m_compared > 0 || !m_hasChoice);
+    }
+
+    Trace& m_trace;
+    const RecordedWork m_work;
+    const Runner& m_runner;
+    const std::uint32_t m_threads;
+    const bool m_hasChoice;
+    std::set<std::pair<Name, Name>> m_suspects; ///< that no run has reversed yet
+    Run m_base;
+    std::set<Name> m_unstable; ///< results that differ in one and the same order
+    std::vector<std::string> m_orders;
+    std::int64_t m_compared = 0;
+    Name m_leftPathAt = 0;
+    Name m_changed = 0;
+    bool m_guards = true;
+    bool m_isRepeated = false;
+    bool m_isShown = false;
+    bool m_isUnexplained = false;
+    Reruns m_reruns;
+};
+
+} // namespace
+
+Trace checkForRaces(Trace recorded, const Log& log, const Runner& run)
+{
+    recorded.reruns = std::make_shared<const Reruns>(Checker(recorded, log, run).check());
+    return recorded;
+}
+
+} // namespace core::rerun

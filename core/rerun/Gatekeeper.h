@@ -1,0 +1,86 @@
+#pragma once
+// Decides when each piece of a program's work may run. Before each piece its stream has a gate,
+// which the stream reaches only once CUDA's own rules allow that piece to start. So whatever is
+// decided here gives an order that CUDA allows, and no rule of CUDA's is written down twice.
+
+#include "core/rerun/Plan.h"
+
+#include <deque>
+#include <unordered_map>
+
+namespace core::rerun {
+
+/// Pieces are numbered as they are issued.
+class Gates {
+public:
+    virtual ~Gates() = default;
+
+    virtual bool isReached(Index piece) const = 0;
+    virtual bool hasEnded(Index piece) const = 0;
+    virtual void open(Index piece, bool hasRival) = 0;
+    /// Once for each, when its end is seen.
+    virtual void finish(Index piece) = 0;
+};
+
+/// Every hold has a time limit, so a program that needs two pieces to run at once still ends. One
+/// thread at a time may use it.
+class Gatekeeper {
+public:
+    /// With more than this, the host should wait before it issues more.
+    static constexpr std::size_t mostHeld = 200;
+
+    /// It refers to the plan and the gates.
+    Gatekeeper(const Plan& plan, std::uint32_t process, Gates& gates);
+
+    void add(const Work& work, Nanos now);
+    /// From this time on, the thread is taken to wait for the piece, or with `none` for all.
+    void beginWait(std::uint32_t thread, Index piece, Nanos from);
+    void endWait(std::uint32_t thread);
+    /// A thread asks again and again whether work has ended.
+    void grantOne() { m_isGranted = true; }
+    /// Opens the gates that are due. Returns whether work that it has let go is still expected.
+    bool poll(Nanos now);
+
+    std::size_t held() const { return m_held.size(); }
+
+private:
+    struct Piece {
+        Index id = 0;
+        Index stream = 0;
+        std::size_t rank = 0; ///< in the plan's list, from 1; else 0
+        Nanos limit = 0;      ///< after which it is taken to wait for other work
+        bool isStuck = false;
+    };
+    struct Wait {
+        Index piece = none;
+        Nanos from = 0;
+    };
+    /// Why held work must run.
+    enum class Need : std::uint8_t { None, Perhaps, Sure };
+
+    bool awaitRunning(Nanos now);
+    Need needAt(Nanos now);
+    bool hasRunOut(Nanos now);
+    std::pair<std::int64_t, Index> preferenceOf(const Piece& piece) const;
+    void open(Index id, bool hasRival, Nanos now);
+
+    const Plan& m_plan;
+    Gates& m_gates;
+    std::unordered_map<Name, std::size_t> m_ranks;
+    std::deque<Piece> m_held;
+    std::deque<Piece> m_running;
+    std::map<std::uint32_t, Wait> m_waits; ///< by thread
+    std::map<Index, std::int64_t> m_turns; ///< by stream: when it was last served
+    std::int64_t m_opened = 0;
+    std::size_t m_nextRank = 1;
+    Nanos m_changedAt = 0; ///< when a piece was last issued, let go or seen to end
+    int m_expiries = 0;
+    bool m_isDraining = false; ///< its patience has run out, and nothing has been issued since
+    bool m_isGranted = false;
+};
+
+/// The order in which a graph's nodes are to run. `edges` has each node's predecessors.
+std::vector<Index> orderOfNodes(const Plan& plan, const std::vector<Name>& names,
+                                const std::vector<std::vector<Index>>& edges);
+
+} // namespace core::rerun
