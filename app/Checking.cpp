@@ -1,6 +1,7 @@
 #include "app/Checking.h"
 
 #include "app/Services.h"
+#include "core/diagnosis/Dialect.h"
 #include "core/rerun/Check.h"
 #include "core/trace/Reruns.h"
 #include "ui/Saving.h"
@@ -23,6 +24,8 @@ public:
     }
 
     int count() const { return m_count; }
+    /// Loading a kernel waits for the GPU, so no work can be held across a first launch.
+    void loadEagerly() { m_loadsEagerly = true; }
     void say(const std::string& sentence) const
     {
         m_watch.output(QByteArray::fromStdString("streamscope: " + sentence + '\n'));
@@ -79,6 +82,8 @@ private:
         // Streams that share a hardware queue could not pass each other.
         if (plan.rules.order != Order::Untouched)
             spec.environment.emplace_back("CUDA_DEVICE_MAX_CONNECTIONS=32");
+        if (plan.rules.order != Order::Untouched && m_loadsEagerly)
+            spec.environment.emplace_back("CUDA_MODULE_LOADING=EAGER");
         if (m_input != nullptr)
             m_input->rewind();
         const std::string file = stem + ".sstrace";
@@ -98,6 +103,7 @@ private:
     int m_count = 0;
     qint64 m_patienceMs = 0;
     bool m_endsUndisturbed = true;
+    bool m_loadsEagerly = false;
 };
 
 } // namespace
@@ -114,6 +120,10 @@ RecordingOutcome checkProgram(const core::ProgramSpec& spec, const QString& path
     if (!outcome.saved)
         return outcome;
     core::Trace trace = first.trace();
+    // A framework has so many kernels that loading all takes longer than most programs do.
+    const bool isFramework = dialectOf(trace) != core::Dialect::Cuda;
+    if (!isFramework)
+        runs.loadEagerly();
     core::Reruns reruns{.couldCheck = false};
     try {
         if (!first.isWhole || first.log.work.empty()) {
@@ -126,6 +136,9 @@ RecordingOutcome checkProgram(const core::ProgramSpec& spec, const QString& path
     } catch (const core::Error& error) {
         reruns.unchecked = {error.what()};
     }
+    if (isFramework && runs.count() > 1 && trace.races.empty())
+        reruns.unchecked.emplace_back("No work is held across a kernel's first launch, unless you "
+                                      "set CUDA_MODULE_LOADING=EAGER.");
     reruns.endedUndisturbed = runs.endUndisturbed();
     reruns.count = runs.count();
     reruns.exitCode = outcome.exitCode;

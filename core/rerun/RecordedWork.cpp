@@ -29,6 +29,11 @@ Shared sharedBy(std::span<const Access> first, std::span<const Access> second)
     return best;
 }
 
+std::string offsetText(std::int64_t bytes)
+{
+    return bytes > 0 && bytes % MiB == 0 ? formatCount(bytes / MiB) + " MiB" : formatCount(bytes);
+}
+
 const char* verbOf(const Access& access)
 {
     return access.writes ? "writes" : access.mayWrite ? "uses" : "reads";
@@ -108,7 +113,8 @@ std::string RecordedWork::describe(Name name) const
                                   : " in " + m_trace.streamName(op->stream);
     return fmt::format("the {}{}{}",
                        op != nullptr
-                           ? operationName(m_trace, *op)
+                           ? (op->name != none ? operationName(m_trace, *op)
+                                               : std::string(operationNames[op->kind]))
                            : "call of " + printable(m_trace.names[m_trace.calls[call].name], 80),
                        where, place == nullptr ? "" : " (" + place->label() + ')');
 }
@@ -117,8 +123,8 @@ std::string RecordedWork::bytesOf(const Access& access) const
 {
     const std::string& buffer = m_trace.data->buffers[access.buffer];
     return access.isInferred ? buffer
-                             : fmt::format("bytes {} to {} of {}", formatCount(access.from),
-                                           formatCount(access.to), buffer);
+                             : fmt::format("bytes {} to {} of {}", offsetText(access.from),
+                                           offsetText(access.to), buffer);
 }
 
 Race RecordedWork::raceOf(Name first, Name second) const
@@ -165,8 +171,8 @@ Race RecordedWork::raceOf(const Touch& touch, const Place* place) const
                         place == nullptr ? "" : " (" + place->label() + ')',
                         touch.kind == TouchKind::Read ? "reads from" : "writes into",
                         isKnown ? bytesOf(*onHost) : "pinned memory", describe(touch.work),
-                        isUpload || touch.kind == TouchKind::MappedWrite ? "still reads"
-                                                                         : "still writes"),
+                        isUpload || touch.kind == TouchKind::MappedWrite ? "may still be reading"
+                                                                         : "may still be writing"),
             true};
 }
 

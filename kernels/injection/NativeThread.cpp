@@ -147,10 +147,6 @@ void NativeThread::sampleIfBlocked(core::Nanos period)
 {
     static StackCopy copy;
     const core::Nanos used = timeOn(m_clock);
-    const std::string call = systemCallOf(m_thread);
-    const std::size_t last = call.rfind(' ');
-    if (last == call.npos)
-        return;
     copy.weight = period;
     if (used == m_blockedAt) {
         copy.kind = StackCopy::Kind::Unmoved;
@@ -159,6 +155,10 @@ void NativeThread::sampleIfBlocked(core::Nanos period)
         send(copy);
         return;
     }
+    const std::string call = systemCallOf(m_thread);
+    const std::size_t last = call.rfind(' ');
+    if (last == call.npos)
+        return;
     copy.kind = StackCopy::Kind::Blocked;
     copy.registers[StackCopy::stackPointer] =
         std::strtoull(&call[call.rfind(' ', last - 1) + 1], nullptr, 16);

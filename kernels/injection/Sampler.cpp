@@ -8,6 +8,8 @@
 #include <fmt/format.h>
 #include <pthread.h>
 
+#include <cmath>
+#include <numbers>
 #include <thread>
 #include <utility>
 
@@ -17,7 +19,7 @@ namespace {
 constexpr core::Nanos shortestPeriod = 1'000'000;
 /// The period doubles after so many samples, so that a long run's file stays small.
 constexpr std::int64_t samplesPerDoubling = 20'000;
-constexpr core::Nanos restOverWork = 100;
+constexpr core::Nanos restOverWork = 60;
 
 struct Sampled {
     enum class State { Free, Taken, Live, Ended };
@@ -110,13 +112,15 @@ void sampleForEver()
     PythonStack stack;
     std::int64_t samples = 0;
     core::Nanos last = timeOn(CLOCK_MONOTONIC);
-    core::Nanos worked = 0;
+    core::Nanos worked = timeOn(CLOCK_THREAD_CPUTIME_ID);
     core::Nanos usualWork = 0;
-    while (true) {
+    for (double jitter = 0;;) {
         const core::Nanos period =
             std::max(restOverWork * usualWork,
                      shortestPeriod << std::min<std::int64_t>(samples / samplesPerDoubling, 16));
-        std::this_thread::sleep_for(std::chrono::nanoseconds(period));
+        // An even period could keep step with the program's loop.
+        jitter = std::fmod(jitter + std::numbers::phi, 1);
+        std::this_thread::sleep_for(std::chrono::nanoseconds(period) * (0.5 + jitter));
         const core::Nanos now = timeOn(CLOCK_MONOTONIC);
         // A longer gap means that the process was stopped, and nothing is known of that time.
         const core::Nanos weight = std::min(now - std::exchange(last, now), 4 * period);

@@ -1,6 +1,6 @@
 #pragma once
 // Notes now and then where the threads that use CUDA are in the user's code. It stops no thread and
-// takes none of the program's locks, and it sleeps a hundred times as long as it works.
+// takes none of the program's locks, and it sleeps 60 times as long as it works.
 
 #include "kernels/injection/ProfiledRanges.h"
 
