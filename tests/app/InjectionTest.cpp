@@ -154,7 +154,9 @@ TEST_F(Injected, LetsTheProgramsOwnProfilerSubscribe)
 
 TEST_F(Injected, FindsLinesAndKeepsNoFolder)
 {
-    EXPECT_THAT(record("plain").places, testing::IsEmpty());
+    const core::Trace usual = record("host");
+    EXPECT_NE(usual.placeOf(usual.operations.at(3).call), nullptr) << "a kernel's first launches";
+    EXPECT_EQ(usual.placeOf(usual.operations.at(4).call), nullptr);
     const core::Trace trace = record("plain", {"--lines"});
     const core::Place* place = trace.placeOf(trace.operations.at(0).call);
     ASSERT_NE(place, nullptr);
@@ -169,6 +171,40 @@ TEST_F(Injected, FindsLinesAndKeepsNoFolder)
     EXPECT_EQ(record("plain", {"--lines"}).loss, core::Loss());
     EXPECT_THAT(outcome.err, testing::HasSubstr("Compile it with -g"));
 }
+
+std::set<std::string> sampledNames(const core::Trace& trace)
+{
+    std::set<std::string> names;
+    for (const core::HostCall& sample : trace.samples)
+        names.insert(trace.names[sample.name]);
+    return names;
+}
+
+TEST_F(Injected, SamplesNativeCodeThatRunsOrSleepsAndEndsNoSleepEarly)
+{
+    EXPECT_THAT(sampledNames(record("host")),
+                testing::IsSupersetOf({testing::StartsWith("nap at Subject.cpp:"),
+                                       testing::StartsWith("spin at Subject.cpp:")}));
+    EXPECT_EQ(outcome.code, 0);
+    subject = folder.filePath("symbols");
+    ASSERT_EQ(QProcess::execute("strip", {"--strip-debug", "-o", subject, standInSubject()}), 0);
+    EXPECT_THAT(sampledNames(record("host")), testing::Contains(testing::EndsWith("spin")));
+}
+
+#ifdef STAND_IN_CUPTI
+TEST_F(Injected, SamplesPythonAndOutlastsItsDaemonThreads)
+{
+    for (int run = 0; run < 3; ++run) {
+        outcome = test::streamscope({"record", "-o", file, "python3",
+                                     SOURCE_DIR "/tests/standin/subject.py", STAND_IN_CUPTI});
+        ASSERT_EQ(outcome.code, 0) << outcome.err;
+    }
+    const core::Trace trace = app::openAnyTrace(file.toStdString());
+    EXPECT_THAT(sampledNames(trace), testing::Contains("prepare_größe at subject.py:14"));
+    EXPECT_THAT(trace.places, testing::Contains(testing::Pair(
+                                  testing::_, core::Place{"subject.py", 23, "<module>"})));
+}
+#endif
 
 TEST_F(Injected, RanksKeepTheirFilesApartAndOpenTogether)
 {

@@ -37,6 +37,35 @@ TEST_F(WholeProgramCause, HostWorkIsNamedByItsRangeAndCountedOnce)
     EXPECT_THAT(first.code, HasSubstr("model(x)")) << "it is PyTorch's, and shows no DataLoader";
 }
 
+TEST_F(WholeProgramCause, AdviceNamesAReadOnlyWhereSomethingIsDownloaded)
+{
+    for (const auto& [kernel, read] :
+         {std::pair("void at::native::add()", "item()"), {"loop_add_fusion", "float(loss)"}}) {
+        for (const OperationKind copy : {OperationKind::Upload, OperationKind::Download}) {
+            for (int turn = 0; turn < 10; ++turn) {
+                launch(1, ms, kernel);
+                script.submit(copy, 1, 1000);
+                script.synchronise();
+                script.pause(ms / 3);
+            }
+            const Finding first = judged().findings.at(0);
+            EXPECT_EQ(first.cause, Cause::HostSync);
+            EXPECT_EQ((first.advice + first.code).find(read) != std::string::npos,
+                      copy == OperationKind::Download)
+                << kernel;
+        }
+    }
+}
+
+TEST_F(WholeProgramCause, TinyCopiesThatAreAwaitedAreFirstOfAllTooSmall)
+{
+    for (int turn = 0; turn < 500; ++turn) {
+        script.submit(OperationKind::Upload, 1, 800);
+        script.synchronise();
+    }
+    EXPECT_EQ(judged().findings.at(0).title, "The copies are too small");
+}
+
 TEST_F(WholeProgramCause, AnAllocationStaysTheProgramsThoughTheTracersFlushWaitsForIt)
 {
     for (int turn = 0; turn < 6; ++turn) {

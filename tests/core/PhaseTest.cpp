@@ -126,6 +126,102 @@ TEST(Phases, ASlowFirstTurnIsWarmUp)
     EXPECT_EQ(diagnose(trace).problemCount(), 0);
 }
 
+void launchAndWait(test::ScriptedTrace& script, const std::string& kernel, int count, Nanos length,
+                   Nanos pause = 0)
+{
+    script.kernel = kernel;
+    for (; count > 0; --count) {
+        script.pause(pause);
+        script.submit(OperationKind::Kernel, 1, length);
+        script.synchronise();
+    }
+}
+
+Phase mainOf(test::ScriptedTrace& script)
+{
+    const Phases phases = findPhases(std::move(script).finish());
+    return phases.all.at(phases.main);
+}
+
+TEST(Phases, ANameCountsByWholeWordsAndCannotHideAllTheWork)
+{
+    for (const auto& [name, after] :
+         {std::pair("swarm_initiative", 10 * oneMs), {"WarmUp", oneMs}, {"init", oneMs}}) {
+        test::ScriptedTrace script;
+        script.inRange(name, [&] { launchAndWait(script, "move", 10, 10 * oneMs); });
+        launchAndWait(script, "sum", 1, after);
+        EXPECT_EQ(mainOf(script).name, name);
+    }
+    test::ScriptedTrace script;
+    script.inRange("do_warm_up", [&] { launchAndWait(script, "move", 10, 10 * oneMs); });
+    launchAndWait(script, "sum", 1, 10 * oneMs);
+    EXPECT_EQ(mainOf(script).part.operations.size(), 1);
+}
+
+TEST(Phases, ATunersTrialsAreAWarmUpButABenchmarksPartsAreNot)
+{
+    for (const bool usesWinner : {true, false}) {
+        test::ScriptedTrace script;
+        for (const char* candidate : {"tiles", "rows", "columns"}) {
+            launchAndWait(script, candidate, 50, oneMs);
+            script.spend("cudaEventElapsedTime", 1000);
+        }
+        launchAndWait(script, "rows", usesWinner ? 30 : 1, oneMs);
+        const Phases phases = findPhases(std::move(script).finish());
+        EXPECT_EQ(phases.all[0].name, usesWinner ? "Tuning" : "tiles");
+        EXPECT_EQ(phases.all[phases.main].part.operations.size(), usesWinner ? 30 : 50);
+        EXPECT_EQ(comparePhases(phases).find("was close") == std::string::npos, usesWinner);
+    }
+}
+
+TEST(Phases, CompilingAndAllocatingDoNotMakeWorkTheMainWork)
+{
+    test::ScriptedTrace script;
+    for (int turn = 0; turn < 5; ++turn) {
+        script.spend("cudaHostAlloc", 40 * oneMs);
+        script.spend("cuModuleLoadData", 40 * oneMs);
+        launchAndWait(script, "fill", 1, 100'000);
+    }
+    launchAndWait(script, "solve", 20, oneMs);
+    EXPECT_EQ(mainOf(script).steps.count, 20);
+}
+
+TEST(Phases, ALoopHasItsLastTurnAndNotALaterChecksum)
+{
+    test::ScriptedTrace script;
+    for (int turn = 0; turn < 8; ++turn) {
+        launchAndWait(script, "backward", 1, oneMs, 20 * oneMs);
+        launchAndWait(script, "update", 1, oneMs, 20 * oneMs);
+    }
+    script.pause(60 * oneMs);
+    script.submit(OperationKind::Download, 1, oneMs);
+    EXPECT_EQ(mainOf(script).part.operations.size(), 16);
+}
+
+TEST(Phases, TheSameKernelWithMoreTurnsIsNoVersionOfTheJob)
+{
+    test::ScriptedTrace script;
+    for (const int turns : {10, 100})
+        script.inRange(turns == 10 ? "short" : "long", [&] {
+            script.submit(OperationKind::Upload, 1, oneMs);
+            launchAndWait(script, "relax", turns, oneMs);
+            script.submit(OperationKind::Download, 1, oneMs);
+            script.synchronise();
+        });
+    EXPECT_EQ(mainOf(script).sameWorkAs, none);
+}
+
+TEST(Phases, KernelsSideBySideAreNoSteps)
+{
+    TraceBuilder builder;
+    for (std::uint32_t stream = 0; stream < 8; ++stream)
+        builder.add(Operation{.start = 1 + 5000 * Nanos{stream},
+                              .end = 5 * oneMs,
+                              .stream = builder.stream({0, 0, 0, stream}),
+                              .name = builder.name("small")});
+    EXPECT_EQ(findPhases(std::move(builder).finish()).all.at(0).steps.count, 0);
+}
+
 TEST(Phases, HoldEveryOperationOnceAndInOrder)
 {
     std::mt19937 random(16);

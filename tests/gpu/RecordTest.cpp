@@ -89,6 +89,19 @@ TEST_F(Record, NotesTheDataThatDecidesRacesAndAdvice)
     test::expectOnlyAdviceThatKeepsTheResult(recorded);
 }
 
+TEST_F(Record, ACheckShowsOnlyTheRacesThatAreThere)
+{
+    const auto codeOf = [](const char* mode) {
+        return test::streamscope({"check",
+                                  QCoreApplication::applicationDirPath() + "/streamscope-test-data",
+                                  mode})
+            .code;
+    };
+    EXPECT_EQ(codeOf("scratch-race"), 1);
+    for (const char* mode : {"staging", "graph"})
+        EXPECT_EQ(codeOf(mode), 0) << mode;
+}
+
 TEST_F(Record, APlainProgramWithItsDeviceAndDefaultStream)
 {
     const Trace trace = traced("plain", 3);

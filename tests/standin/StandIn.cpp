@@ -2,7 +2,10 @@
 
 #include "kernels/tracer/CuptiRecords.h"
 
+#include <unistd.h>
+
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <ctime>
 #include <map>
@@ -23,7 +26,7 @@ struct State {
     CUpti_BuffersCallbackRequestFunc lend = nullptr;
     CUpti_BuffersCallbackCompleteFunc giveBack = nullptr;
     std::vector<std::array<std::uint8_t, slot>> records;
-    std::uint32_t correlation = 0;
+    std::atomic<std::uint32_t> correlation = 0;
 };
 
 State& state()
@@ -40,6 +43,10 @@ const char* nameOf(CUpti_CallbackId id)
         {CUPTI_DRIVER_TRACE_CBID_cuStreamWaitEvent, "cuStreamWaitEvent"},
         {CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoD_v2, "cuMemcpyHtoD_v2"},
         {CUPTI_DRIVER_TRACE_CBID_cuMemcpyDtoH_v2, "cuMemcpyDtoH_v2"},
+        {CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoDAsync_v2, "cuMemcpyHtoDAsync_v2"},
+        {CUPTI_DRIVER_TRACE_CBID_cuMemcpyDtoHAsync_v2, "cuMemcpyDtoHAsync_v2"},
+        {CUPTI_DRIVER_TRACE_CBID_cuMemAllocHost_v2, "cuMemAllocHost_v2"},
+        {CUPTI_DRIVER_TRACE_CBID_cuStreamSynchronize, "cuStreamSynchronize"},
         {CUPTI_DRIVER_TRACE_CBID_cuLaunchHostFunc, "cuLaunchHostFunc"},
         {CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, "cuStreamBeginCapture_v2"},
         {CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture, "cuStreamEndCapture"},
@@ -79,7 +86,8 @@ void standInGraphChange(CUpti_CallbackIdResource change, std::uint64_t node,
         state().subscriber(nullptr, CUPTI_CB_DOMAIN_RESOURCE, change, &data);
 }
 
-void standInCall(CUpti_driver_api_trace_cbid id, void* parameters, void (*meanwhile)())
+void standInCall(CUpti_driver_api_trace_cbid id, void* parameters,
+                 const std::function<void()>& meanwhile)
 {
     CUresult result = CUDA_SUCCESS;
     CUpti_CallbackData data{};
@@ -93,7 +101,7 @@ void standInCall(CUpti_driver_api_trace_cbid id, void* parameters, void (*meanwh
         if (state().subscriber != nullptr &&
             state().watched.contains({CUPTI_CB_DOMAIN_DRIVER_API, id}))
             state().subscriber(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
-        if (site == CUPTI_API_ENTER && meanwhile != nullptr)
+        if (site == CUPTI_API_ENTER && meanwhile)
             meanwhile();
     }
     kernels::CallRecord call{};
@@ -101,6 +109,12 @@ void standInCall(CUpti_driver_api_trace_cbid id, void* parameters, void (*meanwh
     addRecord(CUPTI_ACTIVITY_KIND_DRIVER, call);
     if (id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel)
         addRecord(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, kernels::KernelRecord{});
+}
+
+void standInCopy()
+{
+    cuMemcpyHtoD_v2_params nothing{};
+    standInCall(CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoD_v2, &nothing, [] { usleep(100); });
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* subscriber, CUpti_CallbackFunc callback,

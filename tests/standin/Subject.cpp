@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <functional>
 #include <map>
 #include <string>
@@ -163,6 +164,28 @@ void profileAPart()
     }
 }
 
+[[gnu::noinline]] void nap()
+{
+    if (usleep(10'000) != 0)
+        std::abort();
+}
+
+[[gnu::noinline]] void spin()
+{
+    for (const std::clock_t start = std::clock(); std::clock() - start < CLOCKS_PER_SEC / 100;) {
+    }
+}
+
+void workOnTheHost()
+{
+    startCuda();
+    for (int turn = 0; turn < 25; ++turn) {
+        launch(1);
+        nap();
+        spin();
+    }
+}
+
 void subscribeItself()
 {
     startAndLaunch(1);
@@ -178,14 +201,9 @@ void subscribeItself()
 int main(int argc, char** argv)
 {
     const std::map<std::string, std::function<void()>> wholeRuns{
-        {"fork", forkAfterARange},
-        {"events", useEvents},
-        {"capture", captureOneOfThreeStreams},
-        {"values", useValues},
-        {"graph", instantiate},
-        {"threads", useThreads},
-        {"profile", profileAPart},
-        {"subscribe", subscribeItself}};
+        {"fork", forkAfterARange}, {"events", useEvents},   {"capture", captureOneOfThreeStreams},
+        {"values", useValues},     {"graph", instantiate},  {"threads", useThreads},
+        {"profile", profileAPart}, {"host", workOnTheHost}, {"subscribe", subscribeItself}};
     const std::string mode = argc > 1 ? argv[1] : "";
     if (const auto run = wholeRuns.find(mode); run != wholeRuns.end()) {
         run->second();
