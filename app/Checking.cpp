@@ -10,6 +10,8 @@
 #include <QTemporaryDir>
 #include <fmt/format.h>
 
+#include <bit>
+
 namespace app {
 namespace {
 
@@ -24,8 +26,19 @@ public:
     }
 
     int count() const { return m_count; }
-    /// Loading a kernel waits for the GPU, so no work can be held across a first launch.
-    void loadEagerly() { m_loadsEagerly = true; }
+    /// Sets CUDA up so that in reruns of this program any work can pass any other.
+    void fitTo(const core::Trace& trace)
+    {
+        // Streams must not share a hardware queue. Each further queue slows CUDA's start.
+        constexpr std::size_t usualQueues = 8;
+        const std::size_t queues =
+            std::clamp<std::size_t>(std::bit_ceil(trace.streams.size() + 1), usualQueues, 32);
+        m_variables = {fmt::format("CUDA_DEVICE_MAX_CONNECTIONS={}", queues)};
+        // Loading a kernel waits for the GPU. A framework has too many to load them all.
+        if (dialectOf(trace) == core::Dialect::Cuda)
+            m_variables.emplace_back("CUDA_MODULE_LOADING=EAGER");
+    }
+
     void say(const std::string& sentence) const
     {
         m_watch.output(QByteArray::fromStdString("streamscope: " + sentence + '\n'));
@@ -79,16 +92,15 @@ private:
         spec.withRates = m_count == 1 && m_spec.withRates;
         spec.onlyProfilerRange = false;
         spec.environment.push_back(planVariable + ('=' + stem));
-        // Streams that share a hardware queue could not pass each other.
         if (plan.rules.order != Order::Untouched)
-            spec.environment.emplace_back("CUDA_DEVICE_MAX_CONNECTIONS=32");
-        if (plan.rules.order != Order::Untouched && m_loadsEagerly)
-            spec.environment.emplace_back("CUDA_MODULE_LOADING=EAGER");
+            std::ranges::copy(m_variables, std::back_inserter(spec.environment));
         if (m_input != nullptr)
             m_input->rewind();
+        const auto hasTouches = [&stem] { return !readLog(stem).touches.empty(); };
         const std::string file = stem + ".sstrace";
-        outcome = recordProgram(spec, QFile::decodeName(file.c_str()), &watch, m_tracer,
-                                {m_input, deadline});
+        outcome =
+            recordProgram(spec, QFile::decodeName(file.c_str()), &watch, m_tracer,
+                          {m_input, deadline, m_count == 1 ? std::function<bool()>() : hasTouches});
         return {readLog(stem), outcome.complete && !deadline.hasExpired(),
                 [file, isSaved = outcome.saved] {
                     return isSaved ? openAnyTrace(file) : core::Trace();
@@ -103,7 +115,7 @@ private:
     int m_count = 0;
     qint64 m_patienceMs = 0;
     bool m_endsUndisturbed = true;
-    bool m_loadsEagerly = false;
+    std::vector<std::string> m_variables;
 };
 
 } // namespace
@@ -120,10 +132,7 @@ RecordingOutcome checkProgram(const core::ProgramSpec& spec, const QString& path
     if (!outcome.saved)
         return outcome;
     core::Trace trace = first.trace();
-    // A framework has so many kernels that loading all takes longer than most programs do.
-    const bool isFramework = dialectOf(trace) != core::Dialect::Cuda;
-    if (!isFramework)
-        runs.loadEagerly();
+    runs.fitTo(trace);
     core::Reruns reruns{.couldCheck = false};
     try {
         if (!first.isWhole || first.log.work.empty()) {
@@ -136,9 +145,6 @@ RecordingOutcome checkProgram(const core::ProgramSpec& spec, const QString& path
     } catch (const core::Error& error) {
         reruns.unchecked = {error.what()};
     }
-    if (isFramework && runs.count() > 1 && trace.races.empty())
-        reruns.unchecked.emplace_back("No work is held across a kernel's first launch, unless you "
-                                      "set CUDA_MODULE_LOADING=EAGER.");
     reruns.endedUndisturbed = runs.endUndisturbed();
     reruns.count = runs.count();
     reruns.exitCode = outcome.exitCode;

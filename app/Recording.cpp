@@ -86,7 +86,7 @@ QString decoded(const std::string& text)
 
 /// Ours, with the user's variables and the tracer's.
 std::vector<std::string> environmentOf(const core::ProgramSpec& spec, const RecordingFiles& files,
-                                       const QString& tracer, const StackReader& stacks)
+                                       const QString& tracer, const QString& stacksSocket)
 {
     std::vector<std::string> environment;
     for (char** entry = environ; *entry != nullptr; ++entry)
@@ -107,7 +107,7 @@ std::vector<std::string> environmentOf(const core::ProgramSpec& spec, const Reco
     set("NVTX_INJECTION64_PATH", tracer.toStdString());
     set(status::traceVariable, files.trace().toStdString());
     set(status::statusVariable, files.state().toStdString());
-    set(status::stacksVariable, stacks.socketPath().toStdString());
+    set(status::stacksVariable, stacksSocket.toStdString());
     set(status::linesVariable, spec.withLines ? std::optional("1") : std::nullopt);
     set(status::rangeVariable, spec.onlyProfilerRange ? std::optional("1") : std::nullopt);
     return environment;
@@ -190,7 +190,8 @@ void addLinesAndRates(RecordingOutcome& outcome, const RecordingFiles& files,
             "be CPython 3.9 to 3.14.");
 }
 
-void conclude(RecordingOutcome& outcome, const RecordingFiles& files, const core::ProgramSpec& spec)
+void conclude(RecordingOutcome& outcome, const RecordingFiles& files, const core::ProgramSpec& spec,
+              bool needsLines)
 {
     QFile file(files.state());
     const QList<QByteArray> lines =
@@ -224,7 +225,8 @@ void conclude(RecordingOutcome& outcome, const RecordingFiles& files, const core
     const bool isWhole = hasEnded && std::ranges::none_of(lines, [](const QByteArray& line) {
                              return line.startsWith(status::failed);
                          });
-    addLinesAndRates(outcome, files, spec, lines);
+    if (needsLines)
+        addLinesAndRates(outcome, files, spec, lines);
     outcome.complete = isWhole && files.add(core::endLine());
     files.publish();
 }
@@ -256,7 +258,9 @@ RecordingOutcome recordProgram(const core::ProgramSpec& spec, const QString& pat
         process.setStandardInputFile(QProcess::nullDevice());
     }
     StackReader stacks;
-    start(process, spec, environmentOf(spec, files, library, stacks), forwarding);
+    start(process, spec,
+          environmentOf(spec, files, library, limits.needsLines ? QString() : stacks.socketPath()),
+          forwarding);
     await(process, files, watch, forwarding, limits);
 
     const bool signalled = process.exitStatus() == QProcess::CrashExit;
@@ -268,7 +272,7 @@ RecordingOutcome recordProgram(const core::ProgramSpec& spec, const QString& pat
             : fmt::format("The program ended with exit code {}.", outcome.exitCode);
     if (files.hasRecords())
         files.add(stacks.takeRecords());
-    conclude(outcome, files, spec);
+    conclude(outcome, files, spec, !limits.needsLines || limits.needsLines());
     return outcome;
 }
 

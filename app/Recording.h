@@ -20,6 +20,8 @@ struct RecordingOutcome {
 struct RunLimits {
     RepeatedInput* input = nullptr; ///< else it gets none
     QDeadlineTimer deadline{QDeadlineTimer::Forever};
+    /// If it is set, the host's code is not sampled, and lines are looked up only if it says so.
+    std::function<bool()> needsLines{};
 };
 
 /// Runs the program with the tracer in it, and leaves the trace at `path` if it used CUDA. It

@@ -203,7 +203,7 @@ Finding Assessment::faultOf(const Suspect& suspect, const Diagnosis& diagnosis)
     const Cured& cured = tryCuring({}).cured;
     const Nanos cost = costOfWaits();
     finding.fixes = suspect.cause;
-    finding.code = cured.code;
+    finding.code = cured.code.empty() ? finding.code : cured.code;
     finding.spanAfter += cost;
     finding.cost = fmt::format("The cure is {}. ", countWaits(cured.waits)) +
                    (cost <= 0 ? "It is predicted to cost no time."

@@ -19,16 +19,16 @@ constexpr std::array<std::pair<const char*, std::map<std::int64_t, std::string> 
 Json toJson(Record bar)
 {
     return {{bar.source == Source::Range      ? "range"
-             : bar.source == Source::HostCall ? "call"
+             : bar.source == Source::HostCall ? "host_call"
                                               : "operation",
              bar.index}};
 }
 
 Record barFrom(const Fields& fields)
 {
-    return fields.has("range")  ? Record{Source::Range, fields.id("range")}
-           : fields.has("call") ? Record{Source::HostCall, fields.id("call")}
-                                : Record{Source::Operation, fields.id("operation", none)};
+    return fields.has("range")       ? Record{Source::Range, fields.id("range")}
+           : fields.has("host_call") ? Record{Source::HostCall, fields.id("host_call")}
+                                     : Record{Source::Operation, fields.id("operation", none)};
 }
 
 Json toJson(const Race& race)

@@ -59,7 +59,10 @@ double timesTheWork(const Trace& trace, const Section& earlier, const Phase& ear
     const auto turnsOf = [](const Section& section, const Phase& phase) {
         return section.isLoop ? std::max(1.0, static_cast<double>(phase.steps.count)) : 1;
     };
-    for (const double times : {1.0, turnsOf(later, laterPhase) / turnsOf(earlier, earlierPhase)}) {
+    // One more turn after a loop is a check of its result, and no other version of it.
+    const double turns =
+        later.isLoop ? turnsOf(later, laterPhase) / turnsOf(earlier, earlierPhase) : 1;
+    for (const double times : {1.0, turns}) {
         const auto movesAsMuch = [&](std::size_t way) {
             return isNear(earlier.bytes[way] * times, later.bytes[way], sameSizeFactor);
         };

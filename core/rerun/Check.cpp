@@ -12,17 +12,8 @@
 namespace core::rerun {
 namespace {
 
-struct Way {
-    Order order;
-    const char* words;
-};
-
-/// Running whole streams one after another reverses pairs, and taking turns puts work between two
-/// that belong together.
-constexpr std::array<Way, 4> ways{{{Order::Newest, "the newest work first"},
-                                   {Order::Rotating, "the streams in turn"},
-                                   {Order::LastStreamsFirst, "the first streams held back"},
-                                   {Order::FirstStreamsFirst, "the last streams held back"}}};
+/// Each of so many streams is held back in a run of its own. More are held in as many groups.
+constexpr Index mostGroups = 4;
 
 bool usesPinnedMemory(const Trace& trace)
 {
@@ -76,9 +67,24 @@ public:
                 "issue, one piece at a time, so there is nothing to compare with."};
             return m_reruns;
         }
-        bool goesOn = true;
-        for (const auto& [order, words] : ways)
-            goesOn = goesOn && tryOrder(order, {}, words);
+        // Taking turns puts work between two pieces that belong together.
+        bool goesOn = tryOrder(Order::Rotating, {}, "the streams in turn");
+        const Index streams = std::ranges::max(m_base.log.work, {}, &Work::stream).stream + 1;
+        const Index groups = std::min(streams, mostGroups);
+        for (Index group = 0; goesOn && groups > 1 && group < groups; ++group) {
+            std::vector<Name> own;
+            for (const Work& work : m_base.log.work) {
+                if (work.kind == WorkKind::Call && work.stream % groups == group)
+                    own.push_back(work.name);
+            }
+            goesOn = tryOrder(Order::ListedLast, own,
+                              streams == groups ? "each stream held back"
+                                                : "each group of streams held back");
+        }
+        // This reverses pairs within a group, and within a graph.
+        if (goesOn && (streams > groups ||
+                       std::ranges::count(m_base.log.work, WorkKind::Node, &Work::kind) > 0))
+            goesOn = tryOrder(Order::Newest, {}, "the newest work first");
         std::vector<Name> held;
         for (const auto& [first, second] : m_suspects)
             held.push_back(first);
@@ -111,7 +117,8 @@ private:
             m_guards = !unguarded.isWhole;
             other = std::move(unguarded);
         }
-        m_orders.emplace_back(words);
+        if (std::ranges::count(m_orders, words) == 0)
+            m_orders.emplace_back(words);
         if (showTouches(other, false))
             return false;
         Difference difference = differenceOf(other);
@@ -130,8 +137,21 @@ private:
         m_compared = std::max(m_compared, difference.compared);
         m_leftPathAt = m_leftPathAt != 0 ? m_leftPathAt : difference.leftPathAt;
         forgetReversed(other.log);
-        return m_threads > 1 || std::ranges::any_of(other.log.work, &Work::hadRival) ||
-               (m_hasChoice && order == Order::Newest);
+        noteForced(other.log);
+        return order != Order::Rotating || m_threads > 1 || m_forced != 0 ||
+               std::ranges::any_of(other.log.work, &Work::hadRival);
+    }
+
+    /// Only work that another stream's came after could have been passed.
+    void noteForced(const Log& log)
+    {
+        const Work* forced = nullptr;
+        for (const Work& work : log.work) {
+            if (forced != nullptr && work.kind == WorkKind::Call && work.stream != forced->stream &&
+                work.ran > forced->ran && m_forced == 0)
+                m_forced = forced->name;
+            forced = work.wasForced ? &work : nullptr;
+        }
     }
 
     void forgetReversed(const Log& log)
@@ -256,6 +276,14 @@ private:
             unchecked.push_back(fmt::format("A rerun took another path, and did not come to {}. "
                                             "What follows that is not compared in that run.",
                                             m_work.describe(m_leftPathAt)));
+        if (m_forced != 0)
+            unchecked.push_back(fmt::format(
+                "A hold ran out of time, first that of {}, so later work could not pass it. A "
+                "library that loads a kernel waits for the GPU, so use each once before the work.",
+                m_work.describe(m_forced)));
+        if (std::ranges::any_of(m_base.log.work, &Work::isSampled))
+            unchecked.emplace_back("The program downloads so much that only samples of its later "
+                                   "downloads are compared.");
         const bool hasResults = std::ranges::any_of(m_base.log.work, &Work::hasResult);
         if (std::ranges::count(m_trace.allocations, MemoryKind::Managed, &Allocation::kind) > 0)
             unchecked.emplace_back(
@@ -278,6 +306,7 @@ private:
     std::int64_t m_compared = 0;
     Name m_leftPathAt = 0;
     Name m_changed = 0;
+    Name m_forced = 0;
     bool m_guards = true;
     bool m_isRepeated = false;
     bool m_isShown = false;

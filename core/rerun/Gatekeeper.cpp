@@ -40,9 +40,9 @@ void Gatekeeper::add(const Work& work, Nanos now)
     m_isDraining = false;
 }
 
-void Gatekeeper::beginWait(std::uint32_t thread, Index piece, Nanos from)
+void Gatekeeper::beginWait(std::uint32_t thread, Index piece, Nanos from, bool isSure)
 {
-    m_waits[thread] = {piece, from};
+    m_waits[thread] = {piece, from, isSure};
 }
 
 void Gatekeeper::endWait(std::uint32_t thread)
@@ -110,8 +110,6 @@ std::pair<std::int64_t, Index> Gatekeeper::preferenceOf(const Piece& piece) cons
     case Order::ListedLast: return {piece.rank > 0 ? 1 : 0, piece.id};
     case Order::Newest: return {-std::int64_t{piece.id}, 0};
     case Order::Rotating: return {turn == m_turns.end() ? 0 : turn->second, piece.id};
-    case Order::LastStreamsFirst: return {-std::int64_t{piece.stream}, 0};
-    case Order::FirstStreamsFirst: return {piece.stream, 0};
     case Order::Untouched:
     case Order::AsIssued:
     case Order::Oldest: break;
@@ -125,10 +123,13 @@ void Gatekeeper::open(Index id, bool hasRival, Nanos now)
     m_turns[piece->stream] = ++m_opened;
     m_nextRank = std::max(m_nextRank, piece->rank + 1);
     m_changedAt = now;
+    const bool isForced =
+        holdsWork(m_plan.rules.order) && !m_isGranted && m_held.size() < mostHeld &&
+        std::ranges::none_of(m_waits, [](const auto& wait) { return wait.second.isSure; });
     m_isGranted = false;
     m_running.push_back(*piece);
     m_held.erase(piece);
-    m_gates.open(id, hasRival);
+    m_gates.open(id, hasRival, isForced);
 }
 
 bool Gatekeeper::poll(Nanos now)
@@ -166,7 +167,7 @@ bool Gatekeeper::poll(Nanos now)
             wait.from <= now)
             last = std::max(last, wait.piece);
     }
-    open(next->id, std::ranges::count_if(heads, isReached) > 1, now);
+    open(next->id, heads.size() > 1, now);
     while (last != next->id && !m_held.empty() && m_held.front().id <= last)
         open(m_held.front().id, false, now);
     return true;
@@ -188,8 +189,8 @@ std::vector<Index> orderOfNodes(const Plan& plan, const std::vector<Name>& names
         ready.emplace(way == Order::AsListed     ? rank
                       : way == Order::ListedLast ? std::min<std::int64_t>(rank, 1)
                       : way == Order::Rotating   ? std::ssize(order)
-                      : way == Order::Newest || way == Order::LastStreamsFirst ? -std::int64_t{node}
-                                                                               : 0,
+                      : way == Order::Newest     ? -std::int64_t{node}
+                                                 : 0,
                       node);
     };
     for (const Index node : indicesOf(names).all()) {

@@ -17,7 +17,8 @@ public:
 
     virtual bool isReached(Index piece) const = 0;
     virtual bool hasEnded(Index piece) const = 0;
-    virtual void open(Index piece, bool hasRival) = 0;
+    /// The flags are those of its Work.
+    virtual void open(Index piece, bool hasRival, bool isForced) = 0;
     /// Once for each, when its end is seen.
     virtual void finish(Index piece) = 0;
 };
@@ -34,7 +35,8 @@ public:
 
     void add(const Work& work, Nanos now);
     /// From this time on, the thread is taken to wait for the piece, or with `none` for all.
-    void beginWait(std::uint32_t thread, Index piece, Nanos from);
+    /// `isSure` if its call is one that waits, and not one that has merely taken long.
+    void beginWait(std::uint32_t thread, Index piece, Nanos from, bool isSure = true);
     void endWait(std::uint32_t thread);
     /// A thread asks again and again whether work has ended.
     void grantOne() { m_isGranted = true; }
@@ -54,6 +56,7 @@ private:
     struct Wait {
         Index piece = none;
         Nanos from = 0;
+        bool isSure = true;
     };
     /// Why held work must run.
     enum class Need : std::uint8_t { None, Perhaps, Sure };

@@ -34,8 +34,6 @@ enum class Order : std::uint8_t {
     Oldest,
     Newest,
     Rotating, ///< the streams take turns
-    LastStreamsFirst,
-    FirstStreamsFirst,
     ListedLast,
 };
 
@@ -75,8 +73,10 @@ struct Work {
     Index issued = 0;
     Index ran = 0;
     WorkKind kind = WorkKind::Call;
-    bool hadRival = false; ///< other work could have run in its place
+    bool hadRival = false;  ///< another stream had work held as it was let go
+    bool wasForced = false; ///< it was let go at a time limit, and for no wait that the shim knows
     bool hasResult = false;
+    bool isSampled = false; ///< its digest is of only a part of the result
     Digest result{};
 };
 

@@ -16,11 +16,14 @@ Shared sharedBy(std::span<const Access> first, std::span<const Access> second)
     int most = 0;
     for (const Access& one : first) {
         for (const Access& other : second) {
-            if (!one.widest().overlaps(other.widest()) ||
-                !(one.widest().writes || other.widest().writes))
+            if (one.buffer != other.buffer || !(one.widest().writes || other.widest().writes))
                 continue;
-            const int likelihood =
-                1 + (one.overlaps(other) ? 2 : 0) + (one.writes || other.writes ? 1 : 0);
+            // A kernel can reach past the next chunk's pointer, and that is a common fault.
+            const bool isBounded = !one.isInferred && !other.isInferred;
+            const int likelihood = one.overlaps(other) ? 4 + (one.writes || other.writes ? 1 : 0)
+                                   : isBounded         ? 0
+                                   : one.widest().overlaps(other.widest()) ? 2
+                                                                           : 1;
             if (likelihood > most)
                 best = {&one, &other};
             most = std::max(most, likelihood);
@@ -171,8 +174,10 @@ Race RecordedWork::raceOf(const Touch& touch, const Place* place) const
                         place == nullptr ? "" : " (" + place->label() + ')',
                         touch.kind == TouchKind::Read ? "reads from" : "writes into",
                         isKnown ? bytesOf(*onHost) : "pinned memory", describe(touch.work),
-                        isUpload || touch.kind == TouchKind::MappedWrite ? "may still be reading"
-                                                                         : "may still be writing"),
+                        op == nullptr ? "may still be using"
+                        : isUpload || touch.kind == TouchKind::MappedWrite
+                            ? "may still be reading"
+                            : "may still be writing"),
             true};
 }
 

@@ -48,6 +48,11 @@ public:
 
     Applied apply()
     {
+        if (m_change.kind == ChangeKind::HostTime) {
+            if (const auto names = namesInFunction(*m_base.original(), m_change.target.name);
+                !names.empty())
+                return scaleFunction(names);
+        }
         if (m_chosen.steps.empty())
             return lacking("such kernel, call or stream");
         switch (m_change.kind) {
@@ -146,9 +151,6 @@ private:
 
     Applied scaleHost()
     {
-        if (const auto names = namesInFunction(*m_base.original(), m_change.target.name);
-            !names.empty())
-            return scaleFunction(names);
         edit::ScaleWork scale{withQuestionsBefore(m_chosen.steps, m_program), m_change.factor};
         // The pause before a part is none of its work.
         const Index firstJudged = m_change.scope.isWhole() ? m_base.phases().judged().first

@@ -21,6 +21,11 @@ constexpr core::Nanos slowIssue = 3'000'000;
 constexpr std::uint64_t mostInlinedBytes = 64 * core::KiB;
 /// A larger download is no flag or counter that the host polls.
 constexpr std::uint64_t mostPolledBytes = 64;
+/// A digest is thirty times as slow as the link. So once a thread has fetched this much, one part
+/// in 64 of each large download is compared.
+constexpr std::uint64_t mostFetchedWhole = 256 * core::MiB;
+constexpr std::uint64_t sampleBytes = 256;
+constexpr std::uint64_t samplePitch = 64 * sampleBytes;
 
 } // namespace
 
@@ -50,6 +55,7 @@ struct Issuer::Thread {
     std::shared_ptr<Stream> stream{};
     std::unique_lock<std::timed_mutex> use{};
     Name last = 0;
+    std::uint64_t fetchedBytes = 0;
     std::uint64_t lastPolled = 0; ///< the source of its last piece, if that was a small download
     bool hasIssued = false;       ///< since it last asked
 };
@@ -141,10 +147,17 @@ void Issuer::readCopy(const CUpti_CallbackData& call, const ShimCall& kind, Thre
     Issue& issue = *thread.issue;
     issue.waits = read && ((kind.isBlocking && (from != Side::Gpu || to != Side::Gpu)) ||
                            to == Side::Pageable);
+    Region compared = target;
+    thread.fetchedBytes += isDownload ? target.bytes * target.rows : 0;
+    if (isDownload && thread.fetchedBytes > mostFetchedWhole + target.bytes && target.rows == 1 &&
+        target.bytes > core::MiB) {
+        compared = {target.address, sampleBytes, target.bytes / samplePitch, samplePitch};
+        issue.piece.work.isSampled = true;
+    }
     if (isDownload && issue.waits)
-        issue.fetched = target;
+        issue.fetched = compared;
     else if (isDownload)
-        issue.piece.results = {target};
+        issue.piece.results = {compared};
     const Region& onHost = isDownload ? target : source;
     const std::optional<PinnedMemory::Block> block = m_pinned.find(onHost.address);
     // The bytes between the rows of a pitched copy are innocent, so its first row stands for it.

@@ -97,11 +97,12 @@ void Pieces::leave(const Piece& piece, CUstream stream)
         pollWhile([](bool isBusy) { return isBusy; });
 }
 
-void Pieces::open(Index piece, bool hasRival)
+void Pieces::open(Index piece, bool hasRival, bool isForced)
 {
     Piece& own = m_pending.at(piece);
     own.work.ran = m_ran++;
     own.work.hadRival = hasRival;
+    own.work.wasForced = isForced;
     if (own.isGuarded)
         guard::start(piece);
     m_gates.open(piece);
@@ -134,7 +135,7 @@ void Pieces::log(const Work& work)
 void Pieces::beginWait(Index piece, core::Nanos after)
 {
     const std::lock_guard lock(m_mutex);
-    m_keeper.beginWait(threadId(), piece, steadyNow() + after);
+    m_keeper.beginWait(threadId(), piece, steadyNow() + after, after == 0);
     if (after == 0 && !m_pending.empty())
         m_wake.notify_one();
 }

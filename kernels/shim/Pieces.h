@@ -52,7 +52,7 @@ public:
 private:
     bool isReached(core::Index piece) const override { return m_gates.isReached(piece); }
     bool hasEnded(core::Index piece) const override { return m_gates.hasEnded(piece); }
-    void open(core::Index piece, bool hasRival) override;
+    void open(core::Index piece, bool hasRival, bool isForced) override;
     void finish(core::Index piece) override;
     /// Polls until `goesOn` is false, given whether work is expected. It takes the lock.
     void pollWhile(const std::function<bool(bool isBusy)>& goesOn);

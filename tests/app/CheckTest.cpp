@@ -59,7 +59,8 @@ TEST_F(Checked, ShowsAMissingWaitThatTimingHidesAndEndsUndisturbed)
         testing::ContainsRegex("^streamscope: The program will run several times.*\nresult 42\n"));
     QFile written(results);
     ASSERT_TRUE(written.open(QFile::ReadOnly));
-    EXPECT_THAT(written.readAll().toStdString(), testing::MatchesRegex("42 42 0 (42 |0 )*42 "))
+    EXPECT_THAT(written.readAll().toStdString(),
+                testing::MatchesRegex("42 42 (42 |0 )*0 (42 |0 )*42 "))
         << "each run has the input";
     const core::Race race = app::openAnyTrace(saved.toStdString()).races.at(0);
     EXPECT_THAT(race.text, testing::ContainsRegex("cuMemcpyDtoHAsync.*cuMemcpyHtoDAsync"));

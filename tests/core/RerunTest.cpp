@@ -66,7 +66,7 @@ TEST(Check, ShowsOnlyTrueRacesAndMissesFew)
         for (const core::Race& race : trace.races)
             ASSERT_TRUE(test::isRace(program, race.first.index, race.second.index));
         if (trace.races.empty()) {
-            ASSERT_LE(runs, 5);
+            ASSERT_LE(runs, 7);
         }
         racy += hasModelRace(program) ? 1 : 0;
         shown += trace.races.empty() ? 0 : 1;

@@ -20,7 +20,7 @@ std::array<std::uint32_t, 2> streamIds{13, 14};
 int* hostSide = nullptr;
 int* gpuSide = nullptr; ///< of the same memory
 int* onGpu = nullptr;
-void* ownPage = nullptr;
+void* volatile ownPage = nullptr;
 
 CUstream streamAt(std::size_t index)
 {

@@ -123,7 +123,7 @@ private:
         return m_now > m_openedAt.at(piece) + tick && isReached(piece) &&
                (m_program[piece].kind != ModelCall::Spin || m_isSignalled);
     }
-    void open(core::Index piece, bool hasRival) override
+    void open(core::Index piece, bool hasRival, bool /*isForced*/) override
     {
         m_work[piece].ran = static_cast<core::Index>(m_openedAt.size());
         m_work[piece].hadRival = hasRival;

@@ -14,6 +14,8 @@ std::optional<Suspect> findRacesAmong(const Trace& trace, Indices calls)
         .title = "The result depends on timing",
         .summary = "There is a race: {detail}",
         .advice = "Ending first is no order. Make the later one wait for the earlier one.",
+        .code = "cudaEventRecord(done, earlier);\ncudaStreamWaitEvent(later, done);  // for the "
+                "host, cudaEventSynchronize(done)",
         .idiom = Idiom::WaitForData};
     Suspect suspect{Cause::Race, wording, Evidence(trace)};
     std::int64_t count = 0;
