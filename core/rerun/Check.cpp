@@ -104,7 +104,8 @@ private:
 
     Difference differenceOf(const Run& other) const
     {
-        return compareResults(m_base.log, other.log, m_unstable);
+        return compareResults(m_base.log, other.log, m_unstable,
+                              m_summed != 0 ? Closeness::LongSum : Closeness::Rounding);
     }
 
     /// False once no further order can tell more.
@@ -129,8 +130,14 @@ private:
             m_unstable.insert(own.changed.begin(), own.changed.end());
             difference = differenceOf(other);
         }
-        if (!difference.changed.empty()) {
-            m_isUnexplained = !explain(other);
+        // Once small differences are put down to atomic sums, any larger ones are left to explain.
+        while (!difference.changed.empty()) {
+            const Name summed = m_summed;
+            m_isUnexplained = !explain(other) && m_summed == summed;
+            if (m_summed != summed) {
+                difference = differenceOf(other);
+                continue;
+            }
             m_changed = difference.changed.front();
             return false;
         }
@@ -219,6 +226,11 @@ private:
         if (differenceOf(proof).changed.empty() ||
             std::ranges::find(ran, exchange->first) < std::ranges::find(ran, exchange->second))
             return false;
+        if (m_work.mayBothWrite(exchange->first, exchange->second) &&
+            compareResults(m_base.log, proof.log, m_unstable, Closeness::LongSum).changed.empty()) {
+            m_summed = exchange->second;
+            return false;
+        }
         add(m_work.raceOf(exchange->first, exchange->second));
         showOrder(proof);
         return m_isShown;
@@ -276,6 +288,12 @@ private:
             unchecked.push_back(fmt::format("A rerun took another path, and did not come to {}. "
                                             "What follows that is not compared in that run.",
                                             m_work.describe(m_leftPathAt)));
+        if (m_summed != 0)
+            unchecked.push_back(
+                fmt::format("The order of {} and of another kernel changes some numbers by under "
+                            "1%, as atomic additions do. So no difference that small counts here. "
+                            "If they use no atomics, it is a race.",
+                            m_work.describe(m_summed)));
         if (m_forced != 0)
             unchecked.push_back(fmt::format(
                 "A hold ran out of time, first that of {}, so later work could not pass it. A "
@@ -307,6 +325,7 @@ private:
     Name m_leftPathAt = 0;
     Name m_changed = 0;
     Name m_forced = 0;
+    Name m_summed = 0; ///< a kernel that seems to add to a sum which another adds to
     bool m_guards = true;
     bool m_isRepeated = false;
     bool m_isShown = false;

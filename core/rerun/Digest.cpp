@@ -44,10 +44,11 @@ void Digest::add(std::span<const char> bytes)
     words += (bytes.size() + 3) / 4;
 }
 
-bool isSameData(const Digest& one, const Digest& other)
+bool isSameData(const Digest& one, const Digest& other, Closeness closeness)
 {
-    // What a long sum of floats, and one of doubles, can differ by.
-    constexpr std::array roundings{1e-5, 1e-13};
+    // For floats, and for doubles.
+    const std::array roundings =
+        closeness == Closeness::Rounding ? std::array{1e-5, 1e-13} : std::array{1e-2, 1e-10};
     const auto isClose = [&](std::size_t type) {
         const Digest::Sketch& a = one.sketches.at(type);
         const Digest::Sketch& b = other.sketches.at(type);

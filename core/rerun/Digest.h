@@ -22,7 +22,11 @@ struct Digest {
     void add(std::span<const char> bytes);
 };
 
-/// Whether the data is the same but for rounding. Atomic additions give that in any order.
-bool isSameData(const Digest& one, const Digest& other);
+enum class Closeness : std::uint8_t {
+    Rounding,
+    LongSum, ///< what very many additions into one float can differ by, in another order
+};
+
+bool isSameData(const Digest& one, const Digest& other, Closeness closeness = Closeness::Rounding);
 
 } // namespace core::rerun

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace core::rerun {
 namespace {
@@ -11,13 +12,18 @@ constexpr Nanos settling = 60'000;
 constexpr Nanos returning = 200'000;
 /// Work that takes this much longer than it did is taken to wait for other work.
 constexpr Nanos overdue = 4'000'000;
+/// Where that happens all the time, as when streams share a hardware queue, the limit shrinks.
+constexpr Nanos leastOverdue = 300'000;
+constexpr int delaysPerHalving = 16;
 /// How long work is held while the host does nothing that needs it. A host that spins on a flag
 /// loses that time, so the limit halves after every few times.
 constexpr Nanos longestPatience = 128'000'000;
 constexpr Nanos shortestPatience = 250'000;
 constexpr int expiriesPerHalving = 3;
-/// Past this, a gate opens although its stream has not reached it.
+/// Work that much else has passed for this long goes first, whatever the plan says: the host may be
+/// asking for its result in a loop. So many equal downloads in a row are sure to be such a loop.
 constexpr Nanos longestHold = 1'000'000'000;
+constexpr int mostPolls = 4;
 
 } // namespace
 
@@ -35,7 +41,8 @@ void Gatekeeper::add(const Work& work, Nanos now)
     const auto rank = m_ranks.find(work.name);
     const auto time = m_plan.times.find(work.label);
     m_held.push_back({work.issued, work.stream, rank == m_ranks.end() ? 0 : rank->second,
-                      overdue + (time == m_plan.times.end() ? 0 : 3 * time->second)});
+                      time == m_plan.times.end() ? 0 : 3 * time->second, now});
+    m_polls = std::exchange(m_lastName, work.name) == work.name ? m_polls + 1 : 0;
     m_changedAt = now;
     m_isDraining = false;
 }
@@ -62,8 +69,10 @@ bool Gatekeeper::awaitRunning(Nanos now)
     const auto first = std::ranges::find(m_running, false, &Piece::isStuck);
     if (first == m_running.end())
         return false;
-    if (now - m_changedAt < first->limit)
+    if (now - m_changedAt <
+        first->time + std::max(leastOverdue, overdue >> std::min(m_delays / delaysPerHalving, 8)))
         return true;
+    ++m_delays;
     for (Piece& piece : m_running)
         piece.isStuck = true;
     return false;
@@ -144,6 +153,10 @@ bool Gatekeeper::poll(Nanos now)
             heads.push_back(piece);
     }
     std::ranges::sort(heads, {}, [this](const Piece& piece) { return preferenceOf(piece); });
+    const Piece& oldest = m_held.front();
+    if (m_polls >= mostPolls ||
+        (now - oldest.since > longestHold && m_held.back().id - oldest.id > 2 * mostHeld))
+        std::ranges::sort(heads, {}, &Piece::id);
     const Order order = m_plan.rules.order;
     const bool isDue =
         order == Order::AsIssued || (order == Order::AsListed && heads[0].rank <= m_nextRank);
@@ -157,7 +170,7 @@ bool Gatekeeper::poll(Nanos now)
         return true;
     if (next == heads.end()) {
         if (still > longestHold)
-            open(m_held.front().id, false, now);
+            open(oldest.id, false, now);
         return false;
     }
     // Where only one stream has work that is sure to be needed, there is nothing to decide.

@@ -50,7 +50,8 @@ private:
         Index id = 0;
         Index stream = 0;
         std::size_t rank = 0; ///< in the plan's list, from 1; else 0
-        Nanos limit = 0;      ///< after which it is taken to wait for other work
+        Nanos time = 0;       ///< that it may well take
+        Nanos since = 0;
         bool isStuck = false;
     };
     struct Wait {
@@ -78,6 +79,9 @@ private:
     std::size_t m_nextRank = 1;
     Nanos m_changedAt = 0; ///< when a piece was last issued, let go or seen to end
     int m_expiries = 0;
+    int m_delays = 0;
+    int m_polls = 0;
+    Name m_lastName = 0;
     bool m_isDraining = false; ///< its patience has run out, and nothing has been issued since
     bool m_isGranted = false;
 };

@@ -100,6 +100,17 @@ bool RecordedWork::isSuspect(Name one, Name other) const
     return first != nullptr && first->overlaps(*second);
 }
 
+bool RecordedWork::mayBothWrite(Name one, Name other) const
+{
+    const auto isKernel = [this](Record bar) {
+        return bar.source == Source::Operation && bar.index != none &&
+               m_trace.operations[bar.index].kind == OperationKind::Kernel;
+    };
+    const auto [first, second] = sharedBy(accessesOf(one), accessesOf(other));
+    return isKernel(barOf(one)) && isKernel(barOf(other)) &&
+           (first == nullptr || (first->mayWrite && second->mayWrite));
+}
+
 std::string RecordedWork::describe(Name name) const
 {
     const Record bar = barOf(name);

@@ -20,6 +20,8 @@ public:
     Name nameOf(Record bar) const;
     /// Whether their pointers suggest that one writes what the other uses.
     bool isSuspect(Name one, Name other) const;
+    /// Whether both are kernels that can write at one place.
+    bool mayBothWrite(Name one, Name other) const;
 
     /// "the kernel scale in Stream 14 (solver.cu:88)".
     std::string describe(Name name) const;

@@ -21,7 +21,8 @@ std::map<Name, std::vector<const Work*>> pathsOf(const Log& log)
 
 } // namespace
 
-Difference compareResults(const Log& base, const Log& other, const std::set<Name>& ignored)
+Difference compareResults(const Log& base, const Log& other, const std::set<Name>& ignored,
+                          Closeness closeness)
 {
     const auto paths = pathsOf(base);
     auto others = pathsOf(other);
@@ -43,10 +44,10 @@ Difference compareResults(const Log& base, const Log& other, const std::set<Name
                 difference.leftPathAt = own.name;
                 break;
             }
-            if (!own.hasResult || ignored.contains(own.name))
+            if (!own.hasResult || !again[i]->hasResult || ignored.contains(own.name))
                 continue;
             ++difference.compared;
-            if (!isSameData(own.result, again[i]->result) &&
+            if (!isSameData(own.result, again[i]->result, closeness) &&
                 (fetchers.size() <= 1 || !known.contains(again[i]->result.hash)))
                 changed.push_back(&own);
         }

@@ -16,7 +16,8 @@ struct Difference {
 };
 
 /// Results that are `ignored` do not count.
-Difference compareResults(const Log& base, const Log& other, const std::set<Name>& ignored = {});
+Difference compareResults(const Log& base, const Log& other, const std::set<Name>& ignored = {},
+                          Closeness closeness = Closeness::Rounding);
 
 /// The work in the order that it ran in, and then the graphs' nodes in theirs.
 std::vector<Name> orderOf(const Log& log);

@@ -11,6 +11,7 @@
 #include <atomic>
 #include <list>
 #include <mutex>
+#include <set>
 #include <utility>
 
 namespace kernels::guard {
@@ -84,13 +85,24 @@ void protect(Range pages, int rights)
 void tighten(Range pages)
 {
     for (const bool mayRead : {true, false}) {
+        Range last;
         for (const Guard& guard : guards().all) {
-            if ((guard.use == Use::Upload) == mayRead)
-                protect({std::max(pages.start, guard.pages.start),
-                         std::min(pages.end, guard.pages.end)},
-                        mayRead ? PROT_READ : PROT_NONE);
+            const Range both{std::max(pages.start, guard.pages.start),
+                             std::min(pages.end, guard.pages.end)};
+            if ((guard.use == Use::Upload) == mayRead && both.start < both.end &&
+                std::exchange(last, both) != both)
+                protect(both, mayRead ? PROT_READ : PROT_NONE);
         }
     }
+}
+
+/// Whether a guard takes as much from all of these pages.
+bool isCovered(Range pages, Use use)
+{
+    return std::ranges::any_of(guards().all, [&](const Guard& guard) {
+        return guard.pages.start <= pages.start && guard.pages.end >= pages.end &&
+               (use == Use::Upload || guard.use != Use::Upload);
+    });
 }
 
 void withRights(Range pages, const std::function<void()>& use)
@@ -108,8 +120,12 @@ void liftIf(const std::function<bool(const Guard&)>& isDone)
         if (const auto guard = next++; isDone(*guard))
             lifted.splice(lifted.end(), all, guard);
     }
+    // A loop guards the same few buffers in every turn.
+    std::set<std::pair<std::uint64_t, std::uint64_t>> opened;
     for (const Guard& guard : lifted) {
-        withRights(guard.pages, [] {});
+        if (!isCovered(guard.pages, guard.use) &&
+            opened.emplace(guard.pages.start, guard.pages.end).second)
+            withRights(guard.pages, [] {});
         // A read of mapped memory counts only once the kernel has been seen to change those bytes.
         for (const Access& access : guard.accesses) {
             if (guard.use != Use::Mapped || guard.hasEnded || access.touch.kind != TouchKind::Read)
@@ -214,8 +230,10 @@ void add(core::Index piece, Name name, Use use, Range bytes, Range pages)
              std::min(pages.end, pageAt(bytes.end - 1).end)};
     lowestGuarded = std::min(lowestGuarded.load(), pages.start);
     highestGuarded = std::max(highestGuarded.load(), pages.end);
+    const bool isNew = !isCovered(pages, use);
     guards().all.push_back({piece, name, use, bytes, pages});
-    tighten(pages);
+    if (isNew)
+        tighten(pages);
 }
 
 void noteIssue(Name name)
@@ -254,13 +272,13 @@ void end(core::Index piece)
 void readPast(Range bytes, const std::function<void()>& read)
 {
     const std::lock_guard lock(guards().mutex);
-    std::vector<Range> opened;
-    for (const Guard& guard : guards().all) {
-        if (meet(guard.pages, bytes) && guard.use != Use::Upload)
-            protect(opened.emplace_back(guard.pages), PROT_READ);
-    }
-    read();
-    std::ranges::for_each(opened, tighten);
+    const Range pages{pageAt(bytes.start).start, pageAt(bytes.end - 1).end};
+    if (std::ranges::any_of(guards().all, [&](const Guard& guard) {
+            return guard.use != Use::Upload && meet(guard.pages, pages);
+        }))
+        withRights(pages, read);
+    else
+        read();
 }
 
 void liftEnded()

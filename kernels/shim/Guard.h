@@ -12,6 +12,8 @@ namespace kernels::guard {
 struct Range {
     std::uint64_t start = 0;
     std::uint64_t end = 0;
+
+    bool operator==(const Range&) const = default;
 };
 
 enum class Use : std::uint8_t {

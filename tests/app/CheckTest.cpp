@@ -78,7 +78,7 @@ TEST_F(Checked, CatchesTheHostsUseOfBytesInFlightWithItsLine)
 
 TEST_F(Checked, AccusesNeitherNeighbouringBytesNorPolling)
 {
-    for (const char* mode : {"right", "neighbours", "poll"}) {
+    for (const char* mode : {"right", "neighbours", "poll", "ask"}) {
         const test::Outcome outcome = check({racer, mode});
         EXPECT_EQ(outcome.code, 0) << outcome.out;
         EXPECT_THAT(outcome.out, testing::HasSubstr("That is no proof"));

@@ -95,6 +95,18 @@ TEST(Check, LetsAKernelThatSpinsOnAnotherEnd)
     EXPECT_THAT(trace.races, testing::IsEmpty());
 }
 
+TEST(Check, TakesASmallChangeBetweenTwoWritersForAnAtomicSum)
+{
+    const ModelProgram program{{ModelCall::Add, 0, 1, 0},
+                               {ModelCall::Add, 1, 2, 0},
+                               {ModelCall::Sync, 0},
+                               {ModelCall::Download, 1, 0}};
+    const core::Trace trace = test::checked(program);
+    EXPECT_THAT(trace.races, testing::IsEmpty());
+    EXPECT_TRUE(trace.reruns->couldCheck);
+    EXPECT_THAT(describeReruns(trace), testing::HasSubstr("as atomic additions do"));
+}
+
 TEST(Check, SaysWhichDataDiffersFromItself)
 {
     ModelProgram program{
@@ -174,6 +186,7 @@ TEST(Digests, TellOneWrongNumberFromRounding)
     EXPECT_TRUE(passesForSame(0.3F, std::nextafter(0.3F, 1.0F), true));
     EXPECT_TRUE(passesForSame(0.3, std::nextafter(0.3, 1.0), true));
     EXPECT_FALSE(passesForSame(1.0F, 2.0F, false));
+    EXPECT_FALSE(passesForSame(1.0F, 1.001F, true));
     EXPECT_FALSE(passesForSame(1.0, 2.0, false));
     EXPECT_FALSE(passesForSame(1'000'000, 1'000'001, false));
     EXPECT_FALSE(passesForSame(-5L, -6L, false));

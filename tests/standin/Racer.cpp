@@ -94,8 +94,10 @@ int main(int argc, char** argv)
         hostSide[0] = 8;
     if (mode == "no-wait")
         usleep(20'000);
-    else
+    else if (mode != "ask")
         await(0);
+    for (; mode == "ask" && hostSide[1] == 0; await(1))
+        download(1);
     download(1);
     if (mode == "neighbours")
         useNeighbours();

@@ -10,7 +10,7 @@
 namespace test {
 
 struct ModelCall {
-    enum Kind : std::uint8_t { Kernel, Download, Wait, Sync, Spin, Signal, Noise };
+    enum Kind : std::uint8_t { Kernel, Download, Wait, Sync, Spin, Signal, Noise, Add };
     Kind kind = Kernel;
     core::Index stream = 0;
     core::Index from = 0; ///< a buffer; for a wait, the stream whose work so far it waits for
@@ -140,8 +140,12 @@ private:
                                                     m_data[call.from]);
         else if (call.kind == ModelCall::Noise)
             m_data[call.to] = ++noise;
+        else if (call.kind == ModelCall::Add) // it rounds to a thousandth of the sum
+            m_sums[call.to] = m_sums[call.to] * 1.001F + static_cast<float>(call.from);
         work.hasResult = call.kind == ModelCall::Download;
         work.result.hash = work.hasResult ? m_data[call.from] : 0;
+        if (work.hasResult && m_sums.contains(call.from))
+            work.result.add({reinterpret_cast<const char*>(&m_sums[call.from]), sizeof(float)});
         m_log.work.push_back(work);
         m_finished.insert(piece);
     }
@@ -156,6 +160,7 @@ private:
     std::set<core::Index> m_issued;
     std::set<core::Index> m_finished;
     std::map<core::Index, std::uint64_t> m_data;
+    std::map<core::Index, float> m_sums;
     core::rerun::Log m_log;
     core::Nanos m_now = 0;
     bool m_isSignalled = false;
