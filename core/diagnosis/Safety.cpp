@@ -21,6 +21,17 @@ Doubt doubtOfGraphs(std::span<const Index> steps, const Program& program)
                 false};
         doubt = step.action == Action::AsyncCopy ? issuesSooner : doubt;
     }
+    // A number inside a struct is not seen to change, as a library's scalars are not.
+    const auto fetchesValue = [&](const Step& step) {
+        return step.task != none && program.tasks[step.task].kind == TaskKind::Download &&
+               program.tasks[step.task].bytes <= 64 * KiB && step.awaits != Await::Nothing;
+    };
+    if (!program.knowsAllWaits && !steps.empty() &&
+        std::ranges::count_if(Indices{steps.front(), steps.back()}.of(program.steps),
+                              fetchesValue) > 1)
+        return {"The host reads values back between these launches, and a graph keeps its kernels' "
+                "arguments. Does none of those values go into an argument?",
+                false};
     return doubt;
 }
 

@@ -112,23 +112,18 @@ std::optional<Suspect> findTinyCopies(const Subject& subject)
                    issuesSooner,        {"It leaves out the time that gathering the data takes."}};
 }
 
-/// Whether the host takes less time to issue the work than the GPU to do it. It is then late only
-/// because it waits.
-bool couldKeepAhead(const Subject& subject)
+/// A graph cannot reach across a wait. Where only a few launches lie between two, the waits must go
+/// first.
+bool isBrokenByWaits(const Subject& subject)
 {
-    double lead = 0;
-    subject.forEachOperation([&](Index, const Operation& op, const Wait&) {
-        lead += static_cast<double>(op.end - op.start);
-    });
-    for (const Index call : subject.calls.all()) {
-        const Step& step = subject.lifted.program.steps[call];
-        const Index before = subject.schedule.calls[call].previous;
-        // A wait would go, and with it the work on what it fetched.
-        if (step.awaits == Await::Nothing && subject.calls.has(before) &&
-            subject.schedule.calls[before].awaits == Await::Nothing)
-            lead -= step.work + step.cost.value_or(usualCall);
+    std::int64_t runs = 0;
+    for (bool hasIssued = false; const Index call : subject.calls.all()) {
+        const CallFacts& facts = subject.schedule.calls[call];
+        hasIssued |= facts.submitted != none;
+        if (facts.awaits != Await::Nothing && !facts.isThrottled)
+            runs += std::exchange(hasIssued, false) ? 1 : 0;
     }
-    return lead > 0;
+    return runs * fewestLateLaunches > subject.part.operations.size();
 }
 
 std::optional<Suspect> launchBound(const Subject& subject)
@@ -176,7 +171,7 @@ std::optional<Suspect> launchBound(const Subject& subject)
                     {"It assumes graphs that are built once and launched many times. Tracing slows "
                      "launches, so the gain without it is smaller."}};
     suspect.setUp = setUp;
-    if (couldKeepAhead(subject))
+    if (isBrokenByWaits(subject))
         suspect.yieldsTo = [](const Descriptor& /*other*/, bool canHide) { return canHide; };
     return suspect;
 }

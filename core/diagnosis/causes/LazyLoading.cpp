@@ -36,8 +36,10 @@ std::optional<Suspect> lazyLoading(const Subject& subject)
         const bool isFirstLaunch = kernel != none && !launched[kernel];
         if (isFirstLaunch)
             launched[kernel] = true;
+        // The first of a module's kernels loads the module, and each further one only itself.
         if (((isFirstLaunch && isLazy) || facts.type == CallType::Load) &&
-            subject.isUnclaimed(call) && subject.lengthOf(call) > slowCall)
+            subject.isUnclaimed(call) &&
+            subject.lengthOf(call) > (calls.empty() ? slowCall : 4 * usualCall))
             calls.push_back(call);
     }
     if (calls.empty())
