@@ -38,7 +38,7 @@ add_library(tracer-parts OBJECT ${shared_sources}
     ../core/trace/CallType.cpp ../core/trace/Cupti.cpp ../core/trace/Trace.cpp ../core/trace/TraceBuilder.cpp
     ../core/base/Units.cpp ../core/records/Json.cpp ../core/records/RecordWriter.cpp
     ../core/rerun/Digest.cpp ../core/rerun/Gatekeeper.cpp ../core/rerun/Plan.cpp)
-file(GLOB injection_sources CONFIGURE_DEPENDS injection/*.cpp shim/*.cpp)
+file(GLOB injection_sources CONFIGURE_DEPENDS injection/*.cpp recorder/*.cpp shim/*.cpp)
 add_library(injection-parts OBJECT ${injection_sources})
 foreach(parts tracer-parts injection-parts)
     target_link_libraries(${parts} PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json CUDA::cupti)
@@ -50,7 +50,7 @@ function(add_injected name)
     add_library(${name} MODULE ${ARGN})
     target_link_libraries(${name} PRIVATE Threads::Threads rt ${CMAKE_DL_LIBS})
     target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc -Wl,-z,defs,-z,nodelete
-        -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/injection/exports.map)
+        -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/recorder/exports.map)
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
         INSTALL_RPATH_USE_LINK_PATH ON)
     install(TARGETS ${name} DESTINATION lib)

@@ -285,9 +285,10 @@ private:
                 formatCount(std::ssize(m_unstable), "result"), m_work.describe(first->name)));
         }
         if (m_leftPathAt != 0)
-            unchecked.push_back(fmt::format("A rerun took another path, and did not come to {}. "
-                                            "What follows that is not compared in that run.",
-                                            m_work.describe(m_leftPathAt)));
+            unchecked.push_back(
+                fmt::format("A rerun took another path, and parted from the others at {}. "
+                            "What follows that is not compared in that run.",
+                            m_work.describe(m_leftPathAt)));
         if (m_summed != 0)
             unchecked.push_back(
                 fmt::format("The order of {} and of another kernel changes some numbers by under "
@@ -296,8 +297,9 @@ private:
                             m_work.describe(m_summed)));
         if (m_forced != 0)
             unchecked.push_back(fmt::format(
-                "A hold ran out of time, first that of {}, so later work could not pass it. A "
-                "library that loads a kernel waits for the GPU, so use each once before the work.",
+                "A hold ran out of time, first that of {}, so later work could not pass it. If a "
+                "library loads a kernel there, which waits for the GPU, use it once before the "
+                "work.",
                 m_work.describe(m_forced)));
         if (std::ranges::any_of(m_base.log.work, &Work::isSampled))
             unchecked.emplace_back("The program downloads so much that only samples of its later "

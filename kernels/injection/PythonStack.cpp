@@ -45,7 +45,7 @@ constexpr Address lengthOffset = 16;
 constexpr Address contentOffset = 32;
 
 /// Enough for the start of a frame or of a code object.
-using Words = std::array<Address, 18>;
+using Fields = std::array<Address, 18>;
 
 template <typename Function>
 Function* pythonFunction(const char* name)
@@ -92,6 +92,12 @@ bool isUsersFile(std::string_view path)
     return std::ranges::none_of(
         std::array{"-packages/", "/lib/python3.", "/lib64/python3.", "<frozen ", "<shim>"},
         [&](const char* mark) { return path.find(mark) != path.npos; });
+}
+
+/// It has a frame of its own, but to the user it is part of the function that runs it.
+bool isComprehension(std::string_view function)
+{
+    return function == "<genexpr>" || function.ends_with("comp>");
 }
 
 /// The byte of its code that a frame is at.
@@ -177,7 +183,7 @@ const PythonStack::Function* PythonStack::functionOf(Address code)
     const auto known = m_functions.find(code);
     if (known != m_functions.end() && !known->second.isUsers)
         return &known->second;
-    const auto words = read<Words>(code);
+    const auto words = read<Fields>(code);
     if (words[typeOffset / 8] != python().codeType)
         return nullptr;
     const std::array identity{words[layout.file / 8], words[layout.file / 8 + 1],
@@ -188,12 +194,13 @@ const PythonStack::Function* PythonStack::functionOf(Address code)
     const std::string path = textOf(file);
     if (path.empty())
         return nullptr;
+    const std::string function = core::printable(textOf(name));
     return &(m_functions[code] = {
                  identity,
                  {core::printable(path.substr(path.rfind('/') + 1), 255),
-                  read<std::uint32_t>(code + layout.firstLine), core::printable(textOf(name))},
+                  read<std::uint32_t>(code + layout.firstLine), function},
                  bytesAt(lines + contentOffset, read<std::uint64_t>(lines + lengthOffset)),
-                 isUsersFile(path)});
+                 isUsersFile(path) && !isComprehension(function)});
 }
 
 std::optional<PythonPlace> PythonStack::walk(Address thread, bool stopsAtUsers)
@@ -205,7 +212,7 @@ std::optional<PythonPlace> PythonStack::walk(Address thread, bool stopsAtUsers)
     for (const Address step : layout.topFrame)
         frame = step == noStep || frame == 0 ? frame : read<Address>(frame + step);
     std::optional<PythonPlace> found;
-    Words words{};
+    Fields words{};
     for (int depth = 0;
          depth < mostFrames && frame != 0 && copy(frame, words.data(), layout.instruction + 8);
          ++depth, frame = words[layout.previous / 8]) {

@@ -5,6 +5,7 @@
 #include "tests/support/Mistakes.h"
 #include "tests/support/OwnPrograms.h"
 #include "tests/support/Samples.h"
+#include "tests/support/Scenarios.h"
 
 namespace {
 
@@ -35,6 +36,14 @@ TEST_F(WholeProgramCause, HostWorkIsNamedByItsRangeAndCountedOnce)
     EXPECT_LE(first.lost, 66 * ms);
     EXPECT_EQ(std::ranges::count(diagnosis.findings, Cause::Unexplained, &Finding::cause), 0);
     EXPECT_THAT(first.code, HasSubstr("model(x)")) << "it is PyTorch's, and shows no DataLoader";
+}
+
+TEST_F(WholeProgramCause, ThreadsThatWorkTogetherCountOnce)
+{
+    const Diagnosis diagnosis = diagnose(test::predicted(
+        "for t in 2\n thread w[t]\n  s[t]: kernel 1ms share=50%\n  host: work 50ms\n"
+        "  s[t]: kernel 1ms share=50%\n end\nend"));
+    EXPECT_THAT(diagnosis.findings.at(0).summary, HasSubstr("the host spent 50.0 ms"));
 }
 
 TEST_F(WholeProgramCause, AdviceNamesAReadOnlyWhereSomethingIsDownloaded)

@@ -11,7 +11,7 @@ ctypes.CDLL(os.environ["CUDA_INJECTION64_PATH"]).InitializeInjection()
 
 
 def prepare_größe() -> None:
-    time.sleep(0.02)
+    any(time.sleep(pause) for pause in [0.02])
 
 
 def copy_for_ever() -> None:

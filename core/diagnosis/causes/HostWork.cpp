@@ -50,6 +50,21 @@ SpanSet migrationsOf(const Subject& subject)
     return migrating;
 }
 
+/// Threads that pause together count once.
+double timeOf(const Pauses& pauses)
+{
+    std::vector<Span> spans;
+    for (const auto& [thread, own] : pauses) {
+        for (std::size_t i = 0; i < own.size(); ++i)
+            spans.push_back(own[i]);
+    }
+    std::ranges::sort(spans, {}, &Span::start);
+    SpanSet all;
+    for (const Span span : spans)
+        all.merge(span);
+    return static_cast<double>(all.total());
+}
+
 bool isLongAndIdle(const Subject& subject, Index call)
 {
     const CallFacts& facts = subject.schedule.calls[call];
@@ -100,6 +115,11 @@ std::optional<Suspect> hostWork(const Subject& subject)
     }
     if (evidence.count == 0)
         return std::nullopt;
+    if (pauses.size() > 1) {
+        evidence.total -= paused;
+        paused = timeOf(pauses);
+        evidence.total += paused;
+    }
     Suspect suspect{
         Cause::HostWork,
         wording,

@@ -68,7 +68,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="programs, or files")
     parser.add_argument("--peers", action="store_true")
     parser.add_argument("--jobs", type=int, default=1, help="above 1, the times mean nothing")
-    given = parser.parse_args()
+    given = parser.parse_intermixed_args()
 
     def score(command: list[str], marked: set[int]) -> list[str]:
         outcome, details = judge(given.streamscope, command, marked)

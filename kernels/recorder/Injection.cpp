@@ -5,7 +5,7 @@
 
 #include "kernels/injection/Exits.h"
 #include "kernels/injection/Ranges.h"
-#include "kernels/injection/Recorder.h"
+#include "kernels/recorder/Recorder.h"
 #include "kernels/shim/Shim.h"
 
 namespace kernels {

@@ -1,9 +1,9 @@
-#include "kernels/injection/Recorder.h"
+#include "kernels/recorder/Recorder.h"
 
 #include "core/records/Injection.h"
 #include "kernels/injection/CallSites.h"
-#include "kernels/injection/CallWatcher.h"
 #include "kernels/injection/Sampler.h"
+#include "kernels/recorder/CallWatcher.h"
 #include "kernels/runtime/SharedLibrary.h"
 #include "kernels/shim/Shim.h"
 #include "kernels/tracer/Buffers.h"

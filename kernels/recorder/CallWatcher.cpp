@@ -1,4 +1,4 @@
-#include "kernels/injection/CallWatcher.h"
+#include "kernels/recorder/CallWatcher.h"
 
 #include "core/records/Injection.h"
 #include "core/trace/CallType.h"
