@@ -81,3 +81,15 @@ exit(7)"""])
     assert "working" in capsys.readouterr().out
     with pytest.raises(streamscope.Error, match="Nothing was recorded"):
         streamscope.record("true")
+
+
+def test_a_check_that_cannot_tell_says_why_and_keeps_the_trace(streamscope):
+    if not (streamscope._program.PROGRAM.parents[1] / "lib/libstreamscope-tracer.so").exists():
+        pytest.skip("built without CUDA")
+    trace = streamscope.check([sys.executable, "-c", """
+import os
+open(os.environ["STREAMSCOPE_STATUS_FILE"], "a").write("started\\ncuda\\nended\\n")
+open(os.environ["STREAMSCOPE_TRACE_FILE"], "a").write('{"type":"kernel","start":5,"end":9}\\n')
+exit(7)"""])
+    assert (trace.exit_code, trace.races, trace.check.could_check) == (7, [], False)
+    assert "no work" in trace.check.unchecked[0]

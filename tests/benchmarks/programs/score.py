@@ -54,8 +54,8 @@ def main() -> None:
         problems = [one for one in report["findings"] if one["kind"] == "problem"]
         operations = operations_of(trace, windows[name])
         first, last = span_of(operations)
-        right = {"phase": is_right(phase, operations),
-                 "cause": problems[0]["cause"] in label["first"] if problems else not label["first"]}
+        is_named = problems[0]["cause"] in label["first"] if problems else not label["first"]
+        right = {"phase": is_right(phase, operations), "cause": is_named}
         right["both"] = all(right.values())
         if "function" in label:
             right["function"] = any(f"in {label['function']}" in one["summary"] for one in problems)
@@ -70,7 +70,7 @@ def main() -> None:
             estimate = f"estimate off by {errors[-1]:.0%}"
         print(f"{name:22}{(last - first) / 1e6:9.1f} ms, phase {phase['span_ns'] / 1e6:7.1f} ms",
               label["first"], [one["cause"] for one in problems], estimate,
-              *(f"WRONG {key}" for key in ("phase", "cause", "function") if right.get(key) is False))
+              *(f"WRONG {key}" for key, value in right.items() if not value and key != "both"))
     print(", ".join(f"{key}: {sum(values)} of {len(values)}" for key, values in marks.items()))
     if len(errors) > 1:
         print(f"{len(errors)} estimates: median error {statistics.median(errors):.1%}, 90th "

@@ -1,7 +1,7 @@
 """Scores `check` on this folder's programs.
 
-A race is found if the check exits with 1 and its first race names only lines that are marked as that
-race's. --peers also runs compute-sanitizer's racecheck and memcheck, or PyTorch's sanitizer.
+A race is found if the check exits with 1 and its first race names only lines that are marked as
+that race's. --peers also runs compute-sanitizer's racecheck and memcheck, or PyTorch's sanitizer.
 """
 
 from __future__ import annotations
@@ -47,7 +47,8 @@ def judge(streamscope: str, command: list[str], marked: set[int]) -> tuple[str, 
         check.get("unchecked", [done.stderr[-300:]]))
     lines = {int(line) for line in re.findall(r"\(races\.\w+:(\d+)\)", text)}
     if done.returncode == 1:
-        outcome = "false alarm" if not marked else "found" if lines and lines <= marked else "other lines"
+        is_right = bool(lines) and lines <= marked
+        outcome = "false alarm" if not marked else "found" if is_right else "other lines"
     else:
         outcome = "not checked" if done.returncode != 0 else "missed" if marked else "clean"
     return outcome, f"{check.get('runs')} runs, {took / own:.1f} times its {own:.1f} s. {text}"
