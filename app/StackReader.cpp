@@ -40,13 +40,13 @@ QString StackReader::socketPath() const
 
 void StackReader::listen(const std::stop_token& stop)
 {
-    constexpr int pollMs = 10;
+    constexpr int listeningMs = 10;
     const auto copy = std::make_unique<StackCopy>();
     std::map<std::uint32_t, Unwinder> unwinders; // by the process's number
     std::map<core::Thread, const std::vector<Frame>*> lastStacks;
     pollfd waiting{m_socket, POLLIN, 0};
     while (!stop.stop_requested()) {
-        poll(&waiting, 1, pollMs);
+        poll(&waiting, 1, listeningMs);
         const ssize_t size = recv(m_socket, copy.get(), sizeof(StackCopy), 0);
         if (std::cmp_not_equal(size, offsetof(StackCopy, stack) + copy->bytes))
             continue;

@@ -113,7 +113,7 @@ void SteadyLoop::sample(std::vector<Block> blocks)
     // in step with the loop.
     std::vector<Index> order(blocks.size() - 1);
     std::iota(order.begin(), order.end(), 1);
-    std::ranges::stable_sort(order, {}, [&](Index block) { return blocks[block].time; });
+    std::ranges::sort(order, {}, [&](Index block) { return std::pair(blocks[block].time, block); });
     for (Index i = 0; i < sampleCount; ++i) {
         const Index chosen = order[(2 * i + 1) * order.size() / (std::size_t{2} * sampleCount)];
         const Block& before = blocks[chosen - 1];

@@ -26,7 +26,7 @@ std::vector<Record> likesOf(Record bar, const Trace& trace)
         if (own != nullptr && *own == *place)
             likes.push_back(other);
     }
-    std::ranges::stable_sort(likes, {}, callOf);
+    std::ranges::sort(likes, {}, [&](Record one) { return std::pair(callOf(one), one.index); });
     return likes;
 }
 

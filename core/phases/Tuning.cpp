@@ -29,9 +29,9 @@ Indices trialsOf(const Trace& trace, const std::vector<Section>& sections, Index
     constexpr std::size_t fewestWinnersOfTimedWork = 5;
     constexpr std::size_t fewestLosers = 2;
     Indices trials{work, 0};
-    for (Index i = work; i-- > 0 && !sections[i + 1].boundary.isContext;) {
-        if (isTimed(sections[i]))
-            trials = {i, std::max(trials.last, i + 1)};
+    for (Index i = work; i > 0 && !sections[i].boundary.isContext; --i) {
+        if (isTimed(sections[i - 1]))
+            trials = {i - 1, std::max(trials.last, i)};
     }
     if (trials.last == 0)
         return {};

@@ -85,9 +85,8 @@ public:
         if (goesOn && (streams > groups ||
                        std::ranges::count(m_base.log.work, WorkKind::Node, &Work::kind) > 0))
             goesOn = tryOrder(Order::Newest, {}, "the newest work first");
-        std::vector<Name> held;
-        for (const auto& [first, second] : m_suspects)
-            held.push_back(first);
+        std::vector<Name> held(m_suspects.size());
+        std::ranges::transform(m_suspects, held.begin(), &std::pair<Name, Name>::first);
         if (goesOn && !held.empty())
             tryOrder(Order::ListedLast, held, "the suspected work held back");
         conclude();

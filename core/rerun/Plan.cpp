@@ -80,8 +80,9 @@ void appendLog(const Log& log, const std::string& path)
 Log readLog(const std::string& path)
 {
     Log log{readItems<Work>(path + ".work"), readItems<Touch>(path + ".touches")};
-    std::ranges::stable_sort(
-        log.work, {}, [](const Work& work) { return std::pair(work.name & 0xFFU, work.issued); });
+    std::ranges::sort(log.work, {}, [](const Work& work) {
+        return std::tuple(work.name & 0xFFU, work.issued, work.kind, work.ran, work.name);
+    });
     return log;
 }
 

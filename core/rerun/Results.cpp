@@ -61,8 +61,9 @@ Difference compareResults(const Log& base, const Log& other, const std::set<Name
 std::vector<Name> orderOf(const Log& log)
 {
     std::vector<Work> work = log.work;
-    std::ranges::stable_sort(
-        work, {}, [](const Work& one) { return std::tuple(one.kind, one.name & 0xFFU, one.ran); });
+    std::ranges::sort(work, {}, [](const Work& one) {
+        return std::tuple(one.kind, one.name & 0xFFU, one.ran, one.issued, one.name);
+    });
     std::vector<Name> names;
     std::unordered_set<Name> listed;
     for (const Work& one : work) {

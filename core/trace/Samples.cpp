@@ -100,7 +100,8 @@ std::vector<HostCall> sampledRuns(const Trace& trace)
             times.clear();
         }
         runs[run].end = std::min(sample.end, end);
-        if ((times[sample.name] += weight) > times[runs[run].name])
+        times[sample.name] += weight;
+        if (times[sample.name] > times[runs[run].name])
             runs[run].name = sample.name;
     }
     return runs;

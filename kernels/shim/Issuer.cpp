@@ -51,7 +51,8 @@ struct Issue {
 struct Issuer::Thread {
     Name name = stableThreadName();
     std::unordered_map<Name, std::uint64_t> counts{}; ///< by label
-    std::optional<Issue> issue{};
+    bool isInCall = false;
+    Issue issue{}; ///< of that call
     std::shared_ptr<Stream> stream{};
     std::unique_lock<std::timed_mutex> use{};
     Name last = 0;
@@ -88,7 +89,7 @@ std::shared_ptr<Issuer::Stream> Issuer::streamFor(const CUpti_CallbackData& call
 
 void Issuer::name(Thread& thread, Name label, bool isRepeat) const
 {
-    Work& work = thread.issue->piece.work;
+    Work& work = thread.issue.piece.work;
     work.label = label;
     work.thread = inProcess(thread.name, m_process);
     work.name = thread.last =
@@ -101,7 +102,7 @@ void Issuer::readLaunch(const CUpti_CallbackData& call, Thread& thread)
 {
     const std::string_view kernel = call.symbolName != nullptr ? call.symbolName : "";
     name(thread, std::hash<std::string_view>()(kernel), false);
-    Issue& issue = *thread.issue;
+    Issue& issue = thread.issue;
     // In a mangled name, this is a pointer to volatile. Such memory is for flags.
     const bool takesFlags = kernel.starts_with("_Z") && kernel.find("PV") != kernel.npos;
     for (const PinnedMemory::Block& block : m_pinned.give(call, issue.piece.work.name)) {
@@ -116,7 +117,7 @@ void Issuer::readGraphLaunch(const CUpti_CallbackData& call, Thread& thread)
     const std::lock_guard lock(m_mutex);
     GraphFacts& graph = m_graphs[wordOf(call, 0)];
     name(thread, graph.name, false);
-    Piece& piece = thread.issue->piece;
+    Piece& piece = thread.issue.piece;
     piece.results = graph.downloads;
     piece.talksToHost = true;
     for (Work node : std::exchange(graph.nodes, {})) {
@@ -144,7 +145,7 @@ void Issuer::readCopy(const CUpti_CallbackData& call, const ShimCall& kind, Thre
                            target.bytes),
                   target.rows),
          std::exchange(thread.lastPolled, polled) == polled && polled != 0);
-    Issue& issue = *thread.issue;
+    Issue& issue = thread.issue;
     issue.waits = read && ((kind.isBlocking && (from != Side::Gpu || to != Side::Gpu)) ||
                            to == Side::Pageable);
     Region compared = target;
@@ -192,7 +193,7 @@ void Issuer::readCopy(const CUpti_CallbackData& call, const ShimCall& kind, Thre
 void Issuer::addGate(const CUpti_CallbackData& call, Thread& thread)
 {
     using namespace std::chrono_literals;
-    Issue& issue = *thread.issue;
+    Issue& issue = thread.issue;
     if (m_plan.rules.order == Order::Untouched)
         return;
     m_pieces.beginWait(core::none, slowIssue);
@@ -206,9 +207,10 @@ void Issuer::enter(const CUpti_CallbackData& call, const ShimCall& kind)
 {
     Thread& thread = ownThread();
     CUstream handle = streamOf(call, kind);
-    if (thread.issue || isCapturing(call, handle))
+    if (thread.isInCall || isCapturing(call, handle))
         return;
-    Issue& issue = thread.issue.emplace(Issue{.handle = handle});
+    thread.isInCall = true;
+    Issue& issue = thread.issue = {.handle = handle};
     Work& work = issue.piece.work;
     work.process = Journal::get()->process();
     work.correlation = call.correlationId;
@@ -259,9 +261,9 @@ void Issuer::enter(const CUpti_CallbackData& call, const ShimCall& kind)
 void Issuer::leave(const CUpti_CallbackData& call)
 {
     Thread& thread = ownThread();
-    if (!thread.issue || thread.issue->piece.work.correlation != call.correlationId)
+    if (!thread.isInCall || thread.issue.piece.work.correlation != call.correlationId)
         return;
-    Issue& issue = *thread.issue;
+    Issue& issue = thread.issue;
     Work& work = issue.piece.work;
     if (issue.staged != nullptr && hasSucceeded(call)) {
         addGate(call, thread);
@@ -290,7 +292,7 @@ void Issuer::leave(const CUpti_CallbackData& call)
         m_pieces.log(work);
     }
     thread.use = {};
-    thread.issue.reset();
+    thread.isInCall = false;
 }
 
 Index Issuer::lastPieceOf(const CUpti_CallbackData& call, CUstream stream)

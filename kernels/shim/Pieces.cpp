@@ -191,11 +191,11 @@ void Pieces::drain()
 void Pieces::serveForEver()
 {
     using namespace std::chrono_literals;
-    constexpr core::Nanos flushPeriod = 50'000'000;
+    constexpr core::Nanos loggingPeriod = 50'000'000;
     guard::setInDriver(true);
     for (core::Nanos flushed = 0;;) {
         pollWhile([](bool isBusy) { return isBusy; });
-        if (const core::Nanos now = steadyNow(); now - flushed > flushPeriod) {
+        if (const core::Nanos now = steadyNow(); now - flushed > loggingPeriod) {
             flushed = now;
             flush();
         }

@@ -141,8 +141,8 @@ Word transfer(Word a, Word b, Word c, Word d, Word e, Word f)
     const Word start = words[own.buffer];
     if constexpr (own.isVector) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        for (const iovec& part :
-             std::span(reinterpret_cast<const iovec*>(start), words[own.size] & 0x7FFU)) {
+        const auto* const parts = reinterpret_cast<const iovec*>(start);
+        for (const iovec& part : std::span(parts, words[own.size] & 0x7FFU)) {
             const auto base = reinterpret_cast<std::uintptr_t>(part.iov_base);
             touch({base, base + part.iov_len}, own.fills);
         }

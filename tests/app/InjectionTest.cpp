@@ -194,9 +194,9 @@ TEST_F(Injected, SamplesNativeCodeThatRunsOrSleepsAndEndsNoSleepEarly)
 #ifdef STAND_IN_CUPTI
 TEST_F(Injected, SamplesPythonAndOutlastsItsDaemonThreads)
 {
+    const char* const script = SOURCE_DIR "/tests/standin/subject.py";
     for (int run = 0; run < 3; ++run) {
-        outcome = test::streamscope({"record", "-o", file, "python3",
-                                     SOURCE_DIR "/tests/standin/subject.py", STAND_IN_CUPTI});
+        outcome = test::streamscope({"record", "-o", file, "python3", script, STAND_IN_CUPTI});
         ASSERT_EQ(outcome.code, 0) << outcome.err;
     }
     const core::Trace trace = app::openAnyTrace(file.toStdString());

@@ -375,7 +375,7 @@ TEST(LongLoops, AreSampledOnlyIfSteadyAndGainWhatTheirWholeSimulationDoes)
 {
     const Trace steady = test::largeLoop(230'000);
     Trace stalled = steady;
-    const Nanos midway = stalled.calls[202 * 500].start;
+    const Nanos midway = stalled.calls[202UL * 500].start;
     const auto stall = [&](auto& records) {
         for (auto& record : records) {
             const Nanos pause = record.start >= midway ? 200 * milli : 0;

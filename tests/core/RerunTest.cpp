@@ -150,8 +150,8 @@ TEST(Check, NarrowsDownInFourRunsWithAGoodGuess)
                 return std::ranges::find(order, 1290) < std::ranges::find(order, 1234);
             },
             [&](auto one, auto next) { return guesses && one == 1234 && next == 1290; });
-        EXPECT_EQ(std::pair(exchange.value().first, exchange.value().second),
-                  std::pair(1234UL, 1290UL));
+        const core::rerun::Exchange found = exchange.value_or(core::rerun::Exchange());
+        EXPECT_EQ(std::pair(found.first, found.second), std::pair(1234UL, 1290UL));
         EXPECT_LE(runs, guesses ? 4 : 22);
     }
 }

@@ -60,7 +60,8 @@ TEST(Samples, LetAWhatIfScaleOneFunctionThoughItsPausesAreShorterThanTheirPeriod
         const core::WhatIf edited =
             whatIf(core::WhatIfBase(trace),
                    core::parseChanges(std::vector<std::string>{"host-time:score=0"}));
-        const core::ChangeOutcome& outcome = edited.trace->whatIf.value().outcomes.at(0);
+        const core::ChangeOutcome outcome =
+            edited.trace->whatIf.value_or(core::WhatIfInfo()).outcomes.at(0);
         const double expected = 0.75 * pause * (turns - 1);
         EXPECT_NEAR(static_cast<double>(outcome.gain), expected, expected / 20);
         EXPECT_EQ(outcome.title, "Run score in no time");

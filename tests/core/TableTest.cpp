@@ -166,14 +166,17 @@ TEST_F(Tables, OfTwoRunsAreRefusedAndThoseOfOneJobAreNot)
     const std::string other = replaced(nvprofConsole, "==40", "==41");
     const std::string starts = "==40== NVPROF is profiling process 40\n";
     const std::string otherStarts = replaced(starts, "40", "41");
-    for (const std::string& note :
-         {nsysCsv + nsysCsv, nsysConsole + nsysConsole, nvprofConsole + nvprofConsole,
-          nvprofConsole + "\nWith streams:\n" + other, starts + nvprofConsole + otherStarts + other,
-          nsysCsv + "Later:\n" + replaced(nsysCsv, "\n7", "\n8")})
+    const std::array notes{nsysCsv + nsysCsv,
+                           nsysConsole + nsysConsole,
+                           nvprofConsole + nvprofConsole,
+                           nvprofConsole + "\nWith streams:\n" + other,
+                           starts + nvprofConsole + otherStarts + other,
+                           nsysCsv + "Later:\n" + replaced(nsysCsv, "\n7", "\n8")};
+    for (const std::string& note : notes)
         EXPECT_THAT([&] { open(note); }, test::fails(core::Fault::BadInput, "two runs")) << note;
-    for (const std::string& job :
-         {starts + otherStarts + nvprofConsole + "rank 0 is done\n" + other,
-          replaced(nsysCsv, "(.+)", "0: $1") + replaced(nsysCsv, "(.+)", "1: $1")})
+    const std::array jobs{starts + otherStarts + nvprofConsole + "rank 0 is done\n" + other,
+                          replaced(nsysCsv, "(.+)", "0: $1") + replaced(nsysCsv, "(.+)", "1: $1")};
+    for (const std::string& job : jobs)
         EXPECT_EQ(open(job).streams.size(), 4U) << job;
     const core::Trace paged = open(nsysCsv + replaced(nsysCsv, "\n7", "\n8"));
     EXPECT_EQ(paged.operations.size(), 6U);
