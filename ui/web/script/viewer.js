@@ -33,7 +33,10 @@ class Viewer {
     this.knobs = el("div", { id: "knobs" });
     const search = el("input", { type: "search", placeholder: "Search names" });
     search.oninput = () => this.send({ do: "search", text: search.value });
-    search.onkeydown = ({ key }) => key === "Enter" && this.send({ do: "search", text: search.value, next: true });
+    search.onkeydown = ({ key }) => {
+      // A handler that returns false swallows the key.
+      if (key === "Enter") this.send({ do: "search", text: search.value, next: true });
+    };
     const keys = [["−", "-"], ["+", "+"], ["Fit", "f"], ["All", "0"]];
     const tools = keys.map(([text, key]) => button(text, () => this.timeline.pressKey(key)));
     const hint = "Scroll to zoom, drag to pan, and Shift-drag to measure. Click a bar to see why it waited.";
