@@ -143,6 +143,12 @@ ExitCode exportFile(const Arguments& arguments)
 {
     const auto qt = startOffscreen();
     const QString path = qtPath(arguments.output);
+    if (path.endsWith(".sstrace") || path.endsWith(".sstrace.gz")) {
+        if (arguments.files.size() > 1)
+            core::refuse("A trace is made of one file. Export them one at a time.");
+        ui::saveTrace(inputTrace(arguments.files.front(), arguments), path);
+        return Done;
+    }
     if (!isSourceName(path)) {
         if (arguments.oneStep)
             core::refuse(

@@ -236,6 +236,8 @@ private:
         addOutput(report, "Also write a table with a row for each file", "TABLE.csv");
         report->add_flag("--require-measured", m_arguments.standard.mustBeMeasured,
                          "Exit with 1 if the trace or its baseline is a prediction");
+        report->add_flag("--require-checked", m_arguments.standard.mustBeChecked,
+                         "Exit with 1 unless the trace is from a check that found no race");
         report
             ->add_option("--min-overlap", m_arguments.standard.leastOverlap,
                          "Exit with 1 if less of the kernel time overlaps copies")

@@ -49,7 +49,7 @@ try {
     const core::Trace trace = inputTrace(file, arguments);
     const core::Report report =
         reportOn(trace, comparisonOf(trace, baseline, arguments), arguments);
-    return classRow(file, report, failuresOf(report, arguments.standard), arguments.json);
+    return classRow(file, report, arguments.standard, arguments.json);
 } catch (const core::Error& error) {
     return {.file = file, .failures = {error.what()}};
 }
@@ -68,7 +68,10 @@ ExitCode judge(const core::Trace& trace, const Arguments& arguments)
 
 ExitCode judge(const core::Report& report, const Arguments& arguments)
 {
-    const std::vector<std::string> failures = failuresOf(report, arguments.standard);
+    // With nothing asked of it, a run is only reported on.
+    std::vector<std::string> failures;
+    if (arguments.standard != core::Standard() || report.summary.wrongResult)
+        failures = gradeOf(report, arguments.standard).failures;
     print(arguments.json ? reportJson(report) : reportText(report));
     for (const std::string& failure : failures)
         fmt::print(stderr, "streamscope: {}\n", failure);
@@ -89,10 +92,9 @@ ExitCode report(const Arguments& arguments)
         ui::checkWritable(table);
 
     const std::shared_ptr<const core::Trace> baseline = namedBaseline(arguments);
-    std::vector<core::ClassRow> rows(arguments.files.size());
-    std::ranges::transform(arguments.files, rows.begin(), [&](const std::string& file) {
-        return gradeFile(file, baseline, arguments);
-    });
+    std::vector<core::ClassRow> rows;
+    for (const std::string& file : arguments.files)
+        addRow(gradeFile(file, baseline, arguments), rows);
     if (!table.isEmpty())
         ui::saveBytes(QByteArray::fromStdString(classCsv(rows)), table);
     print(arguments.json ? classJson(rows) : classText(rows));

@@ -3,6 +3,7 @@
 #include "core/input/Decoding.h"
 #include "core/records/Json.h"
 #include "core/report/Interchange.h"
+#include "core/trace/Reruns.h"
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
@@ -16,6 +17,20 @@ std::string fileText(const ClassRow& row)
     return printable(decoded(row.file), 4096);
 }
 
+/// No two real runs have the same times, but all right answers may be predicted alike.
+std::size_t fingerprintOf(const Trace& trace)
+{
+    if (trace.origin == Origin::Predicted)
+        return trace.run && !trace.run->scenario.empty()
+                   ? std::hash<std::string>()(trace.run->scenario)
+                   : 0;
+    constexpr std::size_t prime = 16'777'619;
+    std::size_t hash = 0;
+    for (const Operation& op : trace.operations)
+        hash = hash * prime + static_cast<std::size_t>(op.end - op.start);
+    return hash;
+}
+
 } // namespace
 
 std::string remarksOf(const ClassRow& row)
@@ -25,32 +40,42 @@ std::string remarksOf(const ClassRow& row)
     return printable(decoded(fmt::format("{}", fmt::join(all, " "))), 2000);
 }
 
-ClassRow classRow(std::string file, const Report& report, std::vector<std::string> failures,
-                  bool withJson)
+ClassRow classRow(std::string file, const Report& report, const Standard& standard, bool withJson)
 {
-    const Summary& summary = report.summary;
+    const auto [summary, failures] = gradeOf(report, standard);
     ClassRow row{std::move(file), report.trace.origin,  summary.gpu,
                  summary.gpuTime, summary.overlapShare, summary.speedUp};
     if (report.diagnosis.problemCount() > 0) {
         row.problem = causeName(report.diagnosis.findings.front().cause);
         row.problemTitle = report.diagnosis.findings.front().title;
     }
-    row.failures = std::move(failures);
+    row.failures = failures;
     row.warnings = summary.warnings;
     row.json = withJson ? reportJson(report) : "";
+    row.isChecked = report.trace.reruns && report.trace.reruns->couldCheck;
+    row.fingerprint = fingerprintOf(report.trace);
     return row;
+}
+
+void addRow(ClassRow row, std::vector<ClassRow>& rows)
+{
+    const auto same = std::ranges::find(rows, row.fingerprint, &ClassRow::fingerprint);
+    if (row.fingerprint != 0 && same != rows.end())
+        row.warnings.insert(row.warnings.begin(), "It is identical to " + fileText(*same) + '.');
+    rows.push_back(std::move(row));
 }
 
 ClassCells classHeadings()
 {
-    return {"File", "Origin", "GPU", "Time", "Overlap", "Speed-up", "First problem", "Pass"};
+    return {"File",     "Origin",        "GPU",     "Time", "Overlap",
+            "Speed-up", "First problem", "Checked", "Pass"};
 }
 
 ClassCells classCells(const ClassRow& row)
 {
     const char* outcome = row.passes() ? "yes" : "no";
     if (!row.origin)
-        return {fileText(row), "error", "–", "–", "–", "–", "–", outcome};
+        return {fileText(row), "error", "–", "–", "–", "–", "–", "–", outcome};
     return {fileText(row),
             std::string(originNames[*row.origin]),
             row.gpu,
@@ -58,6 +83,7 @@ ClassCells classCells(const ClassRow& row)
             formatPercent(row.overlap),
             row.speedUp ? formatRatio(*row.speedUp) : "–",
             row.problem.empty() ? "–" : row.problemTitle,
+            row.isChecked ? "for races" : "–",
             outcome};
 }
 
@@ -96,7 +122,7 @@ std::string classText(std::span<const ClassRow> rows)
 std::string classCsv(std::span<const ClassRow> rows)
 {
     std::string text =
-        "file,origin,gpu,time_ns,overlap_percent,speedup,first_problem,pass,remarks\n";
+        "file,origin,gpu,time_ns,overlap_percent,speedup,first_problem,pass,remarks,checked\n";
     for (const ClassRow& row : rows) {
         const std::string figures =
             !row.origin
@@ -104,8 +130,8 @@ std::string classCsv(std::span<const ClassRow> rows)
                 : fmt::format("{},{},{},{:.2f},{},{}", originNames[*row.origin], csvText(row.gpu),
                               row.time, row.overlap * 100,
                               row.speedUp ? fmt::format("{:.3f}", *row.speedUp) : "", row.problem);
-        text += fmt::format("{},{},{},{}\n", csvText(fileText(row)), figures, row.passes(),
-                            csvText(remarksOf(row)));
+        text += fmt::format("{},{},{},{},{}\n", csvText(fileText(row)), figures, row.passes(),
+                            csvText(remarksOf(row)), row.isChecked);
     }
     return text;
 }
@@ -115,6 +141,11 @@ std::string classJson(std::span<const ClassRow> rows)
     Json list = Json::array();
     for (const ClassRow& row : rows) {
         Json entry{{"file", row.file}, {"pass", row.passes()}, {"failures", row.failures}};
+        if (row.origin)
+            entry["graded"] = {{"time_ns", row.time},
+                               {"overlap_percent", row.overlap * 100},
+                               {"speedup", row.speedUp ? Json(*row.speedUp) : Json()},
+                               {"warnings", row.warnings}};
         entry.update(row.origin ? Json::parse(row.json) : Json{{"error", row.failures.front()}});
         list.push_back(std::move(entry));
     }

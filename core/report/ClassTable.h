@@ -1,7 +1,7 @@
 #pragma once
 // The reports of many files as one table.
 
-#include "core/report/Report.h"
+#include "core/report/Grading.h"
 
 namespace core {
 
@@ -16,15 +16,18 @@ struct ClassRow {
     std::string problemTitle{};
     std::vector<std::string> failures{};
     std::vector<std::string> warnings{};
-    std::string json{}; ///< the whole report
+    std::string json{};          ///< the whole report
+    bool isChecked = false;      ///< for races, with an outcome
+    std::size_t fingerprint = 0; ///< 0 if it has none
 
     bool passes() const { return failures.empty(); }
 };
 
-ClassRow classRow(std::string file, const Report& report, std::vector<std::string> failures,
-                  bool withJson);
+ClassRow classRow(std::string file, const Report& report, const Standard& standard, bool withJson);
+/// With a warning if it is a copy of an earlier one.
+void addRow(ClassRow row, std::vector<ClassRow>& rows);
 
-using ClassCells = std::array<std::string, 8>;
+using ClassCells = std::array<std::string, 9>;
 ClassCells classHeadings();
 ClassCells classCells(const ClassRow& row);
 /// Why it failed, and its warnings.

@@ -9,6 +9,14 @@ struct Standard {
     std::optional<double> leastOverlap{}; ///< percent
     std::optional<double> leastSpeedUp{};
     bool mustBeMeasured = false;
+    bool mustBeChecked = false; ///< by `check`
+
+    bool operator==(const Standard&) const = default;
+};
+
+struct Grade {
+    Summary summary; ///< of the part that was graded
+    std::vector<std::string> failures{};
 };
 
 /// The trace's own baseline if `named` is null. Otherwise it says where the two are not alike.
@@ -19,7 +27,9 @@ Comparison comparisonOf(const Trace& trace, const std::shared_ptr<const Trace>& 
 Report reportOnPart(const Trace& trace, Phases phases, const std::optional<Focus>& focus,
                     Comparison baseline, const std::optional<std::string>& range);
 
-/// A sentence for each check that fails. Throws an Error for one that cannot be made.
-std::vector<std::string> failuresOf(const Report& report, const Standard& standard);
+/// Grades the part that the findings are of, against the baseline's part that does the same work.
+/// Whatever the standard, a run fails that is wrong, racy or incomplete, or does other work.
+/// Throws an Error for a check that cannot be made.
+Grade gradeOf(const Report& report, const Standard& standard);
 
 } // namespace core

@@ -1,8 +1,10 @@
 #include "core/lesson/Questions.h"
 #include "core/trace/Activity.h"
+#include "core/trace/Reruns.h"
 #include "core/workload/ScenarioWorkload.h"
 #include "tests/support/Command.h"
 #include "tests/support/Exported.h"
+#include "tests/support/OwnPrograms.h"
 #include "tests/support/Samples.h"
 #include "ui/Saving.h"
 
@@ -72,6 +74,64 @@ TEST_F(WholeClass, IsWarnedOfABaselineFromAnotherGpuOrWithOtherWork)
     for (core::Operation& op : baseline.operations)
         op.bytes *= 4;
     EXPECT_THAT(against(baseline), HasSubstr("work"));
+}
+
+TEST_F(WholeClass, FailsWhatIsWrongWithNoThresholdAndGivesItNoSpeedUp)
+{
+    const auto changed = [](const std::function<void(core::Trace&)>& change) {
+        core::Trace trace = test::pipelineTrace();
+        change(trace);
+        return trace;
+    };
+    const auto halve = [](core::Trace& trace) {
+        for (core::Operation& op : trace.operations)
+            op.bytes /= 2;
+    };
+    test::writeFile(folder.filePath("racy.streams"),
+                    "A: upload 8MB writes x\nB: kernel 1ms reads x\n");
+    const std::map<QString, std::string> reasons{
+        {folder.filePath("racy.streams"), "It has a race"},
+        {SOURCE_DIR "/tests/data/programs/too-many-threads.sstrace.gz", "cudaLaunchKernel"},
+        {SOURCE_DIR "/tests/data/programs/heat.sstrace.gz", "other work"},
+        {handedIn("cut", changed([](core::Trace& one) { one.loss.dropped = 3; })), "incomplete"},
+        {handedIn("half", changed(halve)), "other work: it uploads"}};
+    const QString right = handedIn("right", test::pipelineTrace());
+    for (const auto& [file, reason] : reasons) {
+        const QJsonDocument list =
+            test::streamscope({"report", right, file, "--baseline", right, "--json"}).json();
+        EXPECT_TRUE(list[0]["pass"].toBool());
+        EXPECT_THAT(list[1]["failures"][0].toString().toStdString(), HasSubstr(reason));
+        EXPECT_TRUE(list[1]["graded"]["speedup"].isNull()) << reason;
+    }
+}
+
+TEST_F(WholeClass, IsGradedByTheMainPhaseAndItsCopiesAreFlagged)
+{
+    core::Trace serial = test::ownExercise();
+    serial.operations.resize(4);
+    const QString solved = handedIn("solved", test::ownExercise(true));
+    const QJsonDocument list =
+        test::streamscope({"report", solved, handedIn("copy", test::ownExercise(true)),
+                           "--baseline", handedIn("serial", serial), "--min-speedup", "1.3",
+                           "--json"})
+            .json();
+    EXPECT_TRUE(list[0]["pass"].toBool()) << list[0]["failures"][0].toString().toStdString();
+    EXPECT_EQ(list[0]["graded"]["time_ns"], list[0]["phases"][3]["span_ns"]);
+    EXPECT_TRUE(list[0]["graded"]["warnings"][0].isUndefined());
+    EXPECT_EQ(list[1]["graded"]["warnings"][0], "It is identical to " + solved + '.');
+}
+
+TEST_F(WholeClass, CanBeMadeToCheckForRaces)
+{
+    core::Trace trace = test::pipelineTrace();
+    const auto code = [&] {
+        return test::streamscope({"report", handedIn("t", trace), "--require-checked"}).code;
+    };
+    EXPECT_EQ(code(), 1);
+    trace.reruns = std::make_shared<const core::Reruns>(core::Reruns{.couldCheck = false});
+    EXPECT_EQ(code(), 1);
+    trace.reruns = std::make_shared<const core::Reruns>();
+    EXPECT_EQ(code(), 0);
 }
 
 TEST_F(WholeClass, GetsTheSameExamFromTheSameSeedAndAKeyThatTheEngineBearsOut)

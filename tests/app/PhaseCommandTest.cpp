@@ -65,7 +65,8 @@ TEST_F(PhaseCommand, OptionsNarrowFiguresFindingsAndThresholds)
         EXPECT_EQ(report["devices"][0]["kernels"], 1) << option;
         EXPECT_EQ(report["findings"][0]["cause"], "single-stream") << option;
     }
-    EXPECT_EQ(run("report --min-overlap 90").code, 1);
+    EXPECT_EQ(run("report --min-overlap 90").code, 0) << "of the main phase";
+    EXPECT_EQ(run("report --min-overlap 90 --from 0 --to end").code, 1);
     EXPECT_EQ(run("report --min-overlap 90 --phase 4").code, 0);
 }
 

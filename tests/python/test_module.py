@@ -93,3 +93,10 @@ open(os.environ["STREAMSCOPE_TRACE_FILE"], "a").write('{"type":"kernel","start":
 exit(7)"""])
     assert (trace.exit_code, trace.races, trace.check.could_check) == (7, [], False)
     assert "no work" in trace.check.unchecked[0]
+
+
+def test_an_import_is_converted_when_it_is_saved_as_a_trace(streamscope, tmp_path):
+    imported = streamscope.open(ROOT / "tests/data/programs/loader.json.gz")
+    imported.save(tmp_path / "t.sstrace")
+    assert (tmp_path / "t.sstrace").read_text().startswith('{"type":"header"')
+    assert streamscope.open(tmp_path / "t.sstrace").devices == imported.devices

@@ -60,12 +60,15 @@ TEST_F(Teacher, GradesAFolderAndSavesTheTableThatTheCommandGives)
     handIn();
     EXPECT_THAT(column(0),
                 ElementsAre("seat 2/t.sstrace", "seat 10/t.sstrace", "seat 11/<b>t.sstrace"));
-    EXPECT_THAT(column(7),
+    EXPECT_THAT(column(8),
                 ElementsAre("yes", StartsWith("no. It is a prediction"), StartsWith("no. ")));
     ui.click("must-be-measured");
     EXPECT_EQ(ui.text("tally"), "2 of 3 passed.");
+    ui.click("must-be-checked");
+    EXPECT_THAT(column(8)[0], HasSubstr("not checked for races"));
+    ui.click("must-be-checked");
     enter(ui.find<QDoubleSpinBox>("least-speed-up"), "2");
-    EXPECT_THAT(column(7)[0], HasSubstr("is under 2×"));
+    EXPECT_THAT(column(8)[0], HasSubstr("is under 2×"));
 
     inDialog([&] { ui.click("save-table"); }, naming(folder.filePath("window.csv")));
     test::streamscope(
@@ -91,7 +94,7 @@ TEST_F(Teacher, OpensARowAndIsToldOfABaselineOrPartThatIsNotThere)
     press(Qt::Key_G, Qt::ControlModifier);
     EXPECT_TRUE(table.isVisible());
     enter(ui.find<QLineEdit>("part"), "7");
-    EXPECT_THAT(column(7)[0], HasSubstr("has no phase 7"));
+    EXPECT_THAT(column(8)[0], HasSubstr("has no phase 7"));
     enter(ui.find<QLineEdit>("baseline"), folder.filePath("absent"));
     EXPECT_THAT(ui.text("tally"), HasSubstr("absent"));
     EXPECT_FALSE(ui.find<QPushButton>("save-table").isEnabled());

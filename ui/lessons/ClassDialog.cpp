@@ -64,6 +64,7 @@ ClassDialog::ClassDialog(Workspace& workspace, QWidget* parent)
       m_overlap(makeThreshold("least-overlap", 100, 5, " %")),
       m_speedUp(makeThreshold("least-speed-up", 1000, 0.1, "×")),
       m_measured(new QCheckBox("A &prediction fails")),
+      m_checked(new QCheckBox("It must be c&hecked for races")),
       m_table(new QTableWidget),
       m_remarks(makeLabel()),
       m_status(makeLabel("", "strong"))
@@ -109,12 +110,14 @@ QLayout* ClassDialog::makeStandard()
     m_part->setPlaceholderText("The main phase; else a phase's number, or an NVTX range's name");
     m_measured->setObjectName("must-be-measured");
     m_measured->setChecked(true);
+    m_checked->setObjectName("must-be-checked");
     addField("&Baseline", m_baseline, 0, 0);
     grid->addWidget(browse, 0, 2);
     addField("Pa&rt", m_part, 1, 0);
     addField("Least &overlap", m_overlap, 0, 3);
     addField("Least spee&d-up", m_speedUp, 1, 3);
     grid->addWidget(m_measured, 0, 5);
+    grid->addWidget(m_checked, 1, 5);
     grid->setColumnStretch(1, 1);
     grid->setHorizontalSpacing(12);
 
@@ -129,7 +132,8 @@ QLayout* ClassDialog::makeStandard()
         connect(field, &QLineEdit::editingFinished, this, &ClassDialog::grade);
     for (QDoubleSpinBox* box : {m_overlap, m_speedUp})
         connect(box, &QDoubleSpinBox::valueChanged, this, &ClassDialog::grade);
-    connect(m_measured, &QCheckBox::toggled, this, &ClassDialog::grade);
+    for (QCheckBox* box : {m_measured, m_checked})
+        connect(box, &QCheckBox::toggled, this, &ClassDialog::grade);
     return grid;
 }
 
@@ -242,7 +246,8 @@ void ClassDialog::grade()
         {m_files,
          m_baseline->text().trimmed(),
          m_part->text().trimmed(),
-         {thresholdIn(*m_overlap), thresholdIn(*m_speedUp), m_measured->isChecked()},
+         {thresholdIn(*m_overlap), thresholdIn(*m_speedUp), m_measured->isChecked(),
+          m_checked->isChecked()},
          profile ? profile : std::make_shared<const core::Profile>(core::idealProfile())});
 }
 
@@ -264,6 +269,10 @@ void ClassDialog::showRows()
         QTableWidgetItem* outcome = m_table->item(count - 1, m_table->columnCount() - 1);
         if (const QString remarks = qt(remarksOf(row)); !remarks.isEmpty())
             outcome->setText(outcome->text() + ". " + remarks);
+        // It suits both themes, as a tint of what lies under it.
+        const QColor tint = row.passes() ? QColor(0, 158, 115, 45) : QColor(213, 50, 30, 55);
+        for (const int column : {0, m_table->columnCount() - 1})
+            m_table->item(count - 1, column)->setBackground(tint);
     }
     if (count == 1 || count == m_files.size()) {
         m_table->resizeColumnsToContents();

@@ -49,6 +49,7 @@ private:
     QDoubleSpinBox* m_overlap;
     QDoubleSpinBox* m_speedUp;
     QCheckBox* m_measured;
+    QCheckBox* m_checked;
     QTableWidget* m_table;
     QLabel* m_remarks;
     QLabel* m_status;

@@ -1,7 +1,6 @@
 #include "core/chart/summary/Comparison.h"
 
 #include "core/engine/Profile.h"
-#include "core/trace/Names.h"
 #include "core/workload/Workload.h"
 
 #include <fmt/format.h>
@@ -117,46 +116,6 @@ Comparison forPhase(Comparison baseline, const Phases& phases, Index phase)
     if (other != none)
         baseline.operations = others.all[other].part.operations;
     return baseline;
-}
-
-std::vector<std::string> doubtsAbout(const Trace& trace, const Trace& baseline)
-{
-    struct Work {
-        std::array<double, 2> bytes{};
-        std::set<std::string> kernels{};
-    };
-    const auto workOf = [](const Trace& one) {
-        Work work;
-        std::set<Index> names;
-        for (const Operation& op : one.operations) {
-            if (op.kind == OperationKind::Upload || op.kind == OperationKind::Download)
-                work.bytes.at(op.kind == OperationKind::Upload ? 0 : 1) +=
-                    static_cast<double>(op.bytes);
-            else if (op.name != none && names.insert(op.name).second)
-                work.kernels.insert(shortKernelName(one.names[op.name]));
-        }
-        return work;
-    };
-    std::vector<std::string> doubts;
-    if (!trace.devices.empty() && !baseline.devices.empty() &&
-        trace.devices.front().name != baseline.devices.front().name)
-        doubts.push_back(fmt::format(
-            "The baseline is of another GPU, {}, so the speed-up compares the GPUs too.",
-            baseline.devices.front().name));
-    const Work own = workOf(trace);
-    const Work other = workOf(baseline);
-    for (const std::size_t way : {0U, 1U}) {
-        if (std::abs(own.bytes.at(way) - other.bytes.at(way)) >
-            0.05 * std::max(own.bytes.at(way), other.bytes.at(way)))
-            doubts.push_back(
-                fmt::format("The baseline did other work: it {} {}, against {}.",
-                            way == 0 ? "uploads" : "downloads",
-                            formatBytes(std::llround(std::min(other.bytes.at(way), 1e18))),
-                            formatBytes(std::llround(std::min(own.bytes.at(way), 1e18)))));
-    }
-    if (own.kernels != other.kernels)
-        doubts.emplace_back("The baseline did other work: its kernels have other names.");
-    return doubts;
 }
 
 std::vector<std::string> distinctNames(std::span<const Trace* const> traces,

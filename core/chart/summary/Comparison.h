@@ -27,9 +27,6 @@ Comparison ownBaseline(const Trace& trace);
 Comparison chosenBaseline(const Trace& trace, std::shared_ptr<const Trace> baseline,
                           std::string_view name);
 
-/// Sentences on a baseline that ran on another GPU, or did other work.
-std::vector<std::string> doubtsAbout(const Trace& trace, const Trace& baseline);
-
 /// For each trace, the settings in which it differs from any other: "4 streams · Tesla T4". Its
 /// own name follows where that does not tell it from all of them.
 std::vector<std::string> distinctNames(std::span<const Trace* const> traces,

@@ -58,8 +58,14 @@ class Trace(Fields):
         call("export", self.path, "-o", Path(path).absolute(), *self._part, *_flags(options))
 
     def save(self, path: Name) -> None:
-        """Keeps a copy of its file. That of a new trace goes when the Trace does."""
-        shutil.copyfile(self.path, path)
+        """Keeps a copy of its file, or with a name that ends in .sstrace, that format.
+
+        The file of a new trace goes when the Trace does.
+        """
+        if str(path).endswith((".sstrace", ".sstrace.gz")):
+            call("export", self.path, "-o", path)
+        else:
+            shutil.copyfile(self.path, path)
 
     def operations(self) -> list[dict[str, Any]]:
         """A row for each kernel, copy and memset, as `pandas.DataFrame` takes them."""

@@ -25,7 +25,7 @@ core::ClassRow rowFor(const std::string& file, const core::Trace& trace,
         trace, std::move(phases), focus,
         comparisonOf(trace, baseline, QFileInfo(assignment.baseline).baseName().toStdString()),
         range);
-    return classRow(file, report, failuresOf(report, assignment.standard), false);
+    return classRow(file, report, assignment.standard, false);
 }
 
 } // namespace
@@ -55,7 +55,7 @@ void Grader::start(const Assignment& assignment)
                 row.failures = {error.what()};
             }
             m_job.post(progress, [this, row] {
-                m_rows.push_back(row);
+                addRow(row, m_rows);
                 emit rowsChanged();
             });
         }
