@@ -99,4 +99,4 @@ def test_an_import_is_converted_when_it_is_saved_as_a_trace(streamscope, tmp_pat
     imported = streamscope.open(ROOT / "tests/data/programs/loader.json.gz")
     imported.save(tmp_path / "t.sstrace")
     assert (tmp_path / "t.sstrace").read_text().startswith('{"type":"header"')
-    assert streamscope.open(tmp_path / "t.sstrace").devices == imported.devices
+    assert repr(streamscope.open(tmp_path / "t.sstrace").devices) == repr(imported.devices)
