@@ -1,5 +1,5 @@
-add_library(client STATIC Checking.cpp Connection.cpp HugePages.cpp PostProcessing.cpp Ranks.cpp Recording.cpp
-    RemoteRecording.cpp Services.cpp SignalForwarding.cpp SourceLines.cpp StackReader.cpp
+add_library(client STATIC Connection.cpp HugePages.cpp PostProcessing.cpp Ranks.cpp Recording.cpp
+    RemoteRecording.cpp Rerunning.cpp Services.cpp SignalForwarding.cpp SourceLines.cpp StackReader.cpp
     Unwinder.cpp WorkerClient.cpp)
 target_link_libraries(client PUBLIC workspace PRIVATE ${dwarf_library} ${elf_library}
     nlohmann_json::nlohmann_json)
@@ -7,9 +7,9 @@ target_link_libraries(client PUBLIC workspace PRIVATE ${dwarf_library} ${elf_lib
 # The compiler would take an inlined `new` and `delete` for a mismatched pair.
 set_source_files_properties(HugePages.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_executable(streamscope Main.cpp CheckCommand.cpp Commands.cpp ExportCommand.cpp LessonCommand.cpp
+add_executable(streamscope Main.cpp Commands.cpp ExportCommand.cpp LessonCommand.cpp
     ModelCommands.cpp PartArguments.cpp PictureArguments.cpp RecordCommand.cpp ReportCommand.cpp
-    WhatIfCommand.cpp)
+    RerunCommands.cpp WhatIfCommand.cpp)
 target_link_libraries(streamscope PRIVATE client ui CLI11::CLI11)
 add_custom_target(programs DEPENDS streamscope)
 

@@ -83,6 +83,7 @@ ExitCode recordExamples(const Arguments& arguments);
 /// Returns the program's own exit code.
 ExitCode record(const Arguments& arguments);
 ExitCode check(const Arguments& arguments);
+ExitCode tryCures(const Arguments& arguments);
 ExitCode serveRecording(const Arguments& arguments);
 ExitCode report(const Arguments& arguments);
 ExitCode whatIf(const Arguments& arguments);

@@ -221,6 +221,18 @@ private:
         addRemote(check, spec.remote);
         check->add_option("PROGRAM", spec.command, "The program. All that follows it is its own");
 
+        CLI::App* trial = add(
+            "try", "Apply the findings' cures to a program, and measure: try -- PROGRAM [ARG]...",
+            app::tryCures);
+        addOutput(trial, "Also save the trace, with what was tried");
+        addJson(trial);
+        addRepeated(trial, "--fix", spec.causes, "Try only this cause's cure")->type_name("CAUSE");
+        trial->add_option("--rounds", spec.rounds, "Time each version so often")
+            ->type_name("COUNT")
+            ->check(CLI::Range(3, 99));
+        addRemote(trial, spec.remote);
+        trial->add_option("PROGRAM", spec.command, "The program. All that follows it is its own");
+
         // An empty group hides it from the help.
         add("record-for-client", "", app::serveRecording)
             ->group("")

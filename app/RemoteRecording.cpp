@@ -1,9 +1,9 @@
 #include "app/RemoteRecording.h"
 
-#include "app/Checking.h"
 #include "app/Connection.h"
 #include "app/Installation.h"
 #include "app/Ranks.h"
+#include "app/Rerunning.h"
 #include "ui/Saving.h"
 
 #include <QDeadlineTimer>
@@ -35,8 +35,8 @@ constexpr qsizetype longestAnswer = 128 * core::KiB;
 constexpr int lateTaskMs = 5000;
 /// JSON's strings hold only Unicode, so the command is also sent as lists of bytes.
 constexpr const char* exactCommand = "commandBytes";
-/// Only the request for a check has it.
-constexpr const char* checkedOperations = "checkedOperations";
+/// Only a request for several runs has it.
+constexpr const char* rerunsKey = "reruns";
 
 QByteArray asJson(const nlohmann::json& value)
 {
@@ -217,8 +217,8 @@ RecordingOutcome recordRemotely(const core::ProgramSpec& spec, const QString& pa
         connectTo(spec.remote, workerProgram(), {progress.listener, watch.stop});
     const auto hangUp = qScopeGuard([&] { disconnect(*connection.process); });
     nlohmann::json request = spec;
-    if (spec.isChecked)
-        request[checkedOperations] = spec.mostOperations;
+    if (spec.purpose != core::Purpose::Record)
+        request[rerunsKey] = std::tie(spec.purpose, spec.mostOperations, spec.causes, spec.rounds);
     for (const std::string& word : spec.command)
         request[exactCommand].push_back(std::vector<std::uint8_t>(word.begin(), word.end()));
     connection.process->write(QByteArray::fromStdString(std::string(core::recordRequest)) +
@@ -235,7 +235,10 @@ try {
     for (std::size_t i = 0; const std::vector<std::uint8_t>& word :
                             fields.value(exactCommand, std::vector<std::vector<std::uint8_t>>()))
         spec.command.at(i++).assign(word.begin(), word.end());
-    spec.mostOperations = fields.value(checkedOperations, std::uint64_t{0});
+    if (fields.contains(rerunsKey))
+        std::tie(spec.purpose, spec.mostOperations, spec.causes, spec.rounds) =
+            fields[rerunsKey]
+                .get<std::tuple<core::Purpose, std::uint64_t, std::vector<std::string>, int>>();
     const std::stop_source stopping;
     std::thread([stopping] {
         char letter = 0;
@@ -246,8 +249,8 @@ try {
                                  stopping.get_token()};
     QTemporaryDir scratch;
     QFile trace(scratch.filePath("trace.gz"));
-    const RecordingOutcome outcome = fields.contains(checkedOperations)
-                                         ? checkProgram(spec, trace.fileName(), watch)
+    const RecordingOutcome outcome = fields.contains(rerunsKey)
+                                         ? rerunProgram(spec, trace.fileName(), watch)
                                          : recordProgram(spec, trace.fileName(), &watch);
     if (outcome.saved)
         ui::copyTrace(trace.fileName(), trace.fileName());

@@ -1,8 +1,8 @@
 #include "app/Services.h"
 
-#include "app/Checking.h"
 #include "app/Ranks.h"
 #include "app/RemoteRecording.h"
+#include "app/Rerunning.h"
 #include "core/formats/BundledProfiles.h"
 #include "core/trace/Reruns.h"
 #include "core/workload/Prediction.h"
@@ -80,9 +80,9 @@ ui::Services windowServices(ui::Backend ask, const QString& tracer)
         const QTemporaryDir scratch;
         const QString path = scratch.filePath("program.sstrace");
         const RecordingOutcome outcome =
-            !spec.remote.command.empty() ? recordRemotely(spec, path, watch, progress)
-            : spec.isChecked             ? checkProgram(spec, path, watch, tracer)
-                                         : recordProgram(spec, path, &watch, tracer);
+            !spec.remote.command.empty()            ? recordRemotely(spec, path, watch, progress)
+            : spec.purpose != core::Purpose::Record ? rerunProgram(spec, path, watch, tracer)
+                                                    : recordProgram(spec, path, &watch, tracer);
         ui::TracedProgram traced{
             nullptr, fmt::format("{} {}", outcome.ending, fmt::join(outcome.problems, " "))};
         if (outcome.saved)

@@ -49,6 +49,7 @@ add_layer(workload USES diagnosis scenario)
 add_layer(calibration USES workload PRIVATE Eigen3::Eigen)
 add_layer(sweep USES workload)
 add_layer(whatif USES calibration)
+add_layer(trial USES whatif rerun)
 add_layer(formats USES whatif records
     PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson ZLIB::ZLIB)
 if(NOT EMSCRIPTEN)

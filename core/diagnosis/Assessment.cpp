@@ -65,6 +65,18 @@ std::vector<const Edit*> Assessment::editsOf(Causes causes) const
     return edits;
 }
 
+std::vector<Edit> Assessment::editsFromOutside(Causes causes) const
+{
+    std::vector<Edit> edits;
+    for (const Suspect& suspect : m_suspects) {
+        if (causes.has(suspect.cause))
+            std::ranges::copy(suspect.cureFromOutside.empty() ? suspect.cure
+                                                              : suspect.cureFromOutside,
+                              std::back_inserter(edits));
+    }
+    return edits;
+}
+
 std::vector<Doubt> Assessment::doubtsOf(Causes causes) const
 {
     std::vector<Doubt> doubts;
@@ -157,6 +169,8 @@ bool Assessment::estimate(const Suspect& suspect, const Diagnosis& diagnosis, Fi
     finding.spanAfter += diagnosis.outside;
     finding.check = cured.check;
     finding.setUp = suspect.setUp;
+    finding.canBeTried =
+        !suspect.cureFromOutside.empty() || std::ranges::all_of(suspect.cure, needsNoSource);
     if (suspect.uncutAdvice != nullptr && m_subject.trace.data &&
         cured.check.safety != Safety::Unknown && finding.advice == suspect.wording.advice)
         finding.advice = suspect.uncutAdvice;

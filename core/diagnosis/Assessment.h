@@ -29,6 +29,8 @@ public:
     /// Edits a copy of the whole lifted Program. It also gets the waits that its data then needs,
     /// so it has no race. Where no wait can keep the result, it is left as it is.
     Cured cure(Causes causes, Program& program);
+    /// The plain cures, for a program whose source cannot be changed.
+    std::vector<Edit> editsFromOutside(Causes causes) const;
     /// What the cures of these causes leave out, each once.
     std::vector<std::string> caveats(Causes causes) const;
     /// The words for a cause that it can cure, with no estimate.

@@ -57,6 +57,8 @@ struct Suspect {
     /// For a recording, in place of the advice, where the cure turns out to cut no kernel's data.
     const char* uncutAdvice = nullptr;
     Nanos setUp = 0; ///< what the cure costs the host once, before the work
+    /// What `try` applies in place of the cure, if that needs the source.
+    std::vector<Edit> cureFromOutside{};
     /// For a limit: how long the critical path waited for it.
     Nanos CriticalPath::* pathWait = nullptr;
 };

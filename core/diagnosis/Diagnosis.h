@@ -31,6 +31,7 @@ struct Finding {
     Spotlight evidence{};
     Record example{}; ///< the worst case of it
     Nanos setUp = 0;  ///< what its fix costs the host once, before the work and outside the span
+    bool canBeTried = false; ///< on the program itself
 
     const char* kindLabel() const { return isLimit(cause) ? "Limit" : "Problem"; }
 };

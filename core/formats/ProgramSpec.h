@@ -7,6 +7,9 @@
 
 namespace core {
 
+/// The last two run the program several times.
+enum class Purpose : std::uint8_t { Record, Check, Try };
+
 /// A user's program to trace.
 struct ProgramSpec {
     std::vector<std::string> command{};     ///< the program, then its arguments
@@ -16,8 +19,10 @@ struct ProgramSpec {
     bool onlyProfilerRange = false;         ///< from cudaProfilerStart to cudaProfilerStop
     bool withRates = true;                  ///< the link's, measured afterwards if need be
     Remote remote{};
-    bool isChecked = false;           ///< for races, by running it again
-    std::uint64_t mostOperations = 0; ///< a check ends each run after so many; 0 for no limit
+    Purpose purpose = Purpose::Record;
+    std::uint64_t mostOperations = 0;  ///< a check ends each run after so many; 0 for no limit
+    std::vector<std::string> causes{}; ///< to try the cures of; with none, all that are found
+    int rounds = 5;                    ///< how often a trial times each version
 };
 
 } // namespace core

@@ -1,7 +1,5 @@
 #include "core/formats/ScenarioRecords.h"
 
-#include "core/trace/Reruns.h"
-
 #include <nlohmann/json.hpp>
 
 namespace core {
@@ -55,6 +53,61 @@ Json toJson(const Reruns& reruns)
             {"ended_undisturbed", reruns.endedUndisturbed},
             {"tried", reruns.tried},
             {"unchecked", reruns.unchecked}};
+}
+
+Json toJson(const std::vector<Tried>& cures)
+{
+    const auto rangeOf = [](const Times& times) {
+        return times.most > 0 ? Json{{"least_ns", times.least}, {"most_ns", times.most}} : Json();
+    };
+    Json all = Json::array();
+    for (const Tried& one : cures)
+        all.push_back({{"cause", one.cause},
+                       {"title", one.title},
+                       {"applied", one.isApplied},
+                       {"refusal", one.isApplied ? Json() : Json(one.refusal)},
+                       {"same_result", one.isSame ? Json(*one.isSame) : Json()},
+                       {"reason", one.reason},
+                       {"faster", one.isFaster()},
+                       {"before_ns", one.before.median},
+                       {"predicted_ns", one.predicted ? Json(*one.predicted) : Json()},
+                       {"after_ns", one.after ? Json(one.after->median) : Json()},
+                       {"before_spread", rangeOf(one.before)},
+                       {"after_spread", rangeOf(one.after.value_or(Times()))},
+                       {"set_up_ns", one.setUp},
+                       {"lines", one.lines},
+                       {"advice", one.advice},
+                       {"code", one.code}});
+    return all;
+}
+
+std::vector<Tried> curesFrom(const Fields& record)
+{
+    constexpr std::size_t most = 40;
+    std::vector<Tried> cures;
+    const std::vector<Fields> all = record.objects("tried");
+    for (const Fields& fields : all | std::views::take(most)) {
+        const auto text = [&](const char* key) { return printable(fields.text(key), 1600); };
+        const auto timesOf = [&](Nanos median, const char* key) {
+            return Times{median, fields.object(key).integer("least_ns", 0).value_or(0),
+                         fields.object(key).integer("most_ns", 0).value_or(0)};
+        };
+        Tried& one = cures.emplace_back(
+            Tried{text("cause"), text("title"), fields.flag("applied").value_or(false),
+                  text("refusal"), fields.flag("same_result"), text("reason"),
+                  timesOf(fields.integer("before_ns", 0).value_or(0), "before_spread"),
+                  fields.integer("predicted_ns", 0)});
+        if (const auto after = fields.integer("after_ns", 0))
+            one.after = timesOf(*after, "after_spread");
+        one.setUp = fields.integer("set_up_ns", 0).value_or(0);
+        for (const std::string& line : fields.texts("lines"))
+            one.lines.push_back(printable(line));
+        one.advice = text("advice");
+        for (const auto line :
+             std::views::split(fields.text("code"), '\n') | std::views::take(most))
+            one.code += (one.code.empty() ? "" : "\n") + printable({line.begin(), line.end()}, 400);
+    }
+    return cures;
 }
 
 Reruns rerunsFrom(const Fields& fields)

@@ -4,6 +4,7 @@
 
 #include "core/input/Fields.h"
 #include "core/records/Json.h"
+#include "core/trace/Reruns.h"
 #include "core/trace/Trace.h"
 
 namespace core {
@@ -13,6 +14,9 @@ Record barFrom(const Fields& fields);
 Json toJson(const Race& race);
 Race raceFrom(const Fields& fields);
 Json toJson(const Reruns& reruns);
+/// An array.
+Json toJson(const std::vector<Tried>& cures);
+std::vector<Tried> curesFrom(const Fields& record);
 Reruns rerunsFrom(const Fields& fields);
 Json toJson(const ScenarioMap& map);
 ScenarioMap scenarioMapFrom(const Fields& fields);

@@ -4,6 +4,7 @@
 #include "core/formats/TraceWriter.h"
 #include "core/input/InputFile.h"
 #include "core/input/Lines.h"
+#include "core/trace/Reruns.h"
 
 #include <fmt/format.h>
 
@@ -12,6 +13,8 @@ namespace {
 
 constexpr const char* notATrace = "It is not a Streamscope trace. Open an .sstrace file, saved by "
                                   "the window or by 'streamscope run -o FILE'.";
+
+constexpr std::size_t mostSections = 64;
 
 void checkHeader(std::string_view line, const std::optional<Fields>& header)
 {
@@ -44,7 +47,7 @@ bool startsOwnTrace(std::string_view head)
 struct TraceReader::State {
     LineParser parser;
     std::vector<TraceSection> sections;
-    std::string baselineName;
+    std::optional<std::string> baselineName; ///< its section is the second
     std::int64_t line = 0;
     std::int64_t expected = 0; ///< operations, in a large file
     bool ended = false;
@@ -62,6 +65,8 @@ struct TraceReader::State {
         } else if (type == "baseline" && sections.size() == 1) {
             sections.emplace_back(fields);
             baselineName = printable(fields.text("name"), 80);
+        } else if (type == "header" && fields.flag("of_try") && sections.size() < mostSections) {
+            sections.emplace_back(fields);
         } else if (type == "header" || type == "baseline" || ended) {
             refuse("a second trace follows the first");
         } else if (type == "end") {
@@ -135,13 +140,21 @@ Trace TraceReader::finish() &&
     State& state = *m_state;
     if (state.sections.empty())
         refuse("It is empty. Record the trace again.");
-    const bool hasBaseline = state.sections.size() > 1;
+    std::vector<std::shared_ptr<const Trace>> others;
+    for (TraceSection& section : state.sections | std::views::drop(1))
+        others.push_back(std::make_shared<const Trace>(
+            std::move(section).finish(!state.ended && &section == &state.sections.back())));
     Trace trace =
-        std::move(state.sections.front()).finish(state.torn || (!state.ended && !hasBaseline));
-    if (hasBaseline) {
-        trace.baseline =
-            std::make_shared<const Trace>(std::move(state.sections.back()).finish(!state.ended));
-        trace.baselineName = state.baselineName;
+        std::move(state.sections.front()).finish(state.torn || (!state.ended && others.empty()));
+    if (state.baselineName) {
+        trace.baseline = others.front();
+        trace.baselineName = *state.baselineName;
+        others.erase(others.begin());
+    }
+    if (trace.reruns) {
+        Reruns reruns = *trace.reruns;
+        reruns.timelines = std::move(others);
+        trace.reruns = std::make_shared<const Reruns>(std::move(reruns));
     }
     return trace;
 }

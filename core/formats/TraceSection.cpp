@@ -140,6 +140,10 @@ void TraceSection::add(std::string_view type, const Fields& fields)
         trace.races.push_back(raceFrom(fields));
     } else if (type == "check") {
         trace.reruns = std::make_shared<const Reruns>(rerunsFrom(fields));
+    } else if (type == "try") {
+        Reruns reruns = trace.reruns ? *trace.reruns : Reruns();
+        reruns.cures = curesFrom(fields);
+        trace.reruns = std::make_shared<const Reruns>(std::move(reruns));
     } else if (type == "scenario") {
         trace.scenario = scenarioMapFrom(fields);
     } else if (type == "warning") {

@@ -20,6 +20,8 @@ void writeSection(const Trace& trace, const Sink& sink)
         sink(recordLine("race", toJson(race)));
     if (trace.reruns)
         sink(recordLine("check", toJson(*trace.reruns)));
+    if (trace.reruns && trace.reruns->cures)
+        sink(recordLine("try", {{"tried", toJson(*trace.reruns->cures)}}));
     if (trace.scenario != ScenarioMap())
         sink(recordLine("scenario", toJson(trace.scenario)));
     writeFlow(trace, sink);
@@ -53,6 +55,13 @@ void writeTrace(const Trace& trace, const Annotations& annotations, const Sink& 
                                      {"origin", originNames[trace.baseline->origin]},
                                      {"epoch_ns", trace.baseline->epoch}}));
         writeSection(*trace.baseline, sink);
+    }
+    for (const auto& timeline : trace.reruns ? trace.reruns->timelines : Reruns().timelines) {
+        // A release that knows no such sections refuses a second header, and so mixes none up.
+        sink(recordLine("header", {{"of_try", true},
+                                   {"origin", originNames[timeline->origin]},
+                                   {"title", timeline->title}}));
+        writeSection(*timeline, sink);
     }
     sink(endLine());
 }

@@ -259,14 +259,27 @@ void apply(const SetQueues& edit, Program& program)
 
 } // namespace edit
 
+namespace {
+
+template <typename... Kinds>
+bool isOneOf(const Edit& edit)
+{
+    return (std::holds_alternative<Kinds>(edit) || ...);
+}
+
+} // namespace
+
+bool needsNoSource(const Edit& edit)
+{
+    return isOneOf<edit::Pin, edit::Unblock, edit::UsualCost, edit::Move, edit::StreamPerThread,
+                   edit::Spread, edit::Prioritise, edit::SetQueues>(edit);
+}
+
 void applyEdits(std::span<const Edit> edits, Program& program)
 {
     for (const bool late : {false, true}) {
         for (const Edit& one : edits) {
-            const bool movesSteps = std::holds_alternative<edit::Reorder>(one) ||
-                                    std::holds_alternative<edit::Split>(one) ||
-                                    std::holds_alternative<edit::Rechunk>(one);
-            if (movesSteps == late)
+            if (isOneOf<edit::Reorder, edit::Split, edit::Rechunk, edit::Spread>(one) == late)
                 std::visit([&](const auto& held) { edit::apply(held, program); }, one);
         }
     }

@@ -1,8 +1,8 @@
 #pragma once
 // Changes that a programmer could make, as values. Each is linear in the Program to apply.
 //
-// Edits name steps and tasks by their indices. All but Reorder, Split and Rechunk keep those
-// indices, and `applyEdits` applies these three last, so any list of edits can be combined.
+// Edits name steps and tasks by their indices. All but Reorder, Split, Rechunk and Spread keep
+// those indices, and `applyEdits` applies these four last, so any list of edits can be combined.
 // Every edit carries the accesses along, so any edited Program can be asked for its races.
 
 #include "core/program/Program.h"
@@ -167,6 +167,22 @@ struct Rechunk {
     Within within{};
 };
 
+/// Deals out each unbroken run of these kernels to new streams, which fork from their own and join
+/// it again. Kernels that use the same data get the same one.
+struct Spread {
+    std::vector<Index> tasks;
+    Index lanes = 8;
+};
+
+/// A launch that a Spread moves.
+struct InLane {
+    Index step = 0;
+    Index lane = 0;
+    bool isLast = false; ///< of its run
+};
+/// By step.
+std::vector<InLane> lanesOf(const Spread& edit, const Program& program);
+
 /// Makes each second wait for its first, which must be a task that is sure to be issued before it:
 /// by an event, or within a graph by an edge. It renumbers the steps, so it is in no list of edits.
 struct AddWaits {
@@ -202,6 +218,7 @@ void apply(const SetQueues& edit, Program& program);
 void apply(const Reorder& edit, Program& program);
 void apply(const Split& edit, Program& program);
 void apply(const Rechunk& edit, Program& program);
+void apply(const Spread& edit, Program& program);
 
 } // namespace edit
 
@@ -209,7 +226,10 @@ using Edit = std::variant<edit::Pin, edit::Unblock, edit::UsualCost, edit::Move,
                           edit::ShortenWork, edit::ScaleWork, edit::Remove, edit::CopyBySms,
                           edit::Prioritise, edit::ScaleTasks, edit::Retime, edit::Capture,
                           edit::Gather, edit::SetQueues, edit::Reorder, edit::Split, edit::Rechunk,
-                          edit::StreamPerThread, edit::DoOnHost>;
+                          edit::StreamPerThread, edit::DoOnHost, edit::Spread>;
+
+/// Whether a running program can get it, with no change to its source.
+bool needsNoSource(const Edit& edit);
 
 void applyEdits(std::span<const Edit> edits, Program& program);
 

@@ -7,14 +7,34 @@
 
 namespace core {
 
+namespace {
+
+std::string indented(const std::string& code)
+{
+    std::string text;
+    std::istringstream lines(code);
+    for (std::string line; std::getline(lines, line);)
+        text += "      " + line + '\n';
+    return text;
+}
+
+} // namespace
+
+std::string curesText(const std::vector<Tried>& cures)
+{
+    std::string text;
+    for (const Tried& tried : cures)
+        text += fmt::format("\n{:<32} {}\n  {}\n{}", tried.title + ':', describeOutcome(tried),
+                            explainOutcome(tried), tried.isFaster() ? indented(tried.code) : "");
+    return text;
+}
+
 std::string findingText(const Finding& finding, const Diagnosis& diagnosis)
 {
     std::string text =
         fmt::format("\n{}: {} [{}]\n  {}\n  {}\n", finding.kindLabel(), finding.title,
                     causeName(finding.cause), finding.summary, finding.advice);
-    std::istringstream code(finding.code);
-    for (std::string line; std::getline(code, line);)
-        text += "      " + line + '\n';
+    text += indented(finding.code);
     if (const std::string safety = describeSafety(finding.check); !safety.empty())
         text += "  " + safety + '\n';
     text += "  " + diagnosis.describeCost(finding) + '\n';

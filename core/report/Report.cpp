@@ -186,6 +186,8 @@ std::string reportText(const Report& report)
         text += worthText(report.ranking);
     text += fmt::format("\n{}{}\n", focus.name.empty() ? "" : focus.name + ": ",
                         findingsText(report.diagnosis));
+    if (report.trace.reruns && report.trace.reruns->cures)
+        text += curesText(*report.trace.reruns->cures);
     for (const std::string& note : summary.notes)
         text += note + '\n';
     for (const std::string& warning : summary.warnings)
@@ -236,6 +238,8 @@ std::string reportJson(const Report& report)
         json["races"].emplace_back(toJson(race))["certainty"] = "possible";
     if (trace.reruns)
         json["check"] = toJson(*trace.reruns);
+    if (trace.reruns && trace.reruns->cures)
+        json["tried"] = toJson(*trace.reruns->cures);
     json["warnings"] = summary.warnings;
     return jsonText(json, 2) + '\n';
 }

@@ -1,9 +1,7 @@
 #include "core/rerun/Check.h"
 
 #include "core/rerun/Narrowing.h"
-#include "core/rerun/RecordedWork.h"
 #include "core/rerun/Results.h"
-#include "core/trace/Reruns.h"
 
 #include <fmt/ranges.h>
 
@@ -41,32 +39,46 @@ std::uint32_t threadsOf(const Log& log)
 
 class Checker {
 public:
-    Checker(Trace& trace, const Log& log, const Runner& runner)
+    /// `original` is null unless the runs are of an altered program.
+    Checker(Trace& trace, const Log& log, const Runner& runner, const Checked* original)
         : m_trace(trace),
           m_work(trace, log),
           m_runner(runner),
           m_threads(threadsOf(log)),
+          m_original(original),
+          m_postponed(m_work.beforeLoads()),
           m_hasChoice(hasChoice(log))
     {
         for (const Race& race : trace.possibleRaces)
             m_suspects.emplace(m_work.nameOf(race.first), m_work.nameOf(race.second));
+        if (original != nullptr)
+            m_unstable = original->unstable;
     }
 
-    Reruns check() &&
+    Checked check() &&
     {
-        if (!m_hasChoice && !usesPinnedMemory(m_trace)) {
-            m_reruns.tried = {"All work is in one stream, and the host uses no pinned memory, so "
-                              "CUDA allows no other order."};
-            return m_reruns;
-        }
+        tryOrders();
+        const auto race = std::ranges::find(m_trace.races, true, &Race::isShown);
+        return {m_reruns,   std::move(m_base.log),
+                m_unstable, race == m_trace.races.end() ? "" : race->text,
+                m_polls,    m_isThorough};
+    }
+
+private:
+    void tryOrders()
+    {
+        const std::set suspects = m_suspects;
         m_base = run(Order::AsIssued, {}, "in the order of issue");
+        if (!m_base.isWhole && !std::exchange(m_postponed, {}).empty())
+            m_base = run(Order::AsIssued, {}, "in the order of issue, with nothing postponed");
         if (!m_base.isWhole || m_base.log.work.empty()) {
             m_reruns.couldCheck = false;
             m_reruns.unchecked = {
                 "The program did not run to its end with its work in the order of "
                 "issue, one piece at a time, so there is nothing to compare with."};
-            return m_reruns;
+            return;
         }
+        m_hasChoice |= m_original != nullptr && hasChoice(m_base.log);
         // Taking turns puts work between two pieces that belong together.
         bool goesOn = tryOrder(Order::Rotating, {}, "the streams in turn");
         const Index streams = std::ranges::max(m_base.log.work, {}, &Work::stream).stream + 1;
@@ -88,17 +100,54 @@ public:
         std::vector<Name> held(m_suspects.size());
         std::ranges::transform(m_suspects, held.begin(), &std::pair<Name, Name>::first);
         if (goesOn && !held.empty())
-            tryOrder(Order::ListedLast, held, "the suspected work held back");
+            goesOn = tryOrder(Order::ListedLast, held, "the suspected work held back");
+        if (goesOn && m_original != nullptr)
+            tryAtOnce({});
+        else if (goesOn)
+            tryUpdatesAtOnce(suspects);
         conclude();
-        return m_reruns;
     }
 
-private:
+    /// Two updates of the same data can give the same in either order, and differ when they meet.
+    void tryUpdatesAtOnce(const std::set<std::pair<Name, Name>>& suspects)
+    {
+        const auto pair = std::ranges::find_if(suspects, [this](const auto& one) {
+            return m_work.mayBothWrite(one.first, one.second);
+        });
+        if (pair != suspects.end())
+            tryAtOnce({pair->first, pair->second});
+    }
+
+    /// With no pair, all that may start do.
+    void tryAtOnce(const std::vector<Name>& pair)
+    {
+        const auto changed = [&](const char* purpose) {
+            const Run other = run(Order::Together, pair, purpose);
+            // The order of atomic additions changes with that too.
+            return compareResults(m_base.log, other.log, m_unstable, Closeness::LongSum).changed;
+        };
+        m_orders.emplace_back(pair.empty() ? "the streams' work at once" : "two updates at once");
+        const std::vector<Name> results = changed("with work at once");
+        if (results.empty() || changed("to confirm a race").empty())
+            return;
+        if (!pair.empty()) {
+            add(m_work.raceOf(pair[0], pair[1], true));
+            return;
+        }
+        m_isShown = true;
+        Race& race = m_trace.races.emplace_back();
+        race.text = fmt::format("with the streams' work running at once, {} gave other data.",
+                                m_work.describe(results.front()));
+        race.isShown = true;
+    }
+
     Run run(Order order, std::vector<Name> list, const std::string& purpose) const
     {
-        return m_runner(
-            {{order, m_guards && holdsWork(order), m_threads}, std::move(list), m_work.times()},
-            purpose);
+        return m_runner({{order, m_guards && holdsWork(order), m_threads},
+                         std::move(list),
+                         m_work.times(),
+                         m_postponed},
+                        purpose);
     }
 
     Difference differenceOf(const Run& other) const
@@ -119,6 +168,8 @@ private:
         }
         if (std::ranges::count(m_orders, words) == 0)
             m_orders.emplace_back(words);
+        m_polls |= std::ranges::count(other.log.touches, TouchKind::Poll, &Touch::kind) > 0;
+        m_lacksGuard |= std::ranges::any_of(other.log.work, &Work::lacksGuard);
         if (showTouches(other, false))
             return false;
         Difference difference = differenceOf(other);
@@ -176,8 +227,11 @@ private:
         std::optional<Trace> trace;
         std::set<std::int64_t> places;
         std::set<std::optional<Place>> lines;
+        // No wait for a value is added by a cure.
+        const bool mayPoll = m_original == nullptr || m_original->polls;
         for (const Touch& touch : other.log.touches) {
-            if ((touch.kind == TouchKind::MappedWrite) != ofMappedWrites ||
+            if ((touch.kind == TouchKind::Poll && mayPoll) ||
+                (touch.kind == TouchKind::MappedWrite) != ofMappedWrites ||
                 !places.insert(touch.place).second)
                 continue;
             if (!trace)
@@ -296,28 +350,38 @@ private:
                             m_work.describe(m_summed)));
         if (m_forced != 0)
             unchecked.push_back(fmt::format(
-                "A hold ran out of time, first that of {}, so later work could not pass it. If a "
-                "library loads a kernel there, which waits for the GPU, use it once before the "
-                "work.",
+                "A hold ran out of time, first that of {}, so later work could not pass it. A "
+                "kernel's first launch does that, unless it is used once before the work.",
                 m_work.describe(m_forced)));
         if (std::ranges::any_of(m_base.log.work, &Work::isSampled))
             unchecked.emplace_back("The program downloads so much that only samples of its later "
                                    "downloads are compared.");
         const bool hasResults = std::ranges::any_of(m_base.log.work, &Work::hasResult);
-        if (std::ranges::count(m_trace.allocations, MemoryKind::Managed, &Allocation::kind) > 0)
+        const bool isUnified =
+            std::ranges::count(m_trace.allocations, MemoryKind::Managed, &Allocation::kind) > 0;
+        if (isUnified)
             unchecked.emplace_back(
                 "What the host reads from unified memory is neither compared nor guarded.");
-        if (!hasResults && m_hasChoice)
+        if (!hasResults)
             unchecked.emplace_back(
                 "The program downloads nothing, so there is no data to compare.");
+        const bool isUnguarded = m_original != nullptr && (m_polls || m_lacksGuard);
+        if (isUnguarded)
+            unchecked.emplace_back(
+                "The host polls pinned memory, or a graph or a host function can "
+                "tell it what has ended, so not all its uses were guarded.");
         m_reruns.couldCheck = !m_isUnexplained && (m_compared > 0 || !m_hasChoice);
+        m_isThorough = m_reruns.couldCheck && m_compared > 0 && m_guards && m_unstable.empty() &&
+                       m_leftPathAt == 0 && m_summed == 0 && !isUnified && !isUnguarded;
     }
 
     Trace& m_trace;
     const RecordedWork m_work;
     const Runner& m_runner;
     const std::uint32_t m_threads;
-    const bool m_hasChoice;
+    const Checked* m_original;
+    std::vector<Name> m_postponed;
+    bool m_hasChoice;
     std::set<std::pair<Name, Name>> m_suspects; ///< that no run has reversed yet
     Run m_base;
     std::set<Name> m_unstable; ///< results that differ in one and the same order
@@ -328,6 +392,9 @@ private:
     Name m_forced = 0;
     Name m_summed = 0; ///< a kernel that seems to add to a sum which another adds to
     bool m_guards = true;
+    bool m_polls = false;
+    bool m_lacksGuard = false;
+    bool m_isThorough = false;
     bool m_isRepeated = false;
     bool m_isShown = false;
     bool m_isUnexplained = false;
@@ -338,8 +405,17 @@ private:
 
 Trace checkForRaces(Trace recorded, const Log& log, const Runner& run)
 {
-    recorded.reruns = std::make_shared<const Reruns>(Checker(recorded, log, run).check());
+    recorded.reruns = std::make_shared<const Reruns>(
+        hasChoice(log) || usesPinnedMemory(recorded)
+            ? Checker(recorded, log, run, nullptr).check().reruns
+            : Reruns{.tried = {"All work is in one stream, and the host uses no pinned memory, so "
+                               "CUDA allows no other order."}});
     return recorded;
+}
+
+Checked checkThoroughly(Trace& recorded, const Log& log, const Runner& run, const Checked* original)
+{
+    return Checker(recorded, log, run, original).check();
 }
 
 } // namespace core::rerun

@@ -116,6 +116,7 @@ std::pair<std::int64_t, Index> Gatekeeper::preferenceOf(const Piece& piece) cons
     const auto turn = m_turns.find(piece.stream);
     switch (m_plan.rules.order) {
     case Order::AsListed: return {piece.rank, piece.id};
+    case Order::Together:
     case Order::ListedLast: return {piece.rank > 0 ? 1 : 0, piece.id};
     case Order::Newest: return {-std::int64_t{piece.id}, 0};
     case Order::Rotating: return {turn == m_turns.end() ? 0 : turn->second, piece.id};
@@ -166,7 +167,7 @@ bool Gatekeeper::poll(Nanos now)
     const auto isReached = [this](const Piece& piece) { return m_gates.isReached(piece.id); };
     const auto next = std::ranges::find_if(heads, isReached);
     const Nanos still = now - m_changedAt;
-    if (next != heads.begin() && still < (isDue ? overdue : settling))
+    if ((next != heads.begin() || order == Order::Together) && still < (isDue ? overdue : settling))
         return true;
     if (next == heads.end()) {
         if (still > longestHold)
@@ -181,6 +182,10 @@ bool Gatekeeper::poll(Nanos now)
             last = std::max(last, wait.piece);
     }
     open(next->id, heads.size() > 1, now);
+    for (auto other = next + 1; order == Order::Together && other != heads.end(); ++other) {
+        if ((next->rank > 0 || m_plan.list.empty()) && isReached(*other))
+            open(other->id, true, now);
+    }
     while (last != next->id && !m_held.empty() && m_held.front().id <= last)
         open(m_held.front().id, false, now);
     return true;

@@ -59,6 +59,8 @@ void writePlan(const Plan& plan, const std::string& path)
         times.push_back({label, time});
     appendItems(std::vector{plan.rules}, path + ".rules");
     appendItems(plan.list, path + ".list");
+    appendItems(plan.postponed, path + ".postponed");
+    appendItems(plan.alterations, path + ".alterations");
     appendItems(times, path + ".times");
 }
 
@@ -66,6 +68,8 @@ Plan readPlan(const std::string& path)
 {
     const std::vector<Rules> rules = readItems<Rules>(path + ".rules");
     Plan plan{rules.empty() ? Rules() : rules.front(), readItems<Name>(path + ".list")};
+    plan.postponed = readItems<Name>(path + ".postponed");
+    plan.alterations = readItems<Alteration>(path + ".alterations");
     for (const auto [label, time] : readItems<LabelTime>(path + ".times"))
         plan.times[label] = time;
     return plan;
@@ -75,11 +79,13 @@ void appendLog(const Log& log, const std::string& path)
 {
     appendItems(log.work, path + ".work");
     appendItems(log.touches, path + ".touches");
+    appendItems(log.calls, path + ".calls");
 }
 
 Log readLog(const std::string& path)
 {
-    Log log{readItems<Work>(path + ".work"), readItems<Touch>(path + ".touches")};
+    Log log{readItems<Work>(path + ".work"), readItems<Touch>(path + ".touches"),
+            readItems<NamedCall>(path + ".calls")};
     std::ranges::sort(log.work, {}, [](const Work& work) {
         return std::tuple(work.name & 0xFFU, work.issued, work.kind, work.ran, work.name);
     });

@@ -1,5 +1,6 @@
 #include "core/rerun/RecordedWork.h"
 
+#include "core/trace/CallType.h"
 #include "core/trace/Names.h"
 
 #include <fmt/format.h>
@@ -54,6 +55,7 @@ RecordedWork::RecordedWork(const Trace& trace, const Log& log) : m_trace(trace)
     std::multimap<Index, Index> submitted;
     for (const Index op : indicesOf(trace.operations).all())
         submitted.emplace(trace.operations[op].call, op);
+    std::map<Index, const Work*> byCall;
     for (const Work& work : log.work) {
         const auto call = calls.find({work.process, work.correlation});
         if (call == calls.end())
@@ -70,6 +72,34 @@ RecordedWork::RecordedWork(const Trace& trace, const Log& log) : m_trace(trace)
         m_bars.try_emplace(work.name, bar);
         if (time > longWork)
             m_times[work.label] = std::max(m_times[work.label], time);
+        if (work.kind == WorkKind::Call)
+            byCall[call->second] = &work;
+    }
+    findLoads(byCall);
+}
+
+void RecordedWork::findLoads(const std::map<Index, const Work*>& byCall)
+{
+    const std::vector<CallType> types = callTypes(m_trace);
+    const Work* last = nullptr;
+    bool hasLoaded = false;
+    for (const Index call : indicesOf(m_trace.calls).all()) {
+        const Index name = m_trace.calls[call].name;
+        if (const auto work = byCall.find(call); work != byCall.end()) {
+            if (last != nullptr && hasLoaded && last->stream != work->second->stream)
+                m_beforeLoads.push_back(last->name);
+            // The host may refill pageable memory as soon as the call has returned.
+            const Record bar = barOf(work->second->name);
+            const bool canWait =
+                bar.source == Source::Operation && !isPageable(m_trace.operations[bar.index]);
+            last = canWait ? work->second : nullptr;
+            hasLoaded = false;
+        } else if (types[name] == CallType::Load) {
+            hasLoaded |= m_trace.names[name].find("Load") != std::string::npos;
+        } else if (types[name] != CallType::Other && types[name] != CallType::Allocation &&
+                   types[name] != CallType::Launch) {
+            last = nullptr;
+        }
     }
 }
 
@@ -141,7 +171,7 @@ std::string RecordedWork::bytesOf(const Access& access) const
                                            offsetText(access.to), buffer);
 }
 
-Race RecordedWork::raceOf(Name first, Name second) const
+Race RecordedWork::raceOf(Name first, Name second, bool atOnce) const
 {
     const auto [earlier, later] = sharedBy(accessesOf(first), accessesOf(second));
     Race race{barOf(first), barOf(second), "data that no argument shows", {}, true};
@@ -158,7 +188,8 @@ Race RecordedWork::raceOf(Name first, Name second) const
         race.text = fmt::format("{} {} {}, which {} {}.", describe(second), verbOf(*later),
                                 bytesOf(both), describe(first), verbOf(*earlier));
     }
-    race.text += " Nothing orders them, and with the earlier one held back the result changed.";
+    race.text += fmt::format(" Nothing orders them, and with {} the result changed.",
+                             atOnce ? "both running at once" : "the earlier one held back");
     return race;
 }
 
@@ -176,20 +207,21 @@ Race RecordedWork::raceOf(const Touch& touch, const Place* place) const
                                  : access.writes != isUpload;
     });
     const bool isKnown = onHost != accesses.end();
-    return {work,
-            {Source::HostCall, after.source == Source::Operation && after.index != none
-                                   ? m_trace.operations[after.index].call
-                                   : after.index},
-            isKnown ? printable(m_trace.data->buffers[onHost->buffer], 80) : "pinned memory",
-            fmt::format("the host{} {} {}, which {} {}. The host has not waited for that.",
-                        place == nullptr ? "" : " (" + place->label() + ')',
-                        touch.kind == TouchKind::Read ? "reads from" : "writes into",
-                        isKnown ? bytesOf(*onHost) : "pinned memory", describe(touch.work),
-                        op == nullptr ? "may still be using"
-                        : isUpload || touch.kind == TouchKind::MappedWrite
-                            ? "may still be reading"
-                            : "may still be writing"),
-            true};
+    return {
+        work,
+        {Source::HostCall, after.source == Source::Operation && after.index != none
+                               ? m_trace.operations[after.index].call
+                               : after.index},
+        isKnown ? printable(m_trace.data->buffers[onHost->buffer], 80) : "pinned memory",
+        fmt::format("the host{} {} {}, which {} {}. The host has not waited for that.",
+                    place == nullptr ? "" : " (" + place->label() + ')',
+                    touch.kind == TouchKind::Read || touch.kind == TouchKind::Poll ? "reads from"
+                                                                                   : "writes into",
+                    isKnown ? bytesOf(*onHost) : "pinned memory", describe(touch.work),
+                    op == nullptr                                      ? "may still be using"
+                    : isUpload || touch.kind == TouchKind::MappedWrite ? "may still be reading"
+                                                                       : "may still be writing"),
+        true};
 }
 
 } // namespace core::rerun

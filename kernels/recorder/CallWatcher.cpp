@@ -75,6 +75,8 @@ try {
         (lines == Lines::All || isLaunchWorthALine(call.symbolName)) &&
         std::exchange(lastPlaced, call.correlationId) != call.correlationId)
         noteCallSite(call.correlationId);
+    if (isDriver && shimCalls[id].role > CallRole::Other && !isEntered(call))
+        finishAlteration(call);
     if (isDriver && driverHandlers[id] != nullptr)
         driverHandlers[id](call);
     if (isDriver && shimCalls[id].role != CallRole::None)

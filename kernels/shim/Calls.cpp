@@ -12,6 +12,13 @@ constexpr int inConfiguration = -2;
 template <typename Parameters>
 constexpr int streamWord = offsetof(Parameters, hStream) / sizeof(void*);
 
+bool isInert(std::string_view name)
+{
+    return std::ranges::any_of(
+        std::array{"Get", "Load", "Occupancy", "Attribute", "Create", "IsCapturing", "TensorMap"},
+        [name](const char* word) { return name.find(word) != name.npos; });
+}
+
 } // namespace
 
 ShimCall shimCallOf(std::string_view name)
@@ -28,7 +35,12 @@ ShimCall shimCallOf(std::string_view name)
         {"cuStreamSynchronize", {StreamSync, 0}},
         {"cuEventSynchronize", {EventSync}},
         {"cuCtxSynchronize", {DeviceSync}},
-        {"cuMemFree", {DeviceSync}},
+        {"cuMemFree", {Free}},
+        {"cuStreamWaitEvent", {WaitForEvent, 0}},
+        {"cuStreamCreate", {StreamCreation}},
+        {"cuStreamCreateWithPriority", {StreamCreation}},
+        {"cuMemAlloc", {Allocation}},
+        {"cuMemAllocManaged", {Allocation}},
         {"cuStreamQuery", {Query}},
         {"cuEventQuery", {Query}},
         {"cuEventElapsedTime", {Query}},
@@ -57,7 +69,7 @@ ShimCall shimCallOf(std::string_view name)
         return {Instantiation};
     const bool isCopy = plain.starts_with("cuMemcpy");
     if ((!isCopy && !plain.starts_with("cuMemset")) || dataHandlerOf(name) == nullptr)
-        return {};
+        return {isInert(plain) ? None : Other};
     if (!plain.ends_with("Async"))
         return {isCopy ? Copy : Memset, -1, true};
     const bool takesStructure = plain.starts_with("cuMemcpy2D") || plain.starts_with("cuMemcpy3D");
@@ -67,6 +79,8 @@ ShimCall shimCallOf(std::string_view name)
 
 CUstream streamOf(const CUpti_CallbackData& call, const ShimCall& kind)
 {
+    if (kind.replacedIn != nullptr)
+        return kind.replacedIn;
     if (kind.stream != inConfiguration)
         return explicitStream(
             call, kind.stream < 0
@@ -74,6 +88,21 @@ CUstream streamOf(const CUpti_CallbackData& call, const ShimCall& kind)
                       : pointerAt<CUstream>(wordOf(call, static_cast<std::size_t>(kind.stream))));
     const CUlaunchConfig* configuration = parametersOf<cuLaunchKernelEx_params>(call).config;
     return explicitStream(call, configuration == nullptr ? nullptr : configuration->hStream);
+}
+
+bool setStream(const CUpti_CallbackData& call, const ShimCall& kind, CUstream stream)
+{
+    if (kind.stream == inConfiguration && wordOf(call, 0) != 0) {
+        // The program's own may be constant, or be used again.
+        thread_local CUlaunchConfig configuration;
+        configuration = *parametersOf<cuLaunchKernelEx_params>(call).config;
+        configuration.hStream = stream;
+        setWord(call, 0, addressOf(&configuration));
+        return true;
+    }
+    if (kind.stream >= 0)
+        setWord(call, static_cast<std::size_t>(kind.stream), addressOf(stream));
+    return kind.stream >= 0;
 }
 
 } // namespace kernels

@@ -6,7 +6,8 @@
 namespace kernels {
 
 enum class CallRole : std::uint8_t {
-    None,
+    None,  ///< it neither gives a stream work nor orders any
+    Other, ///< it may, in a way that the shim does not know
     // These give a stream work.
     Launch,
     GraphLaunch,
@@ -17,11 +18,15 @@ enum class CallRole : std::uint8_t {
     // These wait, or ask.
     StreamSync,
     EventSync,
-    DeviceSync, ///< or a call that may be one, such as a free
+    DeviceSync,
+    Free, ///< which waits for the GPU
+    WaitForEvent,
     Query,
     // The shim keeps track of what these make.
     RecordOfEvent,
+    StreamCreation,
     StreamEnd,
+    Allocation,
     StreamAllocation,
     PinnedAllocation,
     Registration,
@@ -37,11 +42,15 @@ struct ShimCall {
     /// Which word of its parameters is the stream; -1 for the default stream.
     int stream = -1;
     bool isBlocking = false; ///< a copy or a memset with no "Async"
+    /// If it is set, the shim does the call's work in this stream, and the call itself does none.
+    CUstream replacedIn = nullptr;
 };
 
 /// By CUPTI's name.
 ShimCall shimCallOf(std::string_view name);
 /// For a call that gives a stream work.
 CUstream streamOf(const CUpti_CallbackData& call, const ShimCall& kind);
+/// False if the call has no parameter for one.
+bool setStream(const CUpti_CallbackData& call, const ShimCall& kind, CUstream stream);
 
 } // namespace kernels

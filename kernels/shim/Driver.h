@@ -28,6 +28,36 @@ Pointer pointerAt(std::uint64_t address)
     return reinterpret_cast<Pointer>(address); // NOLINT(performance-no-int-to-ptr)
 }
 
+inline std::uint64_t addressOf(const void* pointer)
+{
+    return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+/// The driver goes on with the very parameters that CUPTI shows as a call is entered.
+inline void setWord(const CUpti_CallbackData& call, std::size_t place, std::uint64_t word)
+{
+    std::memcpy(static_cast<char*>(const_cast<void*>(call.functionParams)) + place * sizeof word,
+                &word, sizeof word);
+}
+
+/// Makes a context the thread's current one while it lives.
+class InContext {
+public:
+    explicit InContext(CUcontext context) : m_isPushed(callDriver("cuCtxPushCurrent_v2", context))
+    {
+    }
+    InContext(const InContext&) = delete;
+    InContext& operator=(const InContext&) = delete;
+    ~InContext()
+    {
+        if (CUcontext popped = nullptr; m_isPushed)
+            callDriver("cuCtxPopCurrent_v2", &popped);
+    }
+
+private:
+    bool m_isPushed;
+};
+
 /// The handle that means the same stream to a function with no "_ptsz".
 inline CUstream explicitStream(const CUpti_CallbackData& call, CUstream stream)
 {

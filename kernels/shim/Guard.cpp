@@ -152,6 +152,8 @@ void note(Guard& guard, std::uint64_t address, bool isWrite)
                ++same->reads >= readsOfAPoll) {
         // The host will know of the end without a call.
         guards().hasSeenPolling = true;
+        guards().touches.push_back(same->touch);
+        guards().touches.back().kind = TouchKind::Poll;
         guard.accesses.clear();
     }
 }

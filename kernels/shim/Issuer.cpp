@@ -40,6 +40,7 @@ struct Issue {
     Piece piece{};
     CUstream handle = nullptr;
     bool isGated = false;
+    bool isPostponed = false;
     bool waits = false; ///< for its own work, or for the work before it
     std::vector<Guarded> guards{};
     std::optional<Region> fetched{}; ///< it is on the host when the call returns
@@ -56,6 +57,7 @@ struct Issuer::Thread {
     std::shared_ptr<Stream> stream{};
     std::unique_lock<std::timed_mutex> use{};
     Name last = 0;
+    Index lateUpload = core::none;
     std::uint64_t fetchedBytes = 0;
     std::uint64_t lastPolled = 0; ///< the source of its last piece, if that was a small download
     bool hasIssued = false;       ///< since it last asked
@@ -162,8 +164,11 @@ void Issuer::readCopy(const CUpti_CallbackData& call, const ShimCall& kind, Thre
     const Region& onHost = isDownload ? target : source;
     const std::optional<PinnedMemory::Block> block = m_pinned.find(onHost.address);
     // The bytes between the rows of a pitched copy are innocent, so its first row stands for it.
-    if (read && block && !issue.waits && (from == Side::Gpu) != (to == Side::Gpu) &&
-        !m_pieces.isAnyTalking())
+    const bool isInFlight =
+        read && block && !issue.waits && (from == Side::Gpu) != (to == Side::Gpu);
+    const bool canGuard = isInFlight && m_guards && !m_pieces.isAnyTalking();
+    issue.piece.work.lacksGuard = isInFlight && m_plan.rules.guards && !canGuard;
+    if (canGuard)
         issue.guards.push_back({isDownload ? guard::Use::Download : guard::Use::Upload,
                                 {onHost.address, onHost.pitch == onHost.bytes && onHost.slices == 1
                                                      ? onHost.end()
@@ -174,14 +179,15 @@ void Issuer::readCopy(const CUpti_CallbackData& call, const ShimCall& kind, Thre
     // and sends that later, and the call itself copies the rest.
     const bool isPlain = std::strstr(call.functionName, "2D") == nullptr &&
                          std::strstr(call.functionName, "3D") == nullptr;
-    if (!kind.isBlocking || from != Side::Pageable || to != Side::Gpu || !isPlain ||
-        target.address == 0 || target.bytes <= mostInlinedBytes ||
+    if (!kind.isBlocking || kind.replacedIn != nullptr || from != Side::Pageable ||
+        to != Side::Gpu || !isPlain || target.address == 0 || target.bytes <= mostInlinedBytes ||
         m_plan.rules.order == Order::Untouched)
         return;
     char* const staging = m_pieces.takeStaging(issue.piece.work.issued);
     if (staging == nullptr)
         return;
     issue.staged = staging;
+    thread.lateUpload = issue.piece.work.issued;
     issue.upload = {target.address,
                     std::min<std::uint64_t>(target.bytes - 4, StreamGates::stagingBytes)};
     std::memcpy(staging, pointerAt<const void*>(source.address), issue.upload.bytes);
@@ -249,7 +255,11 @@ void Issuer::enter(const CUpti_CallbackData& call, const ShimCall& kind)
     if (issue.piece.talksToHost)
         guard::liftEnded();
     const Index before = lastPieceOf(call, handle);
-    if (issue.staged == nullptr)
+    issue.isPostponed = !issue.waits && !issue.piece.talksToHost && issue.piece.results.empty() &&
+                        freed == 0 && m_plan.rules.order != Order::Untouched &&
+                        std::ranges::count(m_plan.postponed, work.name) > 0 &&
+                        m_postponed.begin(call, kind);
+    if (issue.staged == nullptr && !issue.isPostponed)
         addGate(call, thread);
     // What is freed holds anything from then on, so work that still uses it gets other data.
     if (issue.isGated && freed > 0)
@@ -285,7 +295,9 @@ void Issuer::leave(const CUpti_CallbackData& call)
         for (const auto& [use, bytes, pages] : issue.guards)
             guard::add(work.issued, work.name, use, bytes, pages);
     }
-    if (issue.isGated) {
+    if (issue.isPostponed) {
+        m_postponed.end(work);
+    } else if (issue.isGated) {
         m_pieces.leave(issue.piece, issue.handle);
     } else {
         work.hasResult = issue.fetched.has_value();
@@ -293,6 +305,12 @@ void Issuer::leave(const CUpti_CallbackData& call)
     }
     thread.use = {};
     thread.isInCall = false;
+}
+
+void Issuer::awaitLateUpload()
+{
+    if (const Index piece = std::exchange(ownThread().lateUpload, core::none); piece != core::none)
+        m_pieces.await(piece);
 }
 
 Index Issuer::lastPieceOf(const CUpti_CallbackData& call, CUstream stream)

@@ -6,6 +6,7 @@
 #include "kernels/shim/GraphChain.h"
 #include "kernels/shim/Pieces.h"
 #include "kernels/shim/PinnedMemory.h"
+#include "kernels/shim/Postponed.h"
 
 namespace kernels {
 
@@ -17,6 +18,12 @@ public:
 
     void enter(const CUpti_CallbackData& call, const ShimCall& kind);
     void leave(const CUpti_CallbackData& call);
+
+    /// Before each call that could tell that postponed work is missing from its stream.
+    void sendPostponed() { m_postponed.send(m_pieces); }
+    /// CUDA's guide has an allocation lie between two streams' work, and one takes longer than the
+    /// rest of a pageable upload does. So that upload has arrived by then.
+    void awaitLateUpload();
 
     // Each gives a number that is no held piece's if there is none.
     core::Index lastPieceOf(const CUpti_CallbackData& call, CUstream stream);
@@ -53,6 +60,7 @@ private:
     const std::uint32_t m_process;
     Pieces& m_pieces;
     PinnedMemory& m_pinned;
+    Postponed m_postponed;
     std::atomic<bool> m_guards;
     std::mutex m_mutex;
     /// By context, handle, and for a thread's own default stream that thread.

@@ -152,6 +152,14 @@ void Pieces::grantOne()
     m_keeper.grantOne();
 }
 
+void Pieces::await(Index piece)
+{
+    const core::Nanos deadline = steadyNow() + longestDrain;
+    beginWait(piece, 0);
+    pollWhile([&](bool /*isBusy*/) { return m_pending.contains(piece) && steadyNow() < deadline; });
+    endWait();
+}
+
 bool Pieces::isAnyTalking()
 {
     const std::lock_guard lock(m_mutex);

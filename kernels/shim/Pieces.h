@@ -41,6 +41,8 @@ public:
     void beginWait(core::Index piece, core::Nanos after);
     void endWait();
     void grantOne();
+    /// Lets the piece go, and waits a while for its end.
+    void await(core::Index piece);
     /// Whether a piece that talks to the host has not ended.
     bool isAnyTalking();
     /// A free place for a staged upload, which the piece then has. Null if there is none.

@@ -6,10 +6,10 @@
 
 namespace kernels {
 
-void PinnedMemory::add(std::uint64_t address, std::uint64_t bytes, bool isRegistered)
+void PinnedMemory::add(std::uint64_t address, std::uint64_t bytes, bool sparesEnds)
 {
     const auto page = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
-    const std::uint64_t inward = isRegistered ? page - 1 : 0;
+    const std::uint64_t inward = sparesEnds ? page - 1 : 0;
     Block block{
         {address, address + bytes},
         {(address + inward) / page * page, (address + bytes + page - 1 - inward) / page * page}};

@@ -23,7 +23,8 @@ public:
         core::rerun::Name givenTo = 0; ///< the first launch that had a pointer into it
     };
 
-    void add(std::uint64_t address, std::uint64_t bytes, bool isRegistered);
+    /// With `sparesEnds`, pages that it does not fill get no guard.
+    void add(std::uint64_t address, std::uint64_t bytes, bool sparesEnds);
     /// The block that holds the address.
     std::optional<Block> find(std::uint64_t address);
     /// Those that the launch in hand has pointers into.

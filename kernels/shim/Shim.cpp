@@ -1,10 +1,12 @@
 #include "kernels/shim/Shim.h"
 
 #include "core/records/Injection.h"
+#include "kernels/shim/Alterer.h"
 #include "kernels/shim/Driver.h"
 #include "kernels/shim/GraphChain.h"
 #include "kernels/shim/Issuer.h"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <thread>
@@ -15,20 +17,84 @@ namespace {
 
 using namespace core::rerun;
 
+thread_local bool isInShim = false;
+
+/// While it lives, the thread's calls and accesses are the shim's own.
+class InShim {
+public:
+    /// `goesIntoDriver` if the program's call follows.
+    explicit InShim(bool goesIntoDriver) : m_goesIntoDriver(goesIntoDriver)
+    {
+        isInShim = true;
+        guard::setInDriver(true);
+    }
+    InShim(const InShim&) = delete;
+    InShim& operator=(const InShim&) = delete;
+    ~InShim()
+    {
+        isInShim = false;
+        guard::setInDriver(m_goesIntoDriver);
+    }
+
+private:
+    bool m_goesIntoDriver;
+};
+
+void unpinReleased(guard::Range bytes);
+
 class Shim {
 public:
     Shim(const std::string& path, std::uint32_t process)
         : m_plan(readPlan(path)),
           m_pieces(m_plan, process, path),
-          m_issuer(m_plan, process, m_pieces, m_pinned)
+          m_issuer(m_plan, process, m_pieces, m_pinned),
+          m_pinner(m_pieces, m_pinned, unpinReleased),
+          m_alterer(m_plan, process, path, m_pinner)
     {
+        // A buffer with pages of its own can be guarded to its very ends.
+        if (m_plan.rules.guards && !m_plan.alterations.empty())
+            mallopt(M_MMAP_THRESHOLD, leastPinned); // NOLINT(concurrency-mt-unsafe)
     }
 
-    void onCall(const CUpti_CallbackData& call, const ShimCall& kind)
+    void onCall(const CUpti_CallbackData& call, const ShimCall& given)
+    {
+        thread_local ShimCall altered;
+        if (isEntered(call))
+            m_issuer.sendPostponed();
+        if (given.role == CallRole::Other)
+            return;
+        if (isEntered(call))
+            altered = m_plan.rules.namesCalls ? m_alterer.enter(call, given) : given;
+        if (!m_plan.rules.isTimed)
+            follow(call, altered);
+    }
+
+    void finish()
+    {
+        m_issuer.sendPostponed();
+        m_pieces.drain();
+        m_pinner.forgetAll();
+        release(0);
+        m_pieces.drain();
+        m_alterer.flush();
+    }
+
+    Pieces& pieces() { return m_pieces; }
+    Pinner& pinner() { return m_pinner; }
+    Alterer* alterer() { return m_plan.rules.namesCalls ? &m_alterer : nullptr; }
+
+private:
+    void follow(const CUpti_CallbackData& call, const ShimCall& kind)
     {
         using enum CallRole;
+        if (kind.role == Allocation || kind.role == PinnedAllocation)
+            m_issuer.awaitLateUpload();
         switch (kind.role) {
-        case None: break;
+        case None:
+        case Other:
+        case WaitForEvent:
+        case StreamCreation:
+        case Allocation: break;
         case Launch:
         case GraphLaunch:
         case Copy:
@@ -37,6 +103,7 @@ public:
         case StreamFree: isEntered(call) ? m_issuer.enter(call, kind) : m_issuer.leave(call); break;
         case StreamSync: wait(call, m_issuer.lastPieceOf(call, streamOf(call, kind))); break;
         case EventSync: wait(call, m_issuer.pieceBefore(wordOf(call, 0))); break;
+        case Free:
         case DeviceSync: wait(call, core::none); break;
         case Query: query(call); break;
         case RecordOfEvent: m_issuer.noteRecord(call, streamOf(call, kind)); break;
@@ -52,16 +119,6 @@ public:
         }
     }
 
-    void finish()
-    {
-        m_pieces.drain();
-        release(0);
-        m_pieces.drain();
-    }
-
-    Pieces& pieces() { return m_pieces; }
-
-private:
     void wait(const CUpti_CallbackData& call, core::Index piece)
     {
         if (isEntered(call)) {
@@ -88,7 +145,7 @@ private:
     {
         if (hasSucceeded(call))
             m_pinned.add(isRegistered ? wordOf(call, 0) : *parametersOf<const CUdeviceptr*>(call),
-                         wordOf(call, 1), isRegistered);
+                         wordOf(call, 1), isRegistered && m_plan.alterations.empty());
     }
 
     void release(std::uint64_t address)
@@ -133,11 +190,20 @@ private:
     Pieces m_pieces;
     PinnedMemory m_pinned;
     Issuer m_issuer;
+    Pinner m_pinner;
+    Alterer m_alterer;
 };
 
 Shim* shim = nullptr;
 pid_t shimsProcess = 0;
-thread_local bool isInShim = false;
+
+void unpinReleased(guard::Range bytes)
+{
+    if (isInShim || getpid() != shimsProcess || !shim->pinner().hasAnyOf(bytes))
+        return;
+    const InShim inside(false);
+    shim->pinner().unpin(bytes);
+}
 
 /// The ranks of a job start in any order.
 std::uint32_t turnOfProcess(const std::string& path)
@@ -176,18 +242,17 @@ bool isShimsOwnCall()
     return isInShim;
 }
 
+void finishAlteration(const CUpti_CallbackData& call)
+{
+    if (Alterer* alterer = shim->alterer()) {
+        const InShim inside(true);
+        alterer->leave(call);
+    }
+}
+
 void passToShim(const CUpti_CallbackData& call, const ShimCall& kind)
 {
-    struct Inside {
-        bool isLeaving;
-        ~Inside()
-        {
-            isInShim = false;
-            guard::setInDriver(!isLeaving);
-        }
-    } const inside{!isEntered(call)};
-    isInShim = true;
-    guard::setInDriver(true);
+    const InShim inside(isEntered(call));
     shim->onCall(call, kind);
 }
 

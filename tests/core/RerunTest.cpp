@@ -85,6 +85,44 @@ TEST(Check, PutsWorkBetweenTwoPiecesThatShareAScratchBuffer)
     EXPECT_THAT(test::checked(program).races.at(0).text, testing::HasSubstr("the result changed"));
 }
 
+TEST(Check, RunsTwoSuspectedUpdatesAtOnce)
+{
+    const auto racesWith = [](ModelCall::Kind update) {
+        const core::Race suspect{{core::Source::Operation, 0}, {core::Source::Operation, 1}, "x"};
+        return test::checked(
+                   {{update, 0}, {update, 1}, {ModelCall::Sync, 1}, {ModelCall::Download, 0}},
+                   nullptr, {suspect})
+            .races;
+    };
+    EXPECT_THAT(racesWith(ModelCall::Count).at(0).text, testing::HasSubstr("both running at once"));
+    EXPECT_THAT(racesWith(ModelCall::Add), testing::IsEmpty());
+}
+
+TEST(Check, PostponesOnlyWorkThatALibrarysLoadingWouldRelease)
+{
+    core::TraceBuilder builder(core::TraceBuilder::Zero::IsATime);
+    core::rerun::Log log;
+    auto add = [&, id = 0U](const char* name, core::Index stream = core::none) mutable {
+        ++id;
+        builder.add(core::HostCall{id, id + 1, builder.name(name), builder.thread({}), id});
+        if (stream == core::none)
+            return;
+        builder.add(core::Operation{
+            .start = id, .end = id + 1, .stream = builder.stream({}), .correlation = id});
+        log.work.push_back({.name = id, .correlation = id, .stream = stream});
+    };
+    for (const auto& [between, stream] : {std::pair("cuLibraryGetKernel", 1U),
+                                          {"cudaEventRecord", 1U},
+                                          {"cuLibraryGetKernel", 0U}}) {
+        add("cudaLaunchKernel", 0);
+        add("cuLibraryLoadData");
+        add(between);
+        add("cuLaunchKernelEx", stream);
+    }
+    const core::Trace trace = std::move(builder).finish();
+    EXPECT_THAT(core::rerun::RecordedWork(trace, log).beforeLoads(), testing::ElementsAre(1));
+}
+
 TEST(Check, LetsAKernelThatSpinsOnAnotherEnd)
 {
     const core::Trace trace = test::checked({{ModelCall::Spin, 0},

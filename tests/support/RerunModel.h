@@ -10,7 +10,7 @@
 namespace test {
 
 struct ModelCall {
-    enum Kind : std::uint8_t { Kernel, Download, Wait, Sync, Spin, Signal, Noise, Add };
+    enum Kind : std::uint8_t { Kernel, Download, Wait, Sync, Spin, Signal, Noise, Add, Count };
     Kind kind = Kernel;
     core::Index stream = 0;
     core::Index from = 0; ///< a buffer; for a wait, the stream whose work so far it waits for
@@ -128,6 +128,7 @@ private:
         m_work[piece].ran = static_cast<core::Index>(m_openedAt.size());
         m_work[piece].hadRival = hasRival;
         m_openedAt[piece] = m_now;
+        m_read[piece] = m_data[m_program[piece].to];
     }
     void finish(core::Index piece) override
     {
@@ -140,6 +141,8 @@ private:
                                                     m_data[call.from]);
         else if (call.kind == ModelCall::Noise)
             m_data[call.to] = ++noise;
+        else if (call.kind == ModelCall::Count) // with no atomics
+            m_data[call.to] = m_read[piece] + 1;
         else if (call.kind == ModelCall::Add) // it rounds to a thousandth of the sum
             m_sums[call.to] = m_sums[call.to] * 1.001F + static_cast<float>(call.from);
         work.hasResult = call.kind == ModelCall::Download;
@@ -160,16 +163,20 @@ private:
     std::set<core::Index> m_issued;
     std::set<core::Index> m_finished;
     std::map<core::Index, std::uint64_t> m_data;
+    std::map<core::Index, std::uint64_t> m_read; ///< by piece: its target, as it started
     std::map<core::Index, float> m_sums;
     core::rerun::Log m_log;
     core::Nanos m_now = 0;
     bool m_isSignalled = false;
 };
 
-inline core::Trace checked(const ModelProgram& program, int* runs = nullptr)
+inline core::Trace checked(const ModelProgram& program, int* runs = nullptr,
+                           const std::vector<core::Race>& suspects = {})
 {
     const core::rerun::Plan plain{{core::rerun::Order::AsIssued}};
-    return checkForRaces(ModelGpu::traceOf(program), ModelGpu(program, plain).run().log,
+    core::Trace trace = ModelGpu::traceOf(program);
+    trace.possibleRaces = suspects;
+    return checkForRaces(trace, ModelGpu(program, plain).run().log,
                          [&](const core::rerun::Plan& plan, const std::string&) {
                              if (runs != nullptr)
                                  ++*runs;

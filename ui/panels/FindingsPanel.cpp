@@ -10,6 +10,15 @@
 #include <QToolButton>
 
 namespace ui {
+namespace {
+
+std::span<const core::Tried> curesOf(const core::Trace& trace)
+{
+    return trace.reruns && trace.reruns->cures ? *trace.reruns->cures
+                                               : std::span<const core::Tried>();
+}
+
+} // namespace
 
 FindingsPanel::FindingsPanel(QWidget* parent) : QScrollArea(parent)
 {
@@ -41,6 +50,18 @@ void FindingsPanel::setChart(const std::shared_ptr<const core::Chart>& chart)
         column->addWidget(new Paragraph(qt(diagnosis.verdict), "strong"));
     for (const core::Finding& finding : diagnosis.findings)
         column->addWidget(makeCard(finding));
+    for (const core::Tried& tried : curesOf(*chart->trace)) {
+        if (std::ranges::none_of(diagnosis.findings, [&](const core::Finding& finding) {
+                return causeName(finding.cause) == tried.cause;
+            }))
+            addOutcome(tried, *column);
+    }
+    if (chart->trace->reruns && !chart->trace->reruns->timelines.empty()) {
+        QToolButton* button = makeLink(
+            "Lay the original, the prediction and the measured run on one axis", "show-trial");
+        connect(button, &QToolButton::clicked, this, &FindingsPanel::timelinesAsked);
+        column->addWidget(button);
+    }
     if (diagnosis.span > 0) {
         auto* heading = new QHBoxLayout;
         heading->addWidget(makeLabel("CRITICAL PATH", "heading"), 1);
@@ -56,7 +77,8 @@ void FindingsPanel::setChart(const std::shared_ptr<const core::Chart>& chart)
         column->addWidget(new Paragraph(joinedLines(diagnosis.notes), "small"));
     if (!chart->trace->possibleRaces.empty() && !chart->trace->reruns) {
         QToolButton* button = makeLink("Check the program for races…", "check-races");
-        connect(button, &QToolButton::clicked, this, &FindingsPanel::checkAsked);
+        connect(button, &QToolButton::clicked, this,
+                [this] { emit rerunAsked(core::Purpose::Check, {}); });
         column->addWidget(button);
     }
     column->addStretch();
@@ -103,6 +125,15 @@ QWidget* FindingsPanel::makeCard(const core::Finding& finding)
         top->addWidget(button);
         m_fixes.push_back(button);
     }
+    const std::string cause(causeName(finding.cause));
+    if (finding.canBeTried && m_chart->trace->origin == core::Origin::Measured && !run) {
+        QToolButton* button = makeLink("Try it for real…", "try-for-real");
+        button->setToolTip(
+            plainTip("Runs the program again with the cure, and compares the result."));
+        connect(button, &QToolButton::clicked, this,
+                [this, cause] { emit rerunAsked(core::Purpose::Try, {cause}); });
+        top->addWidget(button);
+    }
 
     auto* card = new QFrame;
     card->setProperty("role", isLimit(finding.cause) ? "limit" : "problem");
@@ -118,7 +149,21 @@ QWidget* FindingsPanel::makeCard(const core::Finding& finding)
     column->addWidget(new Paragraph(qt(diagnosis.describeCost(finding)), "value"));
     if (!finding.caveats.empty())
         column->addWidget(new Paragraph(joinedLines(finding.caveats).replace('\n', ' '), "small"));
+    for (const core::Tried& tried : curesOf(*m_chart->trace)) {
+        if (tried.cause == cause)
+            addOutcome(tried, *column);
+    }
     return card;
+}
+
+void FindingsPanel::addOutcome(const core::Tried& tried, QLayout& column)
+{
+    auto* outcome = new Paragraph(qt(tried.title + ": " + describeOutcome(tried) + '.'), "strong");
+    outcome->setObjectName("tried");
+    column.addWidget(outcome);
+    column.addWidget(new Paragraph(qt(explainOutcome(tried)), "value"));
+    if (tried.isFaster() && !tried.code.empty())
+        column.addWidget(new Paragraph(qt(tried.code), "code"));
 }
 
 QToolButton* FindingsPanel::makeSwitch(const QString& text, const core::Spotlight& bars,

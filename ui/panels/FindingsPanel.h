@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/chart/model/Chart.h"
+#include "core/formats/ProgramSpec.h"
+#include "core/trace/Reruns.h"
 #include "core/workload/Fix.h"
 
 #include <QScrollArea>
@@ -28,14 +30,17 @@ signals:
     void textFixChosen(const core::RunInfo& run);
     /// For a fix that no setting of a workload makes.
     void changeChosen(const core::Change& change);
-    /// To settle a possible race.
-    void checkAsked();
+    /// To settle a possible race, or to try these causes' cures.
+    void rerunAsked(core::Purpose purpose, const std::vector<std::string>& causes);
+    /// Those of the trial that made this trace.
+    void timelinesAsked();
 
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
     QWidget* makeCard(const core::Finding& finding);
+    static void addOutcome(const core::Tried& tried, QLayout& column);
     QToolButton* makeSwitch(const QString& text, const core::Spotlight& bars, core::Record example);
 
     std::shared_ptr<const core::Chart> m_chart;

@@ -64,14 +64,11 @@ MainWindow::MainWindow(Workspace& workspace)
         m_classDialog->show();
         m_classDialog->activateWindow();
     });
-    connect(menus, &Menus::programAsked, this, &MainWindow::showProgramDialog);
-    const auto askForCheck = [this] {
-        showProgramDialog();
-        m_programDialog->chooseCheck();
-    };
-    connect(menus, &Menus::checkAsked, this, askForCheck);
-    connect(m_result, &ResultView::checkAsked, this, askForCheck);
-    connect(&m_side->lessons(), &LessonPanel::programAsked, this, &MainWindow::showProgramDialog);
+    connect(menus, &Menus::programAsked, this,
+            [this](core::Purpose purpose) { showProgramDialog(purpose, {}); });
+    connect(m_result, &ResultView::rerunAsked, this, &MainWindow::showProgramDialog);
+    connect(&m_side->lessons(), &LessonPanel::programAsked, this,
+            [this] { showProgramDialog(core::Purpose::Record, {}); });
     connect(&m_side->lessons(), &LessonPanel::experimentAsked, this, [this] {
         m_side->showDevice();
         m_sidebar->form().focusFirstField();
@@ -123,10 +120,11 @@ void MainWindow::applyLook()
     m_side->lessons().refresh();
 }
 
-void MainWindow::showProgramDialog()
+void MainWindow::showProgramDialog(core::Purpose purpose, const std::vector<std::string>& causes)
 {
     if (m_programDialog == nullptr)
         m_programDialog = new ProgramDialog(m_workspace.tracer(), m_workspace.preferences(), this);
+    m_programDialog->choose(purpose, causes);
     m_programDialog->show();
     m_programDialog->activateWindow();
 }

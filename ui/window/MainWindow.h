@@ -36,7 +36,7 @@ protected:
 private:
     void applyLook();
     void connectEditor();
-    void showProgramDialog();
+    void showProgramDialog(core::Purpose purpose, const std::vector<std::string>& causes);
 
     Workspace& m_workspace;
     DesktopTheme m_desktop;

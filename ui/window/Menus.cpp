@@ -194,11 +194,15 @@ void Menus::makeExperimentMenus()
     m_cancelAction = menu->addAction("&Cancel", Qt::Key_Escape, &m_workspace, &Workspace::cancel);
     m_sweepAction = menu->addAction("&Sweep…", Qt::CTRL | Qt::SHIFT | Qt::Key_R, &m_result,
                                     &ResultView::showSweep);
-    menu->addAction("&Trace a program…", Qt::CTRL | Qt::Key_T, this, &Menus::programAsked);
-    menu->addAction("Chec&k a program for races…", this, &Menus::checkAsked);
+    menu->addAction("&Trace a program…", Qt::CTRL | Qt::Key_T, this,
+                    [this] { emit programAsked(core::Purpose::Record); });
+    menu->addAction("Chec&k a program for races…", this,
+                    [this] { emit programAsked(core::Purpose::Check); });
+    menu->addAction("Tr&y the cures on a program…", this,
+                    [this] { emit programAsked(core::Purpose::Try); });
     m_againAction =
         menu->addAction("Record a&gain", Qt::CTRL | Qt::SHIFT | Qt::Key_T, this, [this] {
-            emit programAsked();
+            emit programAsked(core::Purpose::Record);
             m_workspace.tracer().startAgain();
         });
     m_chartActions << menu->addAction("Set or clear the &baseline", Qt::CTRL | Qt::Key_B,

@@ -20,8 +20,7 @@ public:
 signals:
     /// The theme or the choice of panels changed in the preferences.
     void lookChanged();
-    void programAsked();
-    void checkAsked();
+    void programAsked(core::Purpose purpose);
     void classAsked();
 
 protected:

@@ -1,10 +1,12 @@
 #include "ui/window/ProgramDialog.h"
 
+#include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/workspace/files/Preferences.h"
 #include "ui/workspace/runs/ProgramTracer.h"
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
@@ -41,8 +43,7 @@ ProgramDialog::ProgramDialog(ProgramTracer& tracer, Preferences& preferences, QW
       m_lines(new QCheckBox("Note the &line of every call, which slows the calls a little")),
       m_profilerRange(
           new QCheckBox("Keep only what lies between cuda&ProfilerStart and cudaProfilerStop")),
-      m_check(
-          new QCheckBox("Chec&k for races, which runs the program several times in other orders")),
+      m_purpose(new QComboBox),
       m_output(new QPlainTextEdit),
       m_status(makeLabel()),
       m_start(new QPushButton("&Start")),
@@ -102,10 +103,13 @@ QLayout* ProgramDialog::makeFields()
     m_profilerRange->setObjectName("profiler-range");
     form->addRow("", m_lines);
     form->addRow("", m_profilerRange);
-    m_check->setObjectName("check");
-    form->addRow("", m_check);
-    for (QCheckBox* ofRecording : {m_lines, m_profilerRange})
-        connect(m_check, &QCheckBox::toggled, ofRecording, &QWidget::setDisabled);
+    m_purpose->setObjectName("purpose");
+    m_purpose->addItems({"Record one run", "Check for races; it runs several times", ""});
+    form->insertRow(0, "&Do", m_purpose);
+    connect(m_purpose, &QComboBox::currentIndexChanged, this, [this](int index) {
+        m_lines->setEnabled(index == 0);
+        m_profilerRange->setEnabled(index == 0);
+    });
     return form;
 }
 
@@ -128,9 +132,14 @@ QWidget* ProgramDialog::withBrowseButton(QLineEdit* field, bool folder)
     return both;
 }
 
-void ProgramDialog::chooseCheck()
+void ProgramDialog::choose(core::Purpose purpose, const std::vector<std::string>& causes)
 {
-    m_check->setChecked(true);
+    m_causes = causes;
+    m_purpose->setItemText(static_cast<int>(core::Purpose::Try),
+                           (causes.empty() ? "Try the cures of all findings"
+                                           : "Try the cure of " + qt(causes.front())) +
+                               "; it runs many times");
+    m_purpose->setCurrentIndex(static_cast<int>(purpose));
 }
 
 void ProgramDialog::reject()
@@ -149,7 +158,8 @@ void ProgramDialog::start()
     spec.command.insert(spec.command.begin(), m_program->text().trimmed().toStdString());
     spec.withLines = m_lines->isChecked();
     spec.onlyProfilerRange = m_profilerRange->isChecked();
-    spec.isChecked = m_check->isChecked();
+    spec.purpose = static_cast<core::Purpose>(m_purpose->currentIndex());
+    spec.causes = m_causes;
     spec.remote.command = m_via->text().trimmed().toStdString();
     // The worker's path is known if this is also the machine that workloads run on.
     if (m_preferences.remote.value(0) == m_via->text().trimmed())

@@ -1,10 +1,13 @@
 #pragma once
 
+#include "core/formats/ProgramSpec.h"
+
 #include <QDialog>
 #include <QStringDecoder>
 #include <QTimer>
 
 class QCheckBox;
+class QComboBox;
 class QLabel;
 class QLineEdit;
 class QPlainTextEdit;
@@ -21,7 +24,8 @@ public:
     /// The fields start from the preferences, and go back there at each start.
     ProgramDialog(ProgramTracer& tracer, Preferences& preferences, QWidget* parent);
 
-    void chooseCheck();
+    /// With no `causes`, a trial is of all that are found.
+    void choose(core::Purpose purpose, const std::vector<std::string>& causes);
     /// A running program is stopped, and what it recorded still arrives.
     void reject() override;
 
@@ -42,12 +46,13 @@ private:
     QLineEdit* m_via;
     QCheckBox* m_lines;
     QCheckBox* m_profilerRange;
-    QCheckBox* m_check;
+    QComboBox* m_purpose;
     QPlainTextEdit* m_output;
     QLabel* m_status;
     QPushButton* m_start;
     QPushButton* m_stop;
 
+    std::vector<std::string> m_causes;
     QStringDecoder m_decoder{QStringDecoder::Utf8};
     QTimer m_refresh;
 };

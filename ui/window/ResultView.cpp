@@ -80,7 +80,9 @@ void ResultView::connectWorkspace()
         setCover(m_workspace.player().cover(), m_workspace.player().hidesResult());
         m_findings->setFixesEnabled(m_workspace.isIdle());
     });
-    connect(m_findings, &FindingsPanel::checkAsked, this, &ResultView::checkAsked);
+    connect(m_findings, &FindingsPanel::rerunAsked, this, &ResultView::rerunAsked);
+    connect(m_findings, &FindingsPanel::timelinesAsked, &m_workspace.tracer(),
+            &ProgramTracer::showTimelines);
     connect(m_findings, &FindingsPanel::fixChosen, &m_workspace, &Workspace::tryFix);
     connect(m_findings, &FindingsPanel::textFixChosen, &m_workspace, &Workspace::removeRaces);
     connect(m_timeline, &TimelineView::markersChanged, this, [this] {

@@ -45,7 +45,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 signals:
-    void checkAsked();
+    void rerunAsked(core::Purpose purpose, const std::vector<std::string>& causes);
 
 private:
     /// An idle search box gives way to the tabs where both do not fit.

@@ -57,6 +57,7 @@ std::optional<Suspect> smallGrid(const Subject& subject)
     };
     Evidence evidence(trace);
     edit::Retime spread;
+    edit::Spread sideBySide;
     std::set<Index> streams;
     std::vector<Nanos> busyUntil(subject.lifted.gpus.size());
     // A framework's own kernels are mostly bound by memory, which fewer SMs can keep busy.
@@ -73,6 +74,7 @@ std::optional<Suspect> smallGrid(const Subject& subject)
         if (const double share = trace.shapes[op.shape].blocks() / smsOf(op); share < smallShare) {
             evidence.noteOperation(index, op.end - op.start);
             streams.insert(op.stream);
+            sideBySide.tasks.push_back(index);
             spread.tasks.push_back(
                 {index, scaledTime(subject.lifted.program.tasks[index].time, share)});
         }
@@ -92,6 +94,7 @@ std::optional<Suspect> smallGrid(const Subject& subject)
                     {"Can each kernel's work be done by more blocks at once?", false},
                     {"It is for work that is spread evenly over all SMs."}};
     suspect.isNote = isNote;
+    suspect.cureFromOutside = {std::move(sideBySide)};
     // Small grids would run side by side but for what keeps them apart, so that comes first.
     // Kernels in one stream take turns whatever else is cured.
     suspect.yieldsTo = [areSeveral = suspect.evidence.count > 1,

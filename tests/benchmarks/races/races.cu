@@ -316,6 +316,26 @@ bool cublasStream(bool fixed)
     return right;
 }
 
+__global__ void addSlowly(int* x)
+{
+    const int before = x[threadIdx.x];
+    for (const long long start = clock64(); clock64() - start < 1'000'000;)
+        ;
+    x[threadIdx.x] = before + 1;
+}
+
+// The two updates give the same in either order.
+bool lostUpdate(bool fixed)
+{
+    int *x = onDevice(), sum = 0;
+    cudaStream_t a = stream(), b = stream();
+    addSlowly<<<1, T, 0, a>>>(x);             // race: lost_update
+    addSlowly<<<1, T, 0, fixed ? a : b>>>(x); // race: lost_update
+    cudaDeviceSynchronize();
+    cudaMemcpy(&sum, x, sizeof sum, DOWN);
+    return sum == 2;
+}
+
 bool graphEdge(bool fixed)
 {
     int *x = onDevice(), *y = onDevice(), value = 3, n = N;
@@ -851,6 +871,7 @@ const struct Program {
     {"shared_scratch", sharedScratch, true},
     {"overlapping_chunks", overlappingChunks, true},
     {"cublas_stream", cublasStream, true},
+    {"lost_update", lostUpdate, true},
     {"graph_edge", graphEdge, true},
     {"two_threads", twoThreads, true},
     {"pageable_upload", pageableUpload, true},

@@ -1,8 +1,9 @@
 #include "ui/workspace/runs/ProgramTracer.h"
 
+#include "core/trace/Reruns.h"
+#include "core/whatif/WhatIf.h"
 #include "ui/Text.h"
 
-#include "core/whatif/WhatIf.h"
 #include <QDir>
 #include <fmt/format.h>
 
@@ -96,9 +97,34 @@ void ProgramTracer::record(const core::ProgramSpec& spec, const Run* last)
             m_lastRun = m_runs.add(run);
             if (before)
                 m_runs.setBaseline(before->id);
+            showTimelines();
         };
     });
     emit started();
+}
+
+void ProgramTracer::showTimelines()
+{
+    const std::shared_ptr<const core::Reruns> reruns = m_runs.current()->chart->trace->reruns;
+    if (!reruns || reruns->timelines.empty() || m_job.isBusy())
+        return;
+    m_job.start([this, reruns](const core::Progress& progress) -> Job::Finish {
+        std::vector<Run> parts;
+        for (const std::shared_ptr<const core::Trace>& trace : reruns->timelines)
+            parts.push_back(
+                {.kind = RunKind::OfTrial,
+                 .chart = core::makeChart(trace, progress, {}, {}, {.narrow = core::wholeFocus}),
+                 .givenName = qt(trace->title)});
+        return [this, parts] {
+            for (const Run& run : std::vector(m_runs.all())) {
+                m_runs.setOnAxis(run.id, false);
+                if (run.kind == RunKind::OfTrial && !run.isPrecious())
+                    m_runs.remove(run.id);
+            }
+            for (const Run& part : parts)
+                m_runs.setOnAxis(m_runs.append(part), true);
+        };
+    });
 }
 
 QByteArray ProgramTracer::takeOutput()

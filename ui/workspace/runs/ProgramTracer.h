@@ -19,6 +19,8 @@ public:
     /// Runs the last program again, and compares it with its last run and with that run's edits.
     void startAgain();
     bool canStartAgain() const { return m_lastSpec && !m_job.isBusy(); }
+    /// Lays those of the current run's trial on one axis, as runs of their own.
+    void showTimelines();
     /// Ends the program. What it recorded still arrives.
     void stop() { m_stopping.request_stop(); }
     /// What the program printed since the last call, or the end of that if it is long.

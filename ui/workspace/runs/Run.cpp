@@ -17,6 +17,7 @@ QString Run::title() const
     case RunKind::Live:
     case RunKind::Preview:
     case RunKind::Program:
+    case RunKind::OfTrial:
     case RunKind::Pasted:
     case RunKind::File: break;
     }

@@ -20,6 +20,7 @@ enum class RunKind {
     Live,       ///< a prediction that follows the form; the next run takes its place
     Preview,    ///< the first repetition of an experiment; the whole of it takes its place
     Program,    ///< the user's own program, traced here
+    OfTrial,    ///< a timeline that such a run holds
     Recovered,  ///< left by a window that crashed
     Kept,       ///< left by a window that closed
     Pasted,

@@ -48,7 +48,8 @@ RunId Runs::append(Run run)
     run.markers = run.chart->trace->markers;
     run.changes = run.chart->trace->changes;
     run.saved = run.annotations();
-    run.isInFile = run.kind == RunKind::File || run.kind == RunKind::Recording;
+    run.isInFile =
+        run.kind == RunKind::File || run.kind == RunKind::Recording || run.kind == RunKind::OfTrial;
     if (run.kind == RunKind::Recording) {
         run.name = qt(run.recording->title);
     } else if (run.kind == RunKind::Live) {

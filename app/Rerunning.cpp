@@ -1,14 +1,14 @@
-#include "app/Checking.h"
+#include "app/Rerunning.h"
 
 #include "app/Services.h"
 #include "core/diagnosis/Dialect.h"
-#include "core/rerun/Check.h"
-#include "core/trace/Reruns.h"
+#include "core/trial/Trial.h"
+#include "core/whatif/ChangeText.h"
 #include "ui/Saving.h"
 
 #include <QElapsedTimer>
 #include <QTemporaryDir>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 
@@ -26,6 +26,7 @@ public:
     }
 
     int count() const { return m_count; }
+    bool isTrial() const { return m_spec.purpose == core::Purpose::Try; }
     /// Sets CUDA up so that in reruns of this program any work can pass any other.
     void fitTo(const core::Trace& trace)
     {
@@ -48,7 +49,7 @@ public:
     {
         QElapsedTimer timer;
         timer.start();
-        Run run = start({}, m_watch, QDeadlineTimer::Forever, outcome);
+        Run run = start({{.namesCalls = isTrial()}}, m_watch, QDeadlineTimer::Forever, outcome);
         // Work that runs one piece at a time can take far longer, and each hold has its own limit.
         m_patienceMs = 60'000 + 100 * timer.elapsed();
         return run;
@@ -56,16 +57,15 @@ public:
 
     Run rerun(const Plan& plan, const std::string& purpose)
     {
-        if (m_watch.stop.stop_requested())
-            throw core::Error(core::Fault::Cancelled, "The check was cancelled.");
+        throwIfStopped();
         say(fmt::format("Run {}, {}.", m_count + 1, purpose));
         RecordingOutcome outcome;
         m_endsUndisturbed = false;
         Run run = start(plan, {[](const QByteArray&) {}, m_watch.stop},
                         QDeadlineTimer(m_patienceMs), outcome);
-        if (m_watch.stop.stop_requested())
-            throw core::Error(core::Fault::Cancelled, "The check was cancelled.");
-        m_endsUndisturbed = plan.rules.order == Order::Untouched && run.isWhole;
+        throwIfStopped();
+        m_endsUndisturbed = plan.rules.order == Order::Untouched && plan.alterations.empty() &&
+                            plan.variables.empty() && run.isWhole;
         return run;
     }
 
@@ -80,6 +80,12 @@ public:
     }
 
 private:
+    void throwIfStopped() const
+    {
+        if (m_watch.stop.stop_requested())
+            throw core::Error(core::Fault::Cancelled, "The reruns were cancelled.");
+    }
+
     Run start(Plan plan, const ui::ProgramWatch& watch, QDeadlineTimer deadline,
               RecordingOutcome& outcome)
     {
@@ -88,23 +94,33 @@ private:
         plan.rules.mostPieces = m_spec.mostOperations;
         writePlan(plan, stem);
         core::ProgramSpec spec = m_spec;
-        spec.withLines = m_count == 1;
+        // Lines of all calls would slow the run that a trial predicts from.
+        spec.withLines = m_count == 1 && !isTrial();
         spec.withRates = m_count == 1 && m_spec.withRates;
         spec.onlyProfilerRange = false;
         spec.environment.push_back(planVariable + ('=' + stem));
         if (plan.rules.order != Order::Untouched)
             std::ranges::copy(m_variables, std::back_inserter(spec.environment));
+        std::ranges::copy(plan.variables, std::back_inserter(spec.environment));
+        std::string output;
+        const ui::ProgramWatch keeping{[&](const QByteArray& bytes) {
+                                           if (output.size() < core::MiB)
+                                               output += bytes.toStdString();
+                                           watch.output(bytes);
+                                       },
+                                       watch.stop};
         if (m_input != nullptr)
             m_input->rewind();
         const auto hasTouches = [&stem] { return !readLog(stem).touches.empty(); };
         const std::string file = stem + ".sstrace";
         outcome =
-            recordProgram(spec, QFile::decodeName(file.c_str()), &watch, m_tracer,
+            recordProgram(spec, QFile::decodeName(file.c_str()), &keeping, m_tracer,
                           {m_input, deadline, m_count == 1 ? std::function<bool()>() : hasTouches});
         return {readLog(stem), outcome.complete && !deadline.hasExpired(),
                 [file, isSaved = outcome.saved] {
                     return isSaved ? openAnyTrace(file) : core::Trace();
-                }};
+                },
+                outcome.exitCode, std::move(output)};
     }
 
     const core::ProgramSpec& m_spec;
@@ -120,13 +136,17 @@ private:
 
 } // namespace
 
-RecordingOutcome checkProgram(const core::ProgramSpec& spec, const QString& path,
+RecordingOutcome rerunProgram(const core::ProgramSpec& spec, const QString& path,
                               const ui::ProgramWatch& watch, const QString& tracer,
                               RepeatedInput* input)
 {
     Runs runs(spec, watch, tracer, input);
-    runs.say("The program will run several times, with its work in other orders. Only the first "
-             "run's output is shown.");
+    const core::Causes causes =
+        spec.causes.empty() ? core::Causes()
+                            : core::causesIn(fmt::format("{}", fmt::join(spec.causes, "+")));
+    runs.say(fmt::format("The program will run several times, {}with its work in other orders. "
+                         "Only the first run's output is shown.",
+                         runs.isTrial() ? "with cures and " : ""));
     RecordingOutcome outcome;
     const Run first = runs.record(outcome);
     if (!outcome.saved)
@@ -134,12 +154,16 @@ RecordingOutcome checkProgram(const core::ProgramSpec& spec, const QString& path
     core::Trace trace = first.trace();
     runs.fitTo(trace);
     core::Reruns reruns{.couldCheck = false};
+    if (runs.isTrial())
+        reruns.cures.emplace();
     try {
         if (!first.isWhole || first.log.work.empty()) {
             reruns.unchecked = {first.isWhole ? "The program gave the GPU no work."
                                               : "The recorded run did not come to its end."};
         } else {
-            trace = checkForRaces(trace, first.log, std::bind_front(&Runs::rerun, &runs));
+            const Runner runner = std::bind_front(&Runs::rerun, &runs);
+            trace = runs.isTrial() ? tryCures(trace, first, causes, spec.rounds, runner)
+                                   : checkForRaces(trace, first.log, runner);
             reruns = *trace.reruns;
         }
     } catch (const core::Error& error) {
