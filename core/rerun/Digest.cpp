@@ -11,25 +11,40 @@ namespace core::rerun {
 namespace {
 
 constexpr std::uint64_t oddFactor = 0x9E3779B97F4A7C15;
-/// A larger result is compared exactly, since sketching is five times as slow as hashing.
+/// A larger result is compared exactly, since sketching is three times as slow as hashing.
 constexpr std::uint64_t mostRoundedWords = 1 << 24;
 
+/// It has no branch on the data, and takes no number that is no ordinary one into its arithmetic:
+/// either would cost several times the rest.
 template <typename Number, typename Word>
 void sketch(std::span<const char> bytes, std::uint64_t place, Digest::Sketch& into)
 {
-    for (; !bytes.empty(); bytes = bytes.subspan(std::min(bytes.size(), sizeof(Word)))) {
-        Word word = 0;
-        std::memcpy(&word, bytes.data(), std::min(bytes.size(), sizeof word));
-        const auto number = static_cast<double>(std::bit_cast<Number>(word));
-        const std::uint64_t noise = ++place * oddFactor;
-        // Integers read as numbers that are tiny, or as none.
-        if (std::abs(number) > 1e-20 && std::abs(number) < 1e20) {
-            into.sum += (noise * noise >> 63U) != 0 ? number : -number;
-            into.squares += number * number;
-        } else {
-            into.others += (word ^ (word >> 17U)) * (noise | 1U);
-        }
+    constexpr Word sign = Word{1} << (8 * sizeof(Word) - 1);
+    // Integers read as numbers that are tiny, or as none.
+    constexpr auto least = std::bit_cast<Word>(static_cast<Number>(1e-20));
+    constexpr auto most = std::bit_cast<Word>(static_cast<Number>(1e20));
+    Digest::Sketch own = into;
+    std::uint64_t noise = place * oddFactor;
+    const auto take = [&](Word word) {
+        noise += oddFactor;
+        const Word ifOrdinary = Word{0} - Word{(word & ~sign) - least < most - least};
+        const auto flip = static_cast<Word>(noise * noise >> (64 - 8 * sizeof(Word))) & sign;
+        const auto number = static_cast<double>(std::bit_cast<Number>((word ^ flip) & ifOrdinary));
+        const Word other = word & ~ifOrdinary;
+        own.sum += number;
+        own.squares += number * number;
+        own.others += (other ^ (other >> 17U)) * (noise | 1U);
+    };
+    Word word = 0;
+    for (; bytes.size() >= sizeof word; bytes = bytes.subspan(sizeof word)) {
+        std::memcpy(&word, bytes.data(), sizeof word);
+        take(word);
     }
+    if (word = 0; !bytes.empty()) {
+        std::memcpy(&word, bytes.data(), bytes.size());
+        take(word);
+    }
+    into = own;
 }
 
 } // namespace

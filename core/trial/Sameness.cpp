@@ -69,8 +69,11 @@ Sameness judgeResult(const Version& altered, const Version& original, const Reco
                             line)};
     if (!altered.doubt.empty())
         return {{}, altered.doubt};
-    return {true, fmt::format("The host got the same data in {}, and a check found no new race.",
-                              formatCount(difference.compared, "result"))};
+    return {true, fmt::format("The host got the same data in {}{}, and a check found no new race.",
+                              formatCount(difference.compared, "result"),
+                              std::ranges::any_of(own.reference.work, &Work::isSampled)
+                                  ? " (past 256 MiB, by samples)"
+                                  : "")};
 }
 
 } // namespace core::rerun

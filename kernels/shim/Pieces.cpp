@@ -28,11 +28,15 @@ core::rerun::Digest digestOf(std::span<const Region> regions)
     core::rerun::Digest digest;
     for (const Region& region : regions)
         guard::readPast({region.address, region.end()}, [&] {
-            for (std::uint64_t row = 0; row < region.rows * region.slices; ++row)
-                digest.add(
-                    {pointerAt<const char*>(region.address + row / region.rows * region.slicePitch +
-                                            row % region.rows * region.pitch),
-                     region.bytes});
+            for (std::uint64_t row = 0; row < region.rows * region.slices; ++row) {
+                const std::uint64_t start = region.address + row / region.rows * region.slicePitch +
+                                            row % region.rows * region.pitch;
+                // No cache has what the GPU has just written.
+                for (std::uint64_t line = 0; line < 4; ++line)
+                    __builtin_prefetch(
+                        pointerAt<const char*>(start + 4 * region.pitch + 64 * line));
+                digest.add({pointerAt<const char*>(start), region.bytes});
+            }
         });
     return digest;
 }
