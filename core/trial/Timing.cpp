@@ -72,9 +72,10 @@ Stopwatch::Stopwatch(const Trace& recorded, const Part& part, const NamedCalls& 
         m_ends = {calls.of(first)->name, calls.of(last)->name};
 }
 
-void Stopwatch::add(const Trace& trace, const Log& log)
+void Stopwatch::add(Run run)
 {
-    const NamedCalls calls(trace, log);
+    const Trace trace = run.trace();
+    const NamedCalls calls(trace, run.log);
     std::array ends{none, none};
     for (const Index call : indicesOf(trace.calls).all()) {
         const NamedCall* named = calls.of(call);
@@ -88,7 +89,8 @@ void Stopwatch::add(const Trace& trace, const Log& log)
     m_hasMissed |= timed.trace.operations.empty() || trace.loss != Loss();
     if (m_hasMissed)
         return;
-    timed.setUp = cutOutSetUp(timed.trace, log);
+    timed.setUp = cutOutSetUp(timed.trace, run.log);
+    timed.run = std::move(run);
     timed.time = gpuSpan(timed.trace).length();
     m_runs.insert(std::ranges::upper_bound(m_runs, timed.time, {}, &Timed::time), std::move(timed));
 }

@@ -1,7 +1,7 @@
 #pragma once
 // Finds the recorded run's main phase again in a rerun, and times it.
 
-#include "core/trace/Reruns.h"
+#include "core/rerun/Check.h"
 #include "core/trial/Altering.h"
 
 namespace core::rerun {
@@ -16,12 +16,14 @@ public:
 
     /// Takes the time of one more run, unless that did not come by the phase's two ends. Where the
     /// shim did what a fix by hand does before the work, the GPU's idle time is cut out.
-    void add(const Trace& trace, const Log& log);
+    void add(Run run);
+    bool hasEndsOf(const Stopwatch& other) const { return m_ends == other.m_ends; }
 
     /// Empty unless each run was timed.
     std::optional<Times> times() const;
     /// The phase in the run of the median time, and what was cut out of that. It must have times.
     const Trace& typical() const { return middle().trace; }
+    const Run& typicalRun() const { return middle().run; }
     Nanos setUp() const { return middle().setUp; }
 
 private:
@@ -29,6 +31,7 @@ private:
         Nanos time = 0;
         Nanos setUp = 0;
         Trace trace{};
+        Run run{};
     };
 
     const Timed& middle() const { return m_runs[m_runs.size() / 2]; }

@@ -1,6 +1,6 @@
 #include "core/trial/Trial.h"
 
-#include "core/diagnosis/Assessment.h"
+#include "core/trial/Planner.h"
 #include "core/trial/Sameness.h"
 #include "core/trial/Timing.h"
 
@@ -16,7 +16,7 @@ struct Attempt {
     Causes causes{};
     Altering altering{};
     Version version{};
-    Trace predicted{};
+    Forecast forecast{};
     Stopwatch stopwatch{};
 };
 
@@ -33,14 +33,9 @@ public:
         : m_trace(trace),
           m_first(first),
           m_runner(runner),
-          m_base(std::make_shared<const Trace>(trace)),
-          m_recorded(*m_base.original()),
-          m_focus(mainFocus(m_recorded, m_base.phases())),
-          m_diagnosis(Diagnoser(m_recorded, m_base.phases(), m_progress).diagnose(m_focus)),
-          m_assessment(m_base.schedule(), m_base.lifted(), m_focus.part,
-                       indicesOf(m_recorded.calls), m_progress),
-          m_calls(m_recorded, first.log),
-          m_work(m_recorded, first.log)
+          m_planner(trace, first.log),
+          m_diagnosis(m_planner.diagnose()),
+          m_work(m_planner.trace(), first.log)
     {
         m_original.endings.add(first);
     }
@@ -75,22 +70,22 @@ private:
         Attempt& attempt = m_attempts.emplace_back();
         Tried& tried = attempt.tried = {.cause = std::string(causeName(cause)),
                                         .title = fmt::format("Fix {}", causeLabel(cause))};
-        tried.before.median = m_focus.part.span.length();
+        tried.before.median = m_planner.part().span.length();
         const auto finding = std::ranges::find(m_diagnosis.findings, cause, &Finding::cause);
         const bool isFound = finding != m_diagnosis.findings.end();
         if (isFound && causeKind(cause) == CauseKind::Problem)
             tried.predicted = finding->spanAfter - m_diagnosis.outside;
-        if (causeKind(cause) != CauseKind::Problem || !m_assessment.canCure(cause)) {
+        if (causeKind(cause) != CauseKind::Problem || !m_planner.assessment().canCure(cause)) {
             tried.refusal = isFound ? "It has no cure that can be applied from outside."
                                     : "The main phase shows no sign of that.";
             return;
         }
-        const Finding words = m_assessment.describe(cause);
+        const Finding words = m_planner.assessment().describe(cause);
         tried.advice = words.advice;
         tried.code = words.code;
         for (const Place& place : words.sources)
             tried.lines.push_back(place.label());
-        prepare(attempt, m_assessment.causesToCure(cause));
+        prepare(attempt, m_planner.assessment().causesToCure(cause));
         if (!attempt.altering.advice.empty() && tried.isApplied)
             std::tie(tried.advice, tried.code) =
                 std::tie(attempt.altering.advice, attempt.altering.code);
@@ -99,54 +94,17 @@ private:
     void prepare(Attempt& attempt, Causes causes)
     {
         attempt.causes = causes;
-        attempt.altering =
-            alteringOf(m_assessment.editsFromOutside(causes), m_base, m_focus.part, m_calls);
+        attempt.altering = m_planner.alter(causes);
         Tried& tried = attempt.tried;
-        tried.refusal = hasOneProcess()
-                            ? attempt.altering.refusal
-                            : "Several processes use the GPU, and only one can be timed.";
+        tried.before.median = m_planner.part().span.length();
+        tried.refusal = attempt.altering.refusal;
         tried.isApplied = tried.refusal.empty();
         if (!tried.isApplied)
             return;
         tried.title = joinedTitles(attempt.altering.titles);
-        Edited edited{m_base.lifted()};
-        applyEdits(attempt.altering.edits, edited.model.program);
-        attempt.version.doubt = doubtAbout(edited.model.program);
-        const auto [trace, origins] = render(edited, m_progress);
-        const Indices own = standingFor(m_focus.part.operations, origins.operations);
-        attempt.predicted = excerptOf(trace, own);
-        // What the model gets wrong in both simulations cancels.
-        tried.predicted =
-            std::max<Nanos>(1, partOf(trace, own).span.length() + m_focus.part.span.length() -
-                                   m_base.replayOf(m_focus.part.operations, m_progress));
-    }
-
-    bool hasOneProcess() const
-    {
-        return std::ranges::all_of(m_recorded.operations, [this](const Operation& op) {
-            return m_recorded.streams[op.stream].key.process ==
-                   m_recorded.streams[m_recorded.operations.front().stream].key.process;
-        });
-    }
-
-    /// Two updates can give the same in either order, and lose one another only when they meet.
-    std::string doubtAbout(const Program& edited) const
-    {
-        const Program& original = m_base.lifted().program;
-        const auto isKernel = [this](User user) {
-            return user.task < m_recorded.operations.size() &&
-                   m_recorded.operations[user.task].kind == OperationKind::Kernel;
-        };
-        for (const Conflict& conflict : original.accesses.empty()
-                                            ? Harm().conflicts
-                                            : DataOrder(original).harmIn(edited).conflicts) {
-            if (isKernel(conflict.first) && isKernel(conflict.second) &&
-                conflict.firstAccess.writes && conflict.secondAccess.writes)
-                return fmt::format("No run gave other data, but two kernels that can both write {} "
-                                   "may now run at once. Do they only read it, or use atomics?",
-                                   printable(original.buffers[conflict.firstAccess.buffer], 80));
-        }
-        return {};
+        attempt.forecast = m_planner.predict(attempt.altering);
+        attempt.version.doubt = attempt.forecast.doubt;
+        tried.predicted = attempt.forecast.time;
     }
 
     /// With null, of the original.
@@ -180,7 +138,7 @@ private:
         }
         if (!tried.isApplied)
             return;
-        Trace scratch = m_recorded;
+        Trace scratch = m_planner.trace();
         Checked& checked = attempt.version.checked =
             checkThoroughly(scratch, m_first.log, runnerOf(&attempt), &m_original.checked);
         const auto altered =
@@ -216,30 +174,44 @@ private:
         std::vector<std::string_view> names;
         std::ranges::transform(held.list(), std::back_inserter(names), causeName);
         all.tried.cause = fmt::format("{}", fmt::join(names, "+"));
-        all.tried.before.median = m_focus.part.span.length();
         prepare(all, held);
         all.tried.title = "All that kept the result, together";
         check(all);
     }
 
+    /// The recorded run is a first one, and pays for its stacks. So a timed one predicts better.
+    static void predictAgain(const std::vector<Attempt*>& attempts, const Stopwatch& original)
+    {
+        const Run& run = original.typicalRun();
+        const Planner planner(run.trace(), run.log);
+        if (!Stopwatch(planner.trace(), planner.part(), planner.calls()).hasEndsOf(original))
+            return;
+        for (Attempt* attempt : attempts) {
+            const Altering altering = planner.alter(attempt->causes);
+            if (altering.refusal.empty() &&
+                altering.edits.size() == attempt->altering.edits.size()) {
+                attempt->forecast = planner.predict(altering);
+                attempt->tried.predicted = attempt->forecast.time;
+            }
+        }
+    }
+
     void time(int rounds, Reruns& reruns)
     {
-        Stopwatch original(m_recorded, m_focus.part, m_calls);
+        Stopwatch original(m_planner.trace(), m_planner.part(), m_planner.calls());
         std::vector<Attempt*> timed;
         for (Attempt& attempt : m_attempts) {
             if (attempt.tried.isApplied && attempt.tried.isSame != false)
                 timed.push_back(&attempt);
             attempt.stopwatch = original;
         }
-        const auto timeOnce = [this](Attempt* attempt, Stopwatch& stopwatch) {
-            const Run run = runnerOf(attempt)({{.isTimed = true}}, "timed");
-            stopwatch.add(run.trace(), run.log);
-        };
         for (int round = 0; round < rounds && !timed.empty(); ++round) {
             for (Attempt* attempt : timed)
-                timeOnce(attempt, attempt->stopwatch);
-            timeOnce(nullptr, original);
+                attempt->stopwatch.add(runnerOf(attempt)({{.isTimed = true}}, "timed"));
+            original.add(runnerOf(nullptr)({{.isTimed = true}}, "timed"));
         }
+        if (original.times())
+            predictAgain(timed, original);
         const auto show = [&reruns](Trace trace, const std::string& title) {
             trace.title = title;
             reruns.timelines.push_back(std::make_shared<const Trace>(std::move(trace)));
@@ -261,7 +233,7 @@ private:
             tried.setUp = stopwatch.setUp();
             if (reruns.timelines.empty())
                 show(original.typical(), "Original");
-            show(std::move(attempt->predicted), "Predicted with " + tried.cause + " cured");
+            show(std::move(attempt->forecast.timeline), "Predicted with " + tried.cause + " cured");
             show(stopwatch.typical(), "Measured with " + tried.cause + " cured");
         }
     }
@@ -269,13 +241,8 @@ private:
     Trace& m_trace;
     const Run& m_first;
     const Runner& m_runner;
-    const Progress m_progress{};
-    const WhatIfBase m_base;
-    const Trace& m_recorded; ///< with nothing that the reruns show
-    const Focus m_focus;
+    Planner m_planner; ///< its trace has nothing that the reruns show
     const Diagnosis m_diagnosis;
-    Assessment m_assessment;
-    const NamedCalls m_calls;
     const RecordedWork m_work;
     Version m_original;
     std::list<Attempt> m_attempts;

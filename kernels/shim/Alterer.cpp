@@ -84,7 +84,10 @@ struct Alterer::Thread {
 };
 
 Alterer::Alterer(const Plan& plan, std::uint32_t process, std::string logPath, Pinner& pinner)
-    : m_process(process), m_logPath(std::move(logPath)), m_pinner(pinner)
+    : m_process(process),
+      m_logPath(std::move(logPath)),
+      m_dropsWaits(std::ranges::any_of(plan.alterations, &Alteration::unblocks)),
+      m_pinner(pinner)
 {
     for (const Alteration& alteration : plan.alterations)
         m_alterations[alteration.call] = alteration;
@@ -228,6 +231,9 @@ ShimCall Alterer::enter(const CUpti_CallbackData& call, ShimCall kind)
     const Alteration& alteration = own.alteration;
     const bool takesLane =
         alteration.stream >= firstLane && alteration.stream < firstLane + mostLanes;
+    // They are made early, since that would delay the first wait that is dropped.
+    if (m_dropsWaits && kind.role == CallRole::Launch)
+        ownStreams(call, thread);
     if (const auto streams = thread.streams.find(call.contextUid);
         streams != thread.streams.end() && !takesLane)
         streams->second.join();

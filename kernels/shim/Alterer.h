@@ -35,6 +35,7 @@ private:
 
     const std::uint32_t m_process;
     const std::string m_logPath;
+    const bool m_dropsWaits;
     Pinner& m_pinner;
     Pool m_pool;
     std::unordered_map<core::rerun::Name, core::rerun::Alteration> m_alterations;

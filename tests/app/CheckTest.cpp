@@ -94,6 +94,16 @@ TEST_F(Checked, SaysWhatItCouldNotDo)
     EXPECT_THAT(cut.out, testing::ContainsRegex("ended after 1 operation.*run the program again"));
 }
 
+TEST_F(Checked, ATrialRefusesAnUnknownCauseBeforeItRunsAnything)
+{
+    const QString results = folder.filePath("results");
+    const test::Outcome outcome =
+        test::streamscope({"try", "--fix", "sync", racer, "right", results});
+    EXPECT_EQ(outcome.code, 2);
+    EXPECT_THAT(outcome.err, testing::HasSubstr("There is no cause 'sync'"));
+    EXPECT_FALSE(QFile::exists(results));
+}
+
 TEST_F(Checked, RunsFromTheMenuAndBehindACommand)
 {
     const auto actions = ui.window.findChildren<QAction*>();

@@ -164,11 +164,11 @@ TEST(Trial, LeavesOutOnlyTheIdleTimeOfSetUp)
     log.calls[1].setUp = {50, 900};
     const core::Trace trace = std::move(builder).finish();
     core::rerun::Stopwatch stopwatch(trace, wholeOf(trace), {trace, log});
-    stopwatch.add(trace, log);
+    stopwatch.add({log, true, [&] { return trace; }});
     EXPECT_EQ(stopwatch.setUp(), 800);
     EXPECT_EQ(stopwatch.times(), core::Times(300, 300, 300));
     log.calls.pop_back();
-    stopwatch.add(trace, log);
+    stopwatch.add({log, true, [&] { return trace; }});
     EXPECT_FALSE(stopwatch.times()) << "a run that lacks the phase's end has no time";
 }
 

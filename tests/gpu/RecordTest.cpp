@@ -6,6 +6,7 @@
 #include "tests/support/RecordedWaits.h"
 #include "tests/support/Torch.h"
 
+#include <QJsonValue>
 #include <QStandardPaths>
 #include <QTemporaryDir>
 #include <cuda_runtime_api.h>
@@ -100,6 +101,23 @@ TEST_F(Record, ACheckShowsOnlyTheRacesThatAreThere)
     EXPECT_EQ(codeOf("scratch-race"), 1);
     for (const char* mode : {"staging", "graph"})
         EXPECT_EQ(codeOf(mode), 0) << mode;
+}
+
+TEST_F(Record, ATrialKeepsOnlyTheCuresThatKeepTheResult)
+{
+    for (const auto& [mode, cause, isSame] : {std::tuple("apart", "host-sync", true),
+                                              {"pinning", "allocation", true},
+                                              {"scratch", "host-sync", false},
+                                              {"staging", "host-sync", false},
+                                              {"feedback", "host-sync", false}}) {
+        const QJsonValue tried =
+            test::streamscope({"try", "--json", "--rounds", "3", "--fix", cause,
+                               QCoreApplication::applicationDirPath() + "/streamscope-test-data",
+                               mode})
+                .json()["tried"][0];
+        EXPECT_EQ(tried["same_result"], isSame) << mode << tried["reason"].toString().toStdString();
+        EXPECT_EQ(tried["after_ns"].isNull(), !isSame) << mode;
+    }
 }
 
 TEST_F(Record, APlainProgramWithItsDeviceAndDefaultStream)

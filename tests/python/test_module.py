@@ -83,16 +83,18 @@ exit(7)"""])
         streamscope.record("true")
 
 
-def test_a_check_that_cannot_tell_says_why_and_keeps_the_trace(streamscope):
+@pytest.mark.parametrize("way", ["check", "try_cures"])
+def test_reruns_that_cannot_tell_say_why_and_keep_the_trace(streamscope, way):
     if not (streamscope._program.PROGRAM.parents[1] / "lib/libstreamscope-tracer.so").exists():
         pytest.skip("built without CUDA")
-    trace = streamscope.check([sys.executable, "-c", """
+    trace = getattr(streamscope, way)([sys.executable, "-c", """
 import os
 open(os.environ["STREAMSCOPE_STATUS_FILE"], "a").write("started\\ncuda\\nended\\n")
 open(os.environ["STREAMSCOPE_TRACE_FILE"], "a").write('{"type":"kernel","start":5,"end":9}\\n')
 exit(7)"""])
     assert (trace.exit_code, trace.races, trace.check.could_check) == (7, [], False)
     assert "no work" in trace.check.unchecked[0]
+    assert getattr(trace, "tried", None) == ([] if way == "try_cures" else None)
 
 
 def test_an_import_is_converted_when_it_is_saved_as_a_trace(streamscope, tmp_path):

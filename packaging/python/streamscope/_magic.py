@@ -9,10 +9,11 @@ import shlex
 import shutil
 import subprocess
 import sys
-from typing import Any, NoReturn
+from functools import partial
+from typing import Any, Callable, NoReturn
 
 from ._program import NO_GPU, Error
-from ._trace import Scratch, Trace, check, predict, record, run
+from ._trace import Scratch, Trace, check, predict, record, run, try_cures
 
 
 class _Options(argparse.ArgumentParser):
@@ -26,7 +27,10 @@ def _parse(line: str) -> argparse.Namespace:
     options.add_argument("--name", metavar="VARIABLE")
     options.add_argument("--nvcc", metavar="'FLAGS'", default="")
     options.add_argument("--profile", metavar="GPU")
-    options.add_argument("--check", action="store_true")
+    reruns = options.add_mutually_exclusive_group()
+    reruns.add_argument("--check", action="store_const", dest="way", const=check)
+    reruns.add_argument("--try", action="store_const", dest="way", const=try_cures)
+    options.set_defaults(way=partial(record, lines=True))
     return options.parse_args(shlex.split(line))
 
 
@@ -37,7 +41,7 @@ def _language_of(cell: str) -> str:
     return "cuda" if re.search(r"__global__|#\s*include\b|\bmain\s*\(", cell) else "scenario"
 
 
-def _record_cuda(text: str, flags: str, checks: bool) -> Trace:
+def _record_cuda(text: str, flags: str, way: Callable[..., Trace]) -> Trace:
     toolkit = os.environ.get("CUDA_HOME", "/usr/local/cuda")
     nvcc = shutil.which("nvcc") or shutil.which("nvcc", path=f"{toolkit}/bin")
     if nvcc is None:
@@ -54,17 +58,16 @@ def _record_cuda(text: str, flags: str, checks: bool) -> Trace:
     if done.returncode != 0:
         raise Error(messages)
     print(messages, end="", file=sys.stderr)
-    return check([program]) if checks else record([program], lines=True)
+    return way([program])
 
 
-def _record_python(text: str, checks: bool) -> Trace:
+def _record_python(text: str, way: Callable[..., Trace]) -> Trace:
     scratch = Scratch()
     script = scratch.folder / "cell.py"
     script.write_text(text, encoding="utf-8")
     # The cell may import what lies beside the notebook.
     path = os.pathsep.join(filter(None, [os.curdir, os.environ.get("PYTHONPATH")]))
-    command, env = [sys.executable, "-u", str(script)], {"PYTHONPATH": path}
-    return check(command, env=env) if checks else record(command, lines=True, env=env)
+    return way([sys.executable, "-u", str(script)], env={"PYTHONPATH": path})
 
 
 def _run_scenario(text: str, profile: str | None) -> Trace:
@@ -83,15 +86,16 @@ def load_ipython_extension(shell: Any) -> None:
         """%%streamscope [cuda|python|scenario] [--name VARIABLE] [--nvcc='FLAGS'] [--profile GPU]
 
         Records the cell as a program of its own, and shows its timeline and findings. With
-        --check, it also runs the program in other orders to find races.
+        --check, it also runs the program in other orders to find races; with --try, with the
+        cures of its findings.
         """
         options = _parse(line)
         language = options.language or _language_of(cell)
         text = "\n" + cell  # so that lines have the numbers which they have in the cell
         if language == "cuda":
-            trace = _record_cuda(text, options.nvcc, options.check)
+            trace = _record_cuda(text, options.nvcc, options.way)
         elif language == "python":
-            trace = _record_python(text, options.check)
+            trace = _record_python(text, options.way)
         else:
             trace = _run_scenario(text, options.profile)
         if options.name:

@@ -135,11 +135,26 @@ def check(command: str | Sequence[Name], *, first: int | None = None, via: str |
     return trace
 
 
+def try_cures(command: str | Sequence[Name], *, fix: str | Finding | Sequence[str | Finding] = (),
+              rounds: int | None = None, via: str | None = None,
+              env: Mapping[str, str] | None = None) -> Trace:
+    """Applies the findings' cures to the running program, and measures. See the trace's `tried`."""
+    trace = _traced("try", command, {"rounds": rounds, "via": via}, env, *_fixes(fix))
+    trace.exit_code = trace.check.exit_code
+    return trace
+
+
+def _fixes(fix: str | Finding | Sequence[str | Finding]) -> list[str]:
+    return [f"--fix={one if isinstance(one, str) else one.cause}"
+            for one in ([fix] if isinstance(fix, (str, Finding)) else fix)]
+
+
 def _traced(verb: str, command: str | Sequence[Name], options: Mapping[str, object],
-            env: Mapping[str, str] | None) -> Trace:
+            env: Mapping[str, str] | None, *flags: str) -> Trace:
     words = shlex.split(command) if isinstance(command, str) else command
     scratch = Scratch()
-    code = call_aloud(verb, "-o", scratch.trace, *_flags(options), "--", *words, env=env or {})
+    code = call_aloud(verb, "-o", scratch.trace, *_flags(options), *flags, "--", *words,
+                      env=env or {})
     if not scratch.trace.exists():
         raise Error(f"Nothing was recorded, and the exit code was {code}. See the output above.",
                     code)
@@ -179,10 +194,9 @@ def what_if(trace: Trace | Name, *, fix: str | Finding | Sequence[str | Finding]
             hardware: Mapping[str, object] | None = None, phase: int | None = None,
             best_plan: bool = False, assume_independent: bool = False, **edits: object) -> Trace:
     """Simulates the trace again. `kernel_time=0.5` is short for `edit={"kernel-time": 0.5}`."""
-    fixes = [fix] if isinstance(fix, (str, Finding)) else fix
     scratch = Scratch()
     report = call("what-if", trace.path if isinstance(trace, Trace) else Path(trace).absolute(),
-                  *(f"--fix={one if isinstance(one, str) else one.cause}" for one in fixes),
+                  *_fixes(fix),
                   *_assignments("--edit", {**(edit or {}), **_hyphenated(edits)}),
                   *_assignments("--hardware", hardware),
                   *_flags({"profile": profile, "phase": phase, "best_plan": best_plan,

@@ -7,6 +7,7 @@ of its time lie in that window. An estimate is scored against the time of the ve
 from __future__ import annotations
 
 import gzip
+import itertools
 import json
 import statistics
 import subprocess
@@ -21,7 +22,9 @@ def operations_of(path: Path, window: list[int]) -> list[tuple[int, int]]:
     """Those within the window, timed from the trace's first record as a report's are."""
     data = path.read_bytes()
     lines = (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data).splitlines()
-    timed = [one for one in map(json.loads, filter(bytes.strip, lines)) if one.get("start")]
+    records = map(json.loads, filter(bytes.strip, lines))
+    timed = [one for one in itertools.takewhile(lambda one: "of_try" not in one, records)
+             if one.get("start")]
     zero = min(one["start"] for one in timed)
     return [(one["start"] - zero, one["end"] - zero) for one in timed
             if one["type"] in OPERATIONS and window[0] <= one["start"] <= window[1]]

@@ -1,7 +1,8 @@
 """Compares `streamscope try` with fixes by hand. Usage: tried.py STREAMSCOPE FOLDER [NAME]...
 
 FOLDER gets each trial's trace. The version fixed by hand is recorded as often as a trial times
-each version, and its time is the median span of the work in its labelled window.
+each version. Its time is the median span of as many operations as the tried phase has, from the same
+one on; or, where the fix changes their number, of those in its labelled window.
 """
 
 from __future__ import annotations
@@ -21,6 +22,7 @@ from record import HERE, LIBRARIES, NVCC, SETTINGS
 from score import operations_of, span_of
 
 ROUNDS = 3
+ALWAYS = [0, 1 << 63]
 # By file: each program, and the cause that its fix by hand cures.
 PAIRS = {
     "curable.cu": {"careful_tiles": "host-sync", "relay": "event-chain", "telemetry": "priority",
@@ -51,7 +53,12 @@ def compare(command: list[str], cause: str, variables: dict[str, str]) -> tuple[
         fixed = trace.with_name(f"{name}.fixed.sstrace.gz")
         window = re.findall(r"^main (\d+) (\d+)$",
                             run("record", "-o", fixed, "--", *command, "fixed"), re.M)[0]
-        start, end = span_of(operations_of(fixed, [int(time) for time in window]))
+        own, original = (sorted(operations_of(path, ALWAYS)) for path in (fixed, trace))
+        phase = next(one for one in report["phases"] if one["main"])
+        start, end = span_of(
+            [same for same, (time, _) in zip(own, original)
+             if 0 <= time - phase["start_ns"] < phase["span_ns"]]
+            if len(own) == len(original) else operations_of(fixed, [int(time) for time in window]))
         return end - start
 
     report = json.loads(run("try", "--json", "--rounds", ROUNDS, "--fix", cause, "-o", trace, "--",
