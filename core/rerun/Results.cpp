@@ -6,11 +6,14 @@
 namespace core::rerun {
 namespace {
 
-/// By thread. A value that the host polls has one name, and only what it ends as counts.
+/// By thread. A value that the host polls has one name, and only what it ends as counts. A
+/// graph's nodes are left out, since they run in the order that is being tried.
 std::map<Name, std::vector<const Work*>> pathsOf(const Log& log)
 {
     std::map<Name, std::vector<const Work*>> paths;
     for (const Work& work : log.work) {
+        if (work.kind == WorkKind::Node)
+            continue;
         std::vector<const Work*>& path = paths[work.thread];
         if (!path.empty() && path.back()->name == work.name)
             path.pop_back();

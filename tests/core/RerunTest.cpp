@@ -172,6 +172,9 @@ TEST(Check, ComparesAPolledValueAtItsEndAndNothingPastAnotherPath)
     const auto strayed = compareResults(base, {{fetch(1, 9), fetch(4, 5), fetch(3, 7)}});
     EXPECT_THAT(strayed.changed, testing::IsEmpty());
     EXPECT_EQ(strayed.leftPathAt, 2);
+    const Work one{.name = 7, .kind = core::rerun::WorkKind::Node};
+    const Work other{.name = 8, .kind = core::rerun::WorkKind::Node};
+    EXPECT_EQ(core::rerun::compareResults({{one, other}}, {{other, one}}).leftPathAt, 0);
 }
 
 TEST(Check, NarrowsDownInFourRunsWithAGoodGuess)
