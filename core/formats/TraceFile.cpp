@@ -74,7 +74,7 @@ void storeText(int descriptor, bool gzip, std::size_t pieces,
     const auto records = static_cast<double>(pieces + 1);
     std::int64_t written = 0;
     write([&](std::string_view line) {
-        if (gzfwrite(line.data(), line.size(), 1, file.get()) != 1)
+        if (gzfwrite(line.data(), 1, line.size(), file.get()) != line.size())
             throwSystemError(wayOut);
         if (written++ % 10'000 == 0)
             progress.report(std::min(1.0, static_cast<double>(written) / records), "Saving");
