@@ -86,6 +86,7 @@ private:
         pipeline(4, 4, 48 * MiB);
         pipeline(8, 8, 48 * MiB);
         pipeline(16, 16, 48 * MiB, {{"order", "breadth"}});
+        pipeline(24, 24, 96 * KiB, {{"mistake", "default-stream"}});
         for (const std::int64_t size : {96 * KiB, 3 * MiB}) {
             pipeline(1, 24, size);
             pipeline(3, 3, size);

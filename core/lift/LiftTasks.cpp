@@ -181,6 +181,22 @@ void confineToContexts(const Schedule& schedule, Program& program)
     }
 }
 
+/// Kernels that write the host's memory share the link with uploads, so streams hide little of
+/// them. No record shows that, but a workload's settings do.
+void noteZeroCopy(const Schedule& schedule, Program& program)
+{
+    const std::optional<RunInfo>& run = schedule.trace.run;
+    if (!run || !run->parameters.values.contains("transfer") ||
+        run->parameters.values.at("transfer") != Value("zero-copy-out"))
+        return;
+    for (const Task& task : program.tasks) {
+        if (task.grid == none)
+            continue;
+        Occupancy occupancy(schedule.gpus[schedule.gpuOf[task.stream]], schedule.grids);
+        program.grids[task.grid].demand.emplace(occupancy.demandOf(task)).writesToHost = true;
+    }
+}
+
 /// No other operation may run at the same time as any of these.
 void meterWork(Indices operations, const Schedule& schedule, const std::vector<Profile>& gpus,
                const std::vector<Grid>& grids, std::span<Task> tasks)
@@ -262,6 +278,7 @@ void liftTasks(const Schedule& schedule, Program& program)
     for (const Index op : indicesOf(schedule.meetingOf).all())
         program.tasks[op].meeting = schedule.meetingOf[op];
     confineToContexts(schedule, program);
+    noteZeroCopy(schedule, program);
     Index nodeStream = none; // the driver's thread runs a graph's functions in no stream
     for (const HostFunction& function : schedule.hostFunctions) {
         if (function.isNode && nodeStream == none)

@@ -50,7 +50,8 @@ TEST_F(ModelCommand, WhatIfWritesTheSimulatedTrace)
     const test::Outcome outcome =
         withoutGpu("what-if --fix host-sync --json -o", {fixed, recording});
     ASSERT_EQ(outcome.code, 0) << outcome.err;
-    EXPECT_NEAR(spanOf(outcome.json()), measured["findings"][0]["estimated_span_ns"].toDouble(), 2);
+    EXPECT_NEAR(spanOf(same) - spanOf(outcome.json()),
+                measured["findings"][0]["lost_ns"].toDouble(), 2);
     EXPECT_EQ(withoutGpu("report --json", {fixed}).out, outcome.out);
 
     const test::Outcome absent = withoutGpu("what-if --fix allocation --json", {recording});
