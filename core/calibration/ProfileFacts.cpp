@@ -30,9 +30,9 @@ std::vector<Attribute> profileFigures(const Profile& profile)
     std::vector<Attribute> figures{{"Upload, pinned", formatBandwidth(link.upload.topSpeed())},
                                    {"Download, pinned", formatBandwidth(link.download.topSpeed())}};
     if (profile.hardware.copyEngines == 2) {
-        figures.push_back({"Upload, both ways busy",
+        figures.push_back({"Upload beside a download",
                            formatBandwidth(link.upload.topSpeed() * link.uploadBeside)});
-        figures.push_back({"Download, likewise",
+        figures.push_back({"Download beside an upload",
                            formatBandwidth(link.download.topSpeed() * link.downloadBeside)});
     }
     figures.insert(
@@ -43,7 +43,8 @@ std::vector<Attribute> profileFigures(const Profile& profile)
          {"A launch", time(costs.launchCall)},
          {"A launch, traced", time(profile.traced.launchCall)},
          {"Issuing a graph node", time(costs.graphNode)},
-         {"Kernel steps per ns", formatCount(std::llround(profile.device.rates.gpuSteps))}});
+         {"Built-in kernels' loop",
+          formatCount(std::llround(profile.device.rates.gpuSteps)) + " billion steps/s"}});
     return figures;
 }
 

@@ -1,6 +1,7 @@
 #include "core/report/Report.h"
 
 #include "core/base/Parallel.h"
+#include "core/chart/summary/Difference.h"
 #include "core/diagnosis/Dialect.h"
 #include "core/formats/ScenarioRecords.h"
 #include "core/formats/WhatIfRecords.h"
@@ -167,6 +168,15 @@ std::string reportText(const Report& report)
         text += fmt::format("{:>10}  {}\n", figure.value, figure.caption);
     if (!summary.changes.empty())
         text += summary.changes + '\n';
+    if (const Comparison with = focus.name == report.figuresOf.name
+                                    ? report.baseline
+                                    : forPhase(report.baseline, report.phases, focus.phase);
+        with.chosen && summary.baselineTime > 0) {
+        text += "\nWhat changed\n";
+        for (const auto& [title, gain] :
+             explainDifference(*with.trace, with.compared(), trace, focus.part.operations))
+            text += fmt::format("  {:>16}  {}\n", describeGain(gain), title);
+    }
     if (report.ideal)
         text += report.ideal->describe(trace.baselineName) + '\n';
     if (report.phases.all.size() > 1)
@@ -209,6 +219,10 @@ std::string reportJson(const Report& report)
                             {"origin", originNames[with.trace->origin]},
                             {"span_ns", partOf(*with.trace, with.compared()).span.length()},
                             {"changed_settings", changedSettings(*with.trace, trace)}};
+        json["difference"] = Json::array();
+        for (const auto& [title, gain] : explainDifference(*with.trace, with.compared(), trace,
+                                                           report.figuresOf.part.operations))
+            json["difference"].push_back({{"title", title}, {"gain_ns", gain}});
     }
     json["speedup"] = summary.speedUp ? Json(*summary.speedUp) : Json();
     json["overlap_percent"] = summary.overlapShare * 100;

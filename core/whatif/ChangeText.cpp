@@ -177,9 +177,10 @@ std::string describeRecord(const Target& target, const Trace& trace)
 
 std::string describeFactor(double factor)
 {
-    return factor == 0  ? "no time"
-           : factor < 2 ? fmt::format("{:.3g}% of the time", factor * 100)
-                        : fmt::format("{:.4g} times the time", factor);
+    return factor == 0   ? "no time"
+           : factor < 2  ? fmt::format("{:.3g}% of the time", factor * 100)
+           : factor == 2 ? "twice the time"
+                         : fmt::format("{:.4g}× the time", factor);
 }
 
 std::string describeCauses(Causes causes)

@@ -155,8 +155,10 @@ std::vector<Attribute> describeSettings(const RunInfo& run)
 std::string settingsLine(const RunInfo& run)
 {
     std::string line;
-    for (const Attribute& setting : describeSettings(run))
-        line += fmt::format("{}{}: {}", line.empty() ? "" : " · ", setting.name, setting.value);
+    for (const auto& [name, value] : describeSettings(run)) {
+        if (value != "None")
+            line += fmt::format("{}{}: {}", line.empty() ? "" : " · ", name, value);
+    }
     return line;
 }
 

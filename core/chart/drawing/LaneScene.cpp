@@ -11,7 +11,6 @@ namespace {
 
 constexpr std::size_t leastForThreads = 100'000; ///< operations
 constexpr double leastLabelled = 14;             ///< pixels of a bar's width
-constexpr EnumNames<OperationKind, 5> briefNames{{"kernel", "up", "down", "copy", "set"}};
 
 Column& columnAt(Strip& strip, double x)
 {
@@ -62,7 +61,6 @@ private:
             label.brief = isDefault ? "default" : label.text.substr(label.text.find(' ') + 1);
         } else {
             label.text = m_chart.shortNameOf(record);
-            label.brief = briefNames[op->kind];
         }
         return label;
     }

@@ -45,6 +45,9 @@ public:
     std::optional<Place> placeAt(double y) const;
     const Layout& layout(std::size_t panel) const { return m_layouts[panel]; }
 
+    /// Where that layout starts.
+    double topOf(std::size_t panel) const { return m_tops[panel]; }
+
     Scene scene(const TextWidth& textWidth) const;
 
 private:

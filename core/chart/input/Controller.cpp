@@ -1,6 +1,7 @@
 #include "core/chart/input/Controller.h"
 
 #include "core/chart/drawing/TieScene.h"
+#include "core/chart/layout/Tidying.h"
 
 #include <algorithm>
 #include <cmath>
@@ -17,10 +18,11 @@ void Controller::setChart(std::shared_ptr<const Chart> chart, std::vector<Marker
 {
     m_chart = std::move(chart);
     m_markers = std::move(markers);
-    m_range = m_chart->work;
+    m_seen = m_range = m_chart->work;
     m_history = {};
     m_drag.reset();
     m_look.spotlight.reset();
+    tidy();
     select(std::nullopt);
     changed(Changed::Chart);
 }
@@ -32,18 +34,26 @@ void Controller::refocus(std::shared_ptr<const Chart> chart)
         m_drag->view.folds = &chart->folds;
     m_chart = std::move(chart);
     m_look.spotlight.reset();
+    tidy();
     changed(Changed::View);
+}
+
+void Controller::tidy()
+{
+    m_tidied =
+        m_chart ? tidied(*m_chart, m_look, chartLayout().frame(), m_seen, m_keptOpen) : m_look;
 }
 
 Layout Controller::chartLayout() const
 {
     const auto [width, height] = chartSize();
-    return {*m_chart, m_look, {width, height, m_range, m_scroll, true, m_markers}};
+    return {*m_chart, m_tidied, {width, height, m_range, m_scroll, true, m_markers}};
 }
 
 void Controller::setLook(Look look)
 {
     m_look = std::move(look);
+    tidy();
     changed(Changed::Look);
 }
 
@@ -58,6 +68,10 @@ void Controller::setRange(Span range, Move move)
 {
     if (range != m_range)
         m_history.leave(std::exchange(m_range, range), move == Move::Gradual);
+    if (range.start < m_seen.start || range.end > m_seen.end) {
+        m_seen = {std::min(m_seen.start, range.start), std::max(m_seen.end, range.end)};
+        tidy();
+    }
     changed(Changed::View);
 }
 
@@ -119,14 +133,14 @@ std::optional<Span> Controller::selectedSpan() const
 void Controller::reveal(const Hit& hit)
 {
     select(hit);
-    const Layout layout = chartLayout();
-    const double scroll = m_scroll + scrollTo(layout, hit.row);
-    setRange(rangeShowing(layout, hit.record));
-    setScroll(scroll);
+    setRange(rangeShowing(chartLayout(), hit.record));
+    setScroll(m_scroll + scrollTo(chartLayout(), hit.row));
 }
 
 void Controller::reveal(Record record)
 {
+    // Its row shows only once its time has.
+    setRange(rangeShowing(chartLayout(), record));
     reveal(locate(chartLayout(), record));
 }
 
@@ -245,7 +259,9 @@ void Controller::click(Point point)
     if (!index || point.x >= layout.viewport().left) {
         select(layout.hit(point.x, point.y));
     } else if (const Row& row = m_chart->rows[*index]; row.hasChildren) {
-        m_look.setOpen(row, !m_look.isOpen(row));
+        m_keptOpen.insert(row.key);
+        m_look.setOpen(row, !m_tidied.isOpen(row));
+        tidy();
         changed(Changed::Look);
     }
 }

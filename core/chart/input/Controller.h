@@ -38,6 +38,7 @@ public:
     /// There must be a chart.
     Layout chartLayout() const;
 
+    /// The user's. The layout's may have fewer rows, so that the streams are in view.
     const Look& look() const { return m_look; }
     void setLook(Look look);
     const std::vector<Marker>& markers() const { return m_markers; }
@@ -92,6 +93,8 @@ protected:
     /// To the next bar, as an arrow key does.
     void step(Direction direction);
 
+    /// Chooses the rows anew. Call it once the chart's size has changed.
+    void tidy();
     bool isPanning() const { return m_drag && m_drag->hasMoved && m_drag->kind == DragKind::Pan; }
 
 private:
@@ -110,6 +113,9 @@ private:
     Selection& m_selection;
     std::shared_ptr<const Chart> m_chart;
     Look m_look;
+    Look m_tidied;
+    Span m_seen{};                    ///< the time that has been in view, whose rows stay
+    std::set<std::string> m_keptOpen; ///< the groups that the user has opened
     std::vector<Marker> m_markers;
     Span m_range{0, 1};
     double m_scroll = 0;

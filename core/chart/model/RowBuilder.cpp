@@ -162,8 +162,13 @@ private:
                 addThread(thread, parent);
         }
         Row overhead{.source = Source::Overhead};
-        for (Index i = 0; i < m_trace.overheads.size(); ++i)
-            place(overhead, {m_trace.overheads[i].start, m_trace.overheads[i].end}, i);
+        for (Index i = 0; i < m_trace.overheads.size(); ++i) {
+            const auto [start, end, name, correlation] = m_trace.overheads[i];
+            // The tracer's own thread does that, and holds up none of the program's.
+            if (m_trace.origin != Origin::Measured ||
+                m_trace.names[name] != "Tracer flushes records")
+                place(overhead, {start, end}, i);
+        }
         if (!overhead.lanes.empty())
             add(std::move(overhead), RowKind::Host, "Overhead");
     }

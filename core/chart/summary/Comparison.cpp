@@ -39,10 +39,12 @@ std::vector<Attribute> phrasesOf(const Trace& trace)
                 continue;
             // "None" and "Default" say nothing by themselves.
             const std::string phrase = parameter.phrase(given->second);
-            const bool isBare = given->second == Value(automatic) ||
-                                given->second == Value("none") || given->second == Value("default");
+            const bool isBare =
+                given->second == Value(automatic) || given->second == Value("default");
             phrases.push_back({workload->title + ' ' + parameter.key,
-                               isBare ? parameter.label + ": " + phrase : phrase});
+                               given->second == Value("none") ? "no " + parameter.key
+                               : isBare                       ? parameter.label + ": " + phrase
+                                                              : phrase});
         }
     }
     const auto model = trace.models.begin();
