@@ -3,7 +3,7 @@
 file(GLOB widgetless CONFIGURE_DEPENDS workspace/*.* workspace/*/*.*
     ProfileFiles.* Saving.* ScenarioFiles.* Services.h Text.h TextFile.*)
 add_library(workspace STATIC ${widgetless})
-target_link_libraries(workspace PUBLIC core Qt6::Core)
+target_link_libraries(workspace PUBLIC core Qt6::Core PRIVATE SQLite3::SQLite3)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 list(REMOVE_ITEM sources ${widgetless})
@@ -18,6 +18,9 @@ file(GLOB fonts CONFIGURE_DEPENDS ${resources}/fonts/*.?tf)
 qt_add_resources(ui look PREFIX / BASE ${resources}
     FILES ${fonts} ${resources}/style.qss ${resources}/arrow.xpm ${resources}/tick.xpm
     ${resources}/streamscope.svg)
+
+file(GLOB manual CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+qt_add_resources(ui manual PREFIX /manual BASE ${PROJECT_SOURCE_DIR}/docs FILES ${manual})
 
 add_subdirectory(web)
 file(GLOB scripts CONFIGURE_DEPENDS web/script/*.js web/script/*.css)

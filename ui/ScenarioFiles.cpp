@@ -12,6 +12,11 @@ bool isScenarioFile(const QString& path)
     return path.endsWith(".streams", Qt::CaseInsensitive);
 }
 
+bool isWorkbookFile(const QString& path)
+{
+    return path.endsWith(".ssbook", Qt::CaseInsensitive);
+}
+
 bool isFigureFile(const QString& path)
 {
     return path.endsWith(".ssfigure", Qt::CaseInsensitive);

@@ -12,6 +12,7 @@ namespace ui {
 
 /// These two go by the name's ending. Any other file is taken for a trace, and told by its content.
 bool isScenarioFile(const QString& path);
+bool isWorkbookFile(const QString& path);
 bool isFigureFile(const QString& path);
 
 /// With one kind of line end. It need not be a valid scenario.

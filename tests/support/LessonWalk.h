@@ -21,7 +21,7 @@ public:
 
     void walk()
     {
-        m_ui.click("lesson-" + QString::fromStdString(m_lesson.id));
+        m_ui.startLesson(m_lesson.id);
         for (const core::LessonStep& step : m_lesson.steps) {
             SCOPED_TRACE(m_lesson.id + ": " + step.title);
             ASSERT_EQ(m_ui.text("step-title"), step.title) << m_ui.banner("error");

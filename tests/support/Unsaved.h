@@ -1,5 +1,5 @@
 #pragma once
-// For tests of saving and recovery: work that stays under way, and the copies on disk.
+// For tests of saving: work that stays under way, and the recovery copies of release 1.
 
 #include "tests/support/Samples.h"
 #include "ui/Saving.h"

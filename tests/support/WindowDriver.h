@@ -86,6 +86,12 @@ public:
         settle();
     }
 
+    void startLesson(const std::string& id)
+    {
+        QTest::keyClick(window.windowHandle(), Qt::Key_F2);
+        click("lesson-" + QString::fromStdString(id));
+    }
+
     std::string text(const QString& label) { return find<QLabel>(label).text().toStdString(); }
 
     void clickRun() { QTest::mouseClick(&find<QPushButton>("run"), Qt::LeftButton); }

@@ -143,26 +143,10 @@ TEST_F(Editor, SavesOpensAndKeepsWhatAnotherTextReplaces)
     type(" pageable ");
     useFileDialog(Qt::Key_O, path);
     EXPECT_THAT(editor().text(), testing::EndsWith("20MB\n"));
-    ASSERT_EQ(ui::Autosave::earlier().size(), 1);
-    ui.workspace.documents().openEarlierText(ui::Autosave::earlier().first());
+    ASSERT_EQ(ui.workspace.scenario().texts().earlier.size(), 1U);
+    ui.workspace.scenario().reopen(0);
     ui.settle();
     EXPECT_THAT(editor().text(), HasSubstr("20MB pageable"));
-}
-
-TEST_F(Editor, UnsavedTextSurvivesACrash)
-{
-    type("\nhalf a li");
-    // The first window is still open, so only a copy of its file is free to take.
-    const QDir autosaves(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) +
-                         "/streamscope/scenarios");
-    const QStringList copies = autosaves.entryList({"*.streams"});
-    ASSERT_EQ(copies.size(), 1);
-    EXPECT_FALSE(test::WindowDriver(backend()).workspace.scenario().isOpen());
-    QFile::copy(autosaves.filePath(copies.first()), autosaves.filePath("1 Left.streams"));
-
-    test::WindowDriver next(backend());
-    EXPECT_EQ(next.find<ui::ScenarioEditor>().text(), editor().text() + '\n');
-    EXPECT_TRUE(next.workspace.scenario().isModified());
 }
 
 TEST_F(Editor, ARunOpensAsAScenarioAndLiesBesideTheIdealGpu)

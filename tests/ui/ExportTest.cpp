@@ -204,8 +204,9 @@ TEST_F(ExportDialog, SavesTheSelectionWithoutTheBaseline)
              [&](QWidget& dialog) {
                  QTest::keyClick(&test::part<QComboBox>(dialog, "format"), Qt::Key_Down);
                  QTest::keyClick(&test::part<QCheckBox>(dialog, "with-baseline"), Qt::Key_Space);
-                 QTest::mouseClick(&test::part<QPushButton>(dialog, "save"), Qt::LeftButton);
                  whenDialogOpens(saver, naming(folder.filePath("part")));
+                 QTest::mouseClick(&test::part<QPushButton>(dialog, "save"), Qt::LeftButton);
+                 QTest::keyClick(&dialog, Qt::Key_Escape);
              });
     const auto texts = textsOf(contentOf(folder.filePath("part.svg")));
     EXPECT_THAT(texts, Contains("2.5 ms"));

@@ -6,6 +6,8 @@
 #include "ui/export/FigureFile.h"
 #include "ui/panels/StackView.h"
 
+#include <QJsonArray>
+#include <QJsonDocument>
 #include <QTreeWidget>
 
 #include <random>
@@ -148,7 +150,15 @@ TEST_F(Figures, TheCommandAndTheKeptFileDrawTheSamePicture)
     figure.options.panels[0].look.showOnly(charts[0]->rows, {"none"});
     figure.options.panels[1].look.hidden.clear();
     figure.options.panels[1].look.showOnly(charts[1]->rows, {"compute"});
-    ui::saveFigure(figure, folder.filePath("f.ssfigure"));
+    QJsonObject json = ui::toJson(figure);
+    QJsonArray runs = json["runs"].toArray();
+    for (qsizetype i = 0; const ui::FigureSource& source : figure.sources) {
+        QJsonObject run = runs[i].toObject();
+        run["file"] = source.file;
+        runs[i++] = run;
+    }
+    json["runs"] = runs;
+    ui::saveBytes(QJsonDocument(json).toJson(), folder.filePath("f.ssfigure"));
     const QString command = ui::figureCommand(figure, charts, folder.filePath("again.svg"));
     ASSERT_EQ(QProcess::execute("sh", {"-c", "PATH=\"$0:$PATH\"; " + command,
                                        QApplication::applicationDirPath()}),
@@ -167,17 +177,8 @@ TEST_F(Figures, OfAPhaseLeaveOutTheStreamsOfOtherPhases)
     EXPECT_THAT(texts, Contains(HasSubstr("NVIDIA H200")));
 }
 
-TEST_F(Figures, OneThatWasKeptOpensInItsDialogAsItWas)
+TEST_F(Figures, OneFromAFileOpensInItsDialogAsItWas)
 {
-    ui.run();
-    const QString path = folder.filePath("kept.ssfigure");
-    QTimer naming;
-    inDialog([&] { press(Qt::Key_E, Qt::ControlModifier); },
-             [&](QWidget& dialog) {
-                 QTest::keyClicks(&test::part<QLineEdit>(dialog, "title"), "Mine");
-                 whenDialogOpens(naming, WindowFixture::naming(path));
-                 QTest::mouseClick(&test::part<QPushButton>(dialog, "keep-figure"), Qt::LeftButton);
-             });
     QString command;
     QTimer reopened;
     inDialog([&] { press(Qt::Key_O, Qt::ControlModifier); },
@@ -186,10 +187,30 @@ TEST_F(Figures, OneThatWasKeptOpensInItsDialogAsItWas)
                      command = test::part<QLineEdit>(again, "command").text();
                      QTest::keyClick(&again, Qt::Key_Escape);
                  });
-                 WindowFixture::naming(path)(dialog);
+                 naming(TEST_DATA "/figure-1.ssfigure")(dialog);
              });
-    EXPECT_THAT(command.toStdString(),
-                testing::AllOf(HasSubstr("kept-1.sstrace.gz"), HasSubstr("--title=Mine")));
+    EXPECT_THAT(command.toStdString(), HasSubstr("Two formats"));
+    EXPECT_EQ(ui.workspace.runs().onAxis().size(), 2U);
+}
+
+TEST_F(Figures, TheirDialogOutlivesTheFileChooserAndRemembersItsChoices)
+{
+    ui.run();
+    QTimer chooser;
+    inDialog([&] { press(Qt::Key_E, Qt::ControlModifier); },
+             [&](QWidget& dialog) {
+                 QTest::keyClicks(&test::part<QLineEdit>(dialog, "title"), "Mine");
+                 whenDialogOpens(chooser,
+                                 [](QWidget& files) { QTest::keyClick(&files, Qt::Key_Escape); });
+                 QTest::mouseClick(&test::part<QPushButton>(dialog, "save"), Qt::LeftButton);
+                 EXPECT_TRUE(dialog.isVisible());
+                 QTest::keyClick(&dialog, Qt::Key_Escape);
+             });
+    inDialog([&] { press(Qt::Key_E, Qt::ControlModifier); },
+             [](QWidget& dialog) {
+                 EXPECT_EQ(test::part<QLineEdit>(dialog, "title").text(), "Mine");
+                 QTest::keyClick(&dialog, Qt::Key_Escape);
+             });
 }
 
 TEST_F(Figures, TheirKeyWorksWhileAFieldHasTheFocus)

@@ -66,9 +66,9 @@ TEST(FullDisk, EachKindOfSaveSaysWhyAndKeepsTheOldFile)
 TEST(FullDisk, KeepsTheOldSettings)
 {
     ui::Preferences preferences;
-    preferences.rows = "kept";
+    preferences.geometry = "kept";
     preferences.save();
-    preferences.rows = "lost";
+    preferences.geometry = "lost";
     {
         const NoRoom full;
         preferences.save();

@@ -107,8 +107,9 @@ TEST(LessonsWithNoGpu, NoPlaceAmongTheOptionsIsRightHalfOfTheTime)
 TEST(LessonsWithNoGpu, OneThatWasAnsweredWronglyIsNotTicked)
 {
     test::WindowDriver ui(test::noDriver, app::recordingsFolder());
-    for (const char* button : {"lesson-find-the-bug-1", "option-0", "lesson-answer", "lesson-next",
-                               "lesson-flip", "lesson-next", "lesson-next"})
+    ui.startLesson("find-the-bug-1");
+    for (const char* button :
+         {"option-0", "lesson-answer", "lesson-next", "lesson-flip", "lesson-next", "lesson-next"})
         ui.click(button);
     EXPECT_THAT(ui.text("progress-find-the-bug-1"), HasSubstr("0 of 1"));
 }
@@ -116,7 +117,7 @@ TEST(LessonsWithNoGpu, OneThatWasAnsweredWronglyIsNotTicked)
 TEST(Puzzles, TakeNoShortCutAndGiveNoTickForTheSolutionShown)
 {
     test::WindowDriver ui(test::noDriver, app::recordingsFolder());
-    ui.click("lesson-puzzle-pipeline");
+    ui.startLesson("puzzle-pipeline");
     const QString up = "A: upload 80MB writes in\n";
     for (const auto& [text, verdict] :
          {std::pair(up, "Some work is missing"),
@@ -153,21 +154,13 @@ TEST(LessonsWithNoGpu, WelcomeOnceExplainTermsAndRememberTheStep)
         ui.click("lesson-next");
     }
     test::WindowDriver ui(test::noDriver, app::recordingsFolder());
-    EXPECT_EQ(ui.window.findChild<QWidget*>("welcome-lessons"), nullptr);
+    EXPECT_TRUE(ui.find<QWidget>("welcome-lessons").parentWidget()->isHidden());
     EXPECT_EQ(ui.text("progress-streams"), "at step 2");
     ui.click("lesson-streams");
     EXPECT_EQ(ui.text("step-title"), "Four streams");
     EXPECT_EQ(ui.window.chart()->activities.at(0).streams, 1);
     ui.click("lesson-leave");
     EXPECT_TRUE(ui.find<QPushButton>("run").isEnabled());
-}
-
-TEST(LessonsWithNoGpu, ExperimentFreelyGoesToTheFirstSettingOfAnyWorkload)
-{
-    test::WindowDriver ui(test::noDriver, app::recordingsFolder(),
-                          app::recordingsFolder() + "/launch-overhead-kernel-loop.sstrace.gz");
-    ui.click("welcome-experiment");
-    EXPECT_TRUE(ui.find<QComboBox>("method").hasFocus());
 }
 
 TEST_F(Lessons, ALecturersOwnRunsLiveAndSaysWhereTheGpuDiffers)

@@ -2,8 +2,6 @@
 #include "tests/support/Unsaved.h"
 #include "tests/support/WindowFixture.h"
 
-#include <QMessageBox>
-
 namespace {
 
 using testing::ElementsAre;
@@ -65,7 +63,6 @@ TEST_F(SlowSave, QuitWaitsForIt)
     saveAs(mine);
     quit([&](QWidget& dialog) {
         EXPECT_EQ(dialog.objectName(), "waiting-to-close");
-        EXPECT_EQ(test::copiesOnDisk().size(), 1);
         gate.open();
     });
     EXPECT_FALSE(ui.window.isVisible());
@@ -84,7 +81,7 @@ TEST_F(SlowSave, EscapeCallsOffTheQuitAndNotTheSave)
     EXPECT_TRUE(QFile::exists(mine) && QFile::exists(folder.filePath("held")));
 }
 
-TEST_F(SlowSave, ThatFailsCallsOffTheQuitAndTheNextQuitAsks)
+TEST_F(SlowSave, ThatFailsCallsOffTheQuit)
 {
     QDir(folder.path()).mkdir("unplugged");
     saveAs(folder.filePath("unplugged/mine.sstrace"));
@@ -95,13 +92,6 @@ TEST_F(SlowSave, ThatFailsCallsOffTheQuitAndTheNextQuitAsks)
     ui.settle();
     ASSERT_TRUE(ui.window.isVisible());
     EXPECT_THAT(ui.banner("file-error"), HasSubstr("Cannot save"));
-
-    quit([](QWidget& dialog) {
-        EXPECT_THAT(dynamic_cast<QMessageBox&>(dialog).text().toStdString(), HasSubstr("Run 1"));
-        pressIn(dialog, Qt::Key_Escape);
-    });
-    ASSERT_TRUE(ui.window.isVisible());
-    EXPECT_EQ(test::copiesOnDisk().size(), 1);
 
     useFileDialog(Qt::Key_S, mine);
     EXPECT_EQ(ui.banner("file-error"), "");
@@ -139,95 +129,6 @@ TEST_F(SlowSave, ShowsItsProgressWithACancelOfItsOwn)
     EXPECT_FALSE(ui.find<QWidget>("writing").isVisible());
     EXPECT_EQ(ui.text("status"), "Cancelled. Nothing was written.");
     EXPECT_FALSE(QFile::exists(folder.filePath("held")));
-}
-
-class AfterACrash : public test::WindowFixture {
-protected:
-    AfterACrash() { test::leaveCrashedWindow({2, 3}); }
-
-    /// Opens a window whose recovery waits until the test opens the gate.
-    void open()
-    {
-        next.reset();
-        next = std::make_unique<test::WindowDriver>(gate.holdReads({backend()}),
-                                                    app::recordingsFolder(), QString(),
-                                                    test::WindowDriver::Start::Busy);
-    }
-
-    void openAndRecover()
-    {
-        gate.open();
-        open();
-        next->settle();
-    }
-
-    void quitWith(const char* button)
-    {
-        QTimer timer;
-        whenDialogOpens(timer, [button](QWidget& dialog) {
-            QTest::mouseClick(&test::part<QPushButton>(dialog, button), Qt::LeftButton);
-        });
-        pressIn(next->window, Qt::Key_Q, Qt::ControlModifier);
-        EXPECT_FALSE(timer.isActive()) << "no dialog opened";
-        EXPECT_FALSE(next->window.isVisible());
-    }
-
-    test::Gate gate;
-    std::unique_ptr<test::WindowDriver> next;
-};
-
-TEST_F(AfterACrash, EscapeDoesNotStopTheRecovery)
-{
-    open();
-    ASSERT_TRUE(QTest::qWaitFor([&] { return gate.isReached(); }, 60'000));
-    EXPECT_TRUE(next->find<QWidget>("recovering").isVisible());
-    pressIn(next->window, Qt::Key_Escape);
-    gate.open();
-    next->settle();
-    EXPECT_THAT(test::streamsOfRuns(next->workspace), ElementsAre(2, 3));
-    EXPECT_EQ(next->find<QTreeWidget>("runs").currentIndex().row(), 1);
-    EXPECT_EQ(next->text("status"), "Recovered 2 of 2 unsaved runs.");
-}
-
-TEST_F(AfterACrash, QuittingInMidRecoveryLosesNothing)
-{
-    open();
-    ASSERT_TRUE(QTest::qWaitFor([&] { return gate.isReached(); }, 60'000));
-    pressIn(next->window, Qt::Key_Q, Qt::ControlModifier);
-    EXPECT_FALSE(next->window.isVisible());
-    openAndRecover();
-    EXPECT_THAT(test::streamsOfRuns(next->workspace), ElementsAre(2, 3));
-}
-
-TEST_F(AfterACrash, TheRunsStayUntilTheUserDiscardsThem)
-{
-    openAndRecover();
-    quitWith("keep");
-    openAndRecover();
-    EXPECT_THAT(next->text("chart-title"), testing::StartsWith("Kept from last time: Run 2"));
-    quitWith("discard");
-    next.reset();
-    EXPECT_THAT(test::copiesOnDisk(), IsEmpty());
-}
-
-TEST_F(AfterACrash, DiscardDoesNotCoverRunsThatArriveBehindTheQuestion)
-{
-    open();
-    ui::Workspace& workspace = next->workspace;
-    workspace.runs().add({ui::RunKind::Program, core::makeChart(std::make_shared<const core::Trace>(
-                                                    test::pipelineTrace(5)))});
-    ASSERT_TRUE(QTest::qWaitFor([&] { return !workspace.recovery().copying().isBusy(); }, 60'000));
-    QTimer first;
-    QTimer second;
-    whenDialogOpens(first, [&](QWidget& dialog) {
-        gate.open();
-        next->settle();
-        QTest::mouseClick(&test::part<QPushButton>(dialog, "discard"), Qt::LeftButton);
-        whenDialogOpens(second, [](QWidget& again) { pressIn(again, Qt::Key_Escape); });
-    });
-    pressIn(next->window, Qt::Key_Q, Qt::ControlModifier);
-    EXPECT_TRUE(next->window.isVisible());
-    EXPECT_EQ(test::copiesOnDisk().size(), 3);
 }
 
 } // namespace

@@ -177,47 +177,6 @@ TEST(RandomUse, NeitherCrashesNorHangsTheWindow)
     }
 }
 
-TEST_F(Robustness, UnsavedRunsComeBackAfterACrashAndOnlyThen)
-{
-    for (const char* streams : {"2", "3", "5"}) {
-        ui.type("streams", streams);
-        ui.run();
-    }
-    QTest::keyClick(&ui.find<QTreeWidget>("runs"), Qt::Key_Up);
-    ui.find<QTreeWidget>("runs").actions().at(0)->trigger();
-    ui.settle();
-    const auto runsOfANewWindow = [] {
-        test::WindowDriver other(test::noDriver);
-        return other.find<QTreeWidget>("runs").topLevelItemCount();
-    };
-    EXPECT_EQ(runsOfANewWindow(), 0) << "the first window is still open";
-
-    // What a crash leaves is the folder, with nobody holding its lock.
-    const QDir unsaved(qEnvironmentVariable("XDG_CACHE_HOME") + "/streamscope/unsaved");
-    std::filesystem::copy(
-        unsaved.filePath(unsaved.entryList(QDir::Dirs | QDir::NoDotAndDotDot).at(0)).toStdString(),
-        unsaved.filePath("crashed").toStdString());
-    {
-        test::WindowDriver next(test::noDriver, app::recordingsFolder());
-        EXPECT_EQ(next.find<QTreeWidget>("runs").topLevelItemCount(), 2);
-        EXPECT_EQ(next.window.chart()->activities.at(0).streams, 5);
-        EXPECT_THAT(next.text("chart-title"), testing::StartsWith("Recovered after a crash"));
-        QTimer discarder;
-        whenDialogOpens(discarder, [](QWidget& dialog) {
-            QTest::mouseClick(&test::part<QPushButton>(dialog, "discard"), Qt::LeftButton);
-        });
-        EXPECT_TRUE(next.window.close());
-    }
-    EXPECT_EQ(runsOfANewWindow(), 0);
-
-    {
-        test::WindowDriver plain(backend());
-        plain.run();
-        EXPECT_TRUE(plain.window.close());
-    }
-    EXPECT_EQ(runsOfANewWindow(), 0) << "a window that closes normally leaves no runs";
-}
-
 TEST_F(Robustness, TwoWindowsKeepEachOthersFinishedLessons)
 {
     ui::Preferences first = ui::Preferences::load();

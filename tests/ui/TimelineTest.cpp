@@ -58,9 +58,10 @@ protected:
             std::ranges::find(rows, label, &core::Row::label) - rows.begin()));
     }
 
-    ui::TablePanel& openTable(const QString& name, int tab)
+    ui::TablePanel& openTable(const QString& name)
     {
         QTabBar* tabs = ui.find<QTabWidget>("details").tabBar();
+        const int tab = ui.find<QTabWidget>("details").indexOf(&ui.find<ui::TablePanel>(name));
         QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(tab).center());
         ui.settle();
         return ui.find<ui::TablePanel>(name);
@@ -223,7 +224,7 @@ TEST_F(Timeline, ColoursByKindStreamOrKernel)
 
 TEST_F(Timeline, SearchFadesTheRestFiltersTheTableAndStepsThroughMatches)
 {
-    ui::TablePanel& table = openTable("operations", 2);
+    ui::TablePanel& table = openTable("operations");
     press(Qt::Key_F, Qt::ControlModifier);
     QTest::keyClicks(QApplication::focusWidget(), "SCAL");
     ui.settle();
@@ -239,7 +240,7 @@ TEST_F(Timeline, SearchFadesTheRestFiltersTheTableAndStepsThroughMatches)
 
 TEST_F(Timeline, TablesSortAndAreLinkedWithTheChartBothWays)
 {
-    ui::TablePanel& table = openTable("operations", 2);
+    ui::TablePanel& table = openTable("operations");
     const auto cell = [](const ui::TablePanel& in, int column) {
         return in.currentIndex().siblingAtColumn(column).data().toString();
     };
@@ -253,7 +254,7 @@ TEST_F(Timeline, TablesSortAndAreLinkedWithTheChartBothWays)
     click(ui.at("Compute", 5 * ms / 2));
     EXPECT_EQ(cell(table, 0) + cell(table, 2), "scaleStream 2");
 
-    ui::TablePanel& summary = openTable("summary", 3);
+    ui::TablePanel& summary = openTable("summary");
     EXPECT_EQ(cell(summary, 0) + ' ' + cell(summary, 2) + ' ' + cell(summary, 3),
               "scale 4 4.00 ms");
     QTest::keyClick(&summary, Qt::Key_Down);
@@ -270,10 +271,6 @@ TEST_F(Timeline, MarkersAreSavedWithTheTraceAndCanBeRemoved)
     };
     ui.hover(ui.at("Stream 1", 3 * ms) + QPoint(3, 0));
     inDialog([&] { press(Qt::Key_M); }, note("<b>done"));
-    inDialog([&] { ui.window.close(); },
-             [](QWidget& dialog) { QTest::keyClick(&dialog, Qt::Key_Escape); });
-    EXPECT_TRUE(ui.window.isVisible()) << "closing asks first";
-
     useFileDialog(Qt::Key_S, folder.filePath("noted"));
     useFileDialog(Qt::Key_O, folder.filePath("noted.sstrace"));
     EXPECT_THAT(view.markers(), testing::ElementsAre(core::Marker{3 * ms, "<b>done"}));

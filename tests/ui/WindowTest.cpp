@@ -351,13 +351,15 @@ TEST(WindowWithoutGpu, ShowsTextFromATraceAsText)
     ui.hover(ui.at("Compute", ms / 2));
     EXPECT_THAT(ui.timeline().tooltip().value_or(core::Tooltip()).title, HasSubstr(hostile));
     QTest::keyClick(&ui.timeline(), Qt::Key_Right);
-    ui.find<QTabWidget>("details").setCurrentIndex(3);
+    ui.find<QTabWidget>("details").setCurrentWidget(&ui.find<QTableView>("summary"));
     ui.settle();
     const QModelIndex name = ui.find<QTableView>("summary").model()->index(0, 0);
     EXPECT_THAT(name.data(Qt::ToolTipRole).toString().toStdString(), HasSubstr("&lt;b&gt;&amp;"));
     for (const QLabel* label : ui.window.findChildren<QLabel*>())
         EXPECT_EQ(label->textFormat(), Qt::PlainText);
     for (const QTreeWidget* list : ui.window.findChildren<QTreeWidget*>()) {
+        if (list->topLevelItemCount() == 0)
+            continue;
         const QString tip = list->topLevelItem(list->topLevelItemCount() - 1)->toolTip(0);
         EXPECT_THAT(tip.toStdString(), HasSubstr("&lt;b&gt;&amp;"));
     }

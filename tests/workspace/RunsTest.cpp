@@ -84,7 +84,7 @@ TEST_F(Workspace, TellsRunsOfOneNameApartAndNeverReusesAnId)
     runs().select(second);
     runs().setMarkers(second, {{1, "gone"}});
     EXPECT_EQ(runs().current()->id, third);
-    EXPECT_THAT(workspace->preciousRuns(), testing::IsEmpty());
+    EXPECT_THAT(get(third).markers, testing::IsEmpty());
 }
 
 TEST_F(Workspace, RemovingTheBaselineEndsTheComparisonAndTheOnlyRunStays)
@@ -140,7 +140,6 @@ TEST_F(Workspace, ALivePredictionGivesWayUnlessItIsMarkedOrTheBaseline)
     slideTo(6);
     slideTo(7);
     EXPECT_THAT(streams(), ElementsAre(3, 5, 7));
-    EXPECT_EQ(test::copiesOnDisk().size(), 1) << "only the marked one";
 }
 
 TEST_F(Workspace, ComparesATrialOfAFixWithTheUnfixedRunOnce)
@@ -185,7 +184,7 @@ TEST_F(Workspace, OpensEachRecordingOnce)
         EXPECT_EQ(runs().current()->recording, &pipeline.examples.at(example));
     }
     EXPECT_EQ(runs().all().size(), 2U);
-    EXPECT_THAT(test::copiesOnDisk(), testing::IsEmpty());
+    EXPECT_FALSE(workspace->workbook().hasWork());
 }
 
 } // namespace

@@ -76,20 +76,18 @@ TEST_F(EditsOfARun, AreSwitchedOffWhenTheirSimulationIsCancelled)
     EXPECT_EQ(&shown(), get(id).chart.get());
 }
 
-TEST_F(EditsOfARun, AreUnsavedWorkUntilTheyAreInAFile)
+TEST_F(EditsOfARun, SurviveACrashAndGoIntoItsFile)
 {
     open(test::ownLoop());
     for (const double factor : {0.9, 0.5})
         edits().put(kernelTime(factor), Pace::Dragging);
     settle();
-    EXPECT_EQ(workspace->preciousRuns().size(), 1);
     restart(); // as after a crash
     EXPECT_THAT(edits().changes(), testing::ElementsAre(kernelTime(0.5)));
     EXPECT_EQ(kernelsBusy(), 4'000'000);
 
     save(runs().current()->id, "edited");
     settle();
-    EXPECT_THAT(workspace->preciousRuns(), testing::IsEmpty());
     const core::Trace saved = test::traceIn(folder.filePath("edited"));
     EXPECT_EQ(saved.origin, Origin::Measured);
     EXPECT_THAT(saved.changes, testing::ElementsAre(kernelTime(0.5)));

@@ -25,9 +25,11 @@ protected:
         waitUntil([this] { return !workspace->isBusy(); });
     }
 
-    /// Unless the old workspace was closed first, this is a crash between two steps of its work.
+    /// Unless the old workspace was closed first, this is a crash soon after its last change.
     void startAgain(ui::Services services, const QString& recordings = {})
     {
+        if (workspace && !workspace->workbook().reading().isBusy())
+            waitUntil([this] { return workspace->workbook().isWritten(); });
         workspace.reset();
         workspace = std::make_unique<ui::Workspace>(std::move(services), recordings);
         workspace->start();

@@ -61,24 +61,20 @@ TEST_F(Writes, OfOneNameLandInTheirOrder)
     EXPECT_EQ(test::traceIn(folder.filePath("mine")).operations.size(), 9U);
 }
 
-TEST_F(Writes, KeepTheCopyAndTheRunUntilTheFileIsWhole)
+TEST_F(Writes, OutliveTheirRun)
 {
     save(first, "mine");
     runs().remove(first);
-    EXPECT_THAT(streams(), ElementsAre(2, 3));
-    EXPECT_EQ(test::copiesOnDisk().size(), 2);
     release();
-    restart();
-    EXPECT_THAT(streams(), ElementsAre(3)) << "the saved run needs no recovery";
+    EXPECT_EQ(test::traceIn(folder.filePath("mine")).operations.size(), 6U);
 }
 
-TEST_F(Writes, LeaveAMarkerUnsavedThatCameAfterTheyBegan)
+TEST_F(Writes, LeaveALaterMarkerToTheWorkbook)
 {
     save(first, "mine");
     runs().setMarkers(first, {{1, "late"}});
     release();
     EXPECT_THAT(test::traceIn(folder.filePath("mine")).markers, IsEmpty());
-    EXPECT_TRUE(get(first).isPrecious());
     restart();
     EXPECT_THAT(runs().all().at(0).markers, ElementsAre(core::Marker{1, "late"}));
 }
@@ -91,12 +87,6 @@ TEST_F(Writes, ThatFailSaySoUntilReadAndStopNoOthers)
     run(5);
     EXPECT_THAT(said(ui::Channel::FileError), HasSubstr("absent/one"));
     EXPECT_THAT(files(), ElementsAre("held", "two"));
-    EXPECT_THAT(workspace->preciousRuns(), ElementsAre(testing::Field(&ui::Run::id, first)));
-    EXPECT_TRUE(workspace->recovery().hasCopy(first));
-
-    save(first, "one");
-    settle();
-    EXPECT_THAT(workspace->preciousRuns(), IsEmpty());
 }
 
 TEST_F(Writes, AreCancelledOnlyOneAtATime)

@@ -1,10 +1,19 @@
 #include "ui/controls/SaveDialog.h"
 
+#include "core/workload/Workload.h"
+#include "ui/Text.h"
 #include "ui/workspace/jobs/Messages.h"
 
 #include <QFileDialog>
 
 namespace ui {
+
+QString fileStemOf(const core::Trace& trace)
+{
+    const bool known = trace.run && core::findWorkload(trace.run->workload) != nullptr;
+    return (known ? qt(trace.run->workload) : "timeline") +
+           (trace.origin == core::Origin::Predicted ? "-predicted" : "");
+}
 
 QString askToSave(QWidget& parent, Messages& messages, const QString& title,
                   const QStringList& filters, const QString& stem)

@@ -4,6 +4,10 @@
 
 class QWidget;
 
+namespace core {
+struct Trace;
+}
+
 namespace ui {
 
 class Messages;
@@ -12,5 +16,7 @@ class Messages;
 /// that has none. Empty if the user cancels. Otherwise the failures that were on show are cleared.
 QString askToSave(QWidget& parent, Messages& messages, const QString& title,
                   const QStringList& filters, const QString& stem);
+/// A name to suggest.
+QString fileStemOf(const core::Trace& trace);
 
 } // namespace ui

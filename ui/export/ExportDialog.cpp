@@ -37,6 +37,7 @@ ExportDialog::ExportDialog(PictureSubject subject, QWidget* parent)
       m_subject(std::move(subject)),
       m_preview(makeLabel()),
       m_sizeNote(makeLabel({}, "small")),
+      m_outcome(makeLabel({}, "small")),
       m_command(new QLineEdit)
 {
     setWindowTitle("Export a picture");
@@ -49,7 +50,7 @@ ExportDialog::ExportDialog(PictureSubject subject, QWidget* parent)
     m_command->setProperty("role", "code");
     m_command->setReadOnly(true);
     m_command->setPlaceholderText(
-        "Keep the figure, and this shows the command that makes it again.");
+        "For runs that are in files, this shows the command that draws the picture.");
 
     auto* tabs = new QTabWidget;
     tabs->setFixedWidth(310);
@@ -58,10 +59,10 @@ ExportDialog::ExportDialog(PictureSubject subject, QWidget* parent)
     tabs->addTab(makeRowsTab(), "Rows");
     showLayout(m_subject.figure.options);
 
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     buttons->addButton("&Save…", QDialogButtonBox::AcceptRole)->setObjectName("save");
     for (const auto& [text, name, result] : {std::tuple("&Copy to clipboard", "copy", Copy),
-                                             {"&Keep to edit later…", "keep-figure", Keep}}) {
+                                             {"&Keep in the workbook", "keep-figure", Keep}}) {
         QPushButton* button = buttons->addButton(text, QDialogButtonBox::ActionRole);
         button->setObjectName(name);
         connect(button, &QPushButton::clicked, this, [this, chosen = result] { done(chosen); });
@@ -71,13 +72,17 @@ ExportDialog::ExportDialog(PictureSubject subject, QWidget* parent)
     grid->addWidget(m_preview, 0, 1);
     grid->addWidget(m_command, 1, 1);
     grid->addWidget(m_sizeNote, 2, 0);
-    grid->addWidget(buttons, 2, 1);
+    auto* foot = new QHBoxLayout;
+    m_outcome->setObjectName("export-outcome");
+    foot->addWidget(m_outcome, 1);
+    foot->addWidget(buttons);
+    grid->addLayout(foot, 2, 1);
     grid->setColumnStretch(1, 1);
     grid->setRowStretch(0, 1);
     grid->setHorizontalSpacing(16);
     resize(QSize(1180, 640).boundedTo(screen()->availableSize() - QSize(20, 60)));
 
-    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::accepted, this, &ExportDialog::saveAsked);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(&m_job, &Job::failed, this,
             [this](core::Fault, const QString& message) { m_preview->setText(message); });
@@ -134,6 +139,13 @@ QWidget* ExportDialog::makePictureTab()
 
     auto* preset = addField<QComboBox>(*form, "&Preset");
     preset->addItems({"A page", "A slide", "A paper's column"});
+    for (const Preset known : {Preset::Slide, Preset::Column}) {
+        PictureOptions usual;
+        usual.use(known);
+        if (std::tie(usual.width, usual.height, usual.typeSize) ==
+            std::tie(from.width, from.height, from.typeSize))
+            preset->setCurrentIndex(static_cast<int>(known) + 1);
+    }
     connect(preset, &QComboBox::activated, this, [this](int index) {
         PictureOptions chosen;
         if (index > 0)
@@ -252,6 +264,11 @@ PictureOptions ExportDialog::options() const
 QString ExportDialog::suffix() const
 {
     return m_format->currentText().left(3).toLower();
+}
+
+void ExportDialog::say(const QString& outcome)
+{
+    m_outcome->setText(outcome);
 }
 
 void ExportDialog::resizeEvent(QResizeEvent*)

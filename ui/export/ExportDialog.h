@@ -26,14 +26,21 @@ struct PictureSubject {
 
 /// The choices for a picture, beside a preview that follows them.
 class ExportDialog : public QDialog {
+    Q_OBJECT
+
 public:
-    enum Result { Save = Accepted, Copy, Keep };
+    enum Result { Copy = Accepted, Keep };
 
     ExportDialog(PictureSubject subject, QWidget* parent);
 
     PictureOptions options() const;
     /// "png", "svg" or "pdf".
     QString suffix() const;
+    /// How the last save ended.
+    void say(const QString& outcome);
+
+signals:
+    void saveAsked();
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -66,6 +73,7 @@ private:
     std::vector<RowPicker*> m_rows;  ///< by panel, or the chart's
     QLabel* m_preview;
     QLabel* m_sizeNote;
+    QLabel* m_outcome;
     QLineEdit* m_command;
     bool m_isBuilt = false;
     Job m_job;

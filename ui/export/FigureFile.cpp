@@ -1,6 +1,5 @@
 #include "ui/export/FigureFile.h"
 
-#include "ui/Saving.h"
 #include "ui/Text.h"
 #include "ui/TextFile.h"
 
@@ -55,7 +54,7 @@ QString asShellWord(QString word)
 
 } // namespace
 
-void saveFigure(const KeptFigure& figure, const QString& path)
+QJsonObject toJson(const KeptFigure& figure)
 {
     const PictureOptions& options = figure.options;
     QJsonArray runs;
@@ -63,43 +62,62 @@ void saveFigure(const KeptFigure& figure, const QString& path)
         const FigureSource& source = figure.sources[i];
         const core::Look& look = options.panels.empty() ? options.look : options.panels[i].look;
         runs << QJsonObject{
-            {"file", QFileInfo(path).absoluteDir().relativeFilePath(
-                         QFileInfo(source.file).absoluteFilePath())},
             {"phase", source.phase == core::none ? 0 : static_cast<int>(source.phase) + 1},
             {"ideal", source.withIdeal},
             {"label", options.panels.empty() ? "" : qt(options.panels[i].name)},
             {"hidden_rows", listOfTexts(look.hidden)},
             {"toggled_rows", listOfTexts(look.toggled)}};
     }
-    const QJsonObject json{
-        {"format", figureFormat},
-        {"version", figureVersion},
-        {"runs", runs},
-        {"from_ns", qint64{options.range.start}},
-        {"to_ns", qint64{options.range.end}},
-        {"title", qt(options.title)},
-        {"caption", qt(options.caption)},
-        {"hide", listOfTexts(hiddenParts(options))},
-        {"width", options.width},
-        {"height", options.height},
-        {"type_size", options.typeSize},
-        {"style", qt(pictureStyleNames[options.style()])},
-        {"colour_by", qt(core::colourByNames[options.look.colourBy])},
-        {"true_time", options.look.isTrueTime},
-        {"search", qt(options.look.search)},
-        {"blank", options.look.isBlank},
-        {"baseline", options.withBaseline},
-        {"critical_path", options.showsPath},
-        {"playback", options.isPlayback},
-        {"explain", options.explained == core::none ? 0 : qint64{options.explained} + 1}};
-    saveBytes(QJsonDocument(json).toJson(), path);
+    return {{"format", figureFormat},
+            {"version", figureVersion},
+            {"runs", runs},
+            {"from_ns", qint64{options.range.start}},
+            {"to_ns", qint64{options.range.end}},
+            {"title", qt(options.title)},
+            {"caption", qt(options.caption)},
+            {"hide", listOfTexts(hiddenParts(options))},
+            {"width", options.width},
+            {"height", options.height},
+            {"type_size", options.typeSize},
+            {"style", qt(pictureStyleNames[options.style()])},
+            {"colour_by", qt(core::colourByNames[options.look.colourBy])},
+            {"true_time", options.look.isTrueTime},
+            {"search", qt(options.look.search)},
+            {"blank", options.look.isBlank},
+            {"baseline", options.withBaseline},
+            {"critical_path", options.showsPath},
+            {"playback", options.isPlayback},
+            {"explain", options.explained == core::none ? 0 : qint64{options.explained} + 1}};
+}
+
+void takeLayout(const QJsonObject& json, PictureOptions& options)
+{
+    const int height = json["height"].toInt();
+    options.width = std::clamp(json["width"].toInt(options.width), smallestPicture, largestPicture);
+    options.height = height <= 0 ? 0 : std::clamp(height, smallestPicture, largestPicture);
+    options.title = lineIn(json["title"]);
+    options.caption = lineIn(json["caption"]);
+    options.typeSize = std::clamp(json["type_size"].toInt(100), smallestType, largestType);
+    options.setStyle(pictureStyleNames.find(lineIn(json["style"])).value_or(PictureStyle::Light));
+    for (const std::string& part : textsIn(json["hide"])) {
+        if (const std::optional<PicturePart> known = picturePartNames.find(part))
+            options.hidden.insert(*known);
+    }
 }
 
 KeptFigure openFigure(const QString& path)
 {
-    const QJsonObject json =
+    KeptFigure figure = figureFrom(
         QJsonDocument::fromJson(QByteArray::fromStdString(readText(path, core::MiB, "figure")))
-            .object();
+            .object(),
+        path);
+    for (FigureSource& source : figure.sources)
+        source.file = QFileInfo(path).dir().filePath(source.file);
+    return figure;
+}
+
+KeptFigure figureFrom(const QJsonObject& json, const QString& path)
+{
     const QJsonArray runs = json["runs"].toArray();
     const std::string name = core::printable(path.toStdString(), 400);
     if (json["version"].toInt() > figureVersion)
@@ -112,32 +130,20 @@ KeptFigure openFigure(const QString& path)
         core::refuse(name +
                      " is not a whole Streamscope figure. Keep it again from the export dialog.");
 
-    const int height = json["height"].toInt();
-    PictureOptions options{
-        .range = range,
-        .look = {.colourBy = core::colourByNames.find(lineIn(json["colour_by"]))
-                                 .value_or(core::ColourBy::Kind),
-                 .isTrueTime = json["true_time"].toBool(),
-                 .search = lineIn(json["search"]),
-                 .isBlank = json["blank"].toBool()},
-        .withBaseline = json["baseline"].toBool(true),
-        .width = std::clamp(json["width"].toInt(PictureOptions().width), smallestPicture,
-                            largestPicture),
-        .height = height <= 0 ? 0 : std::clamp(height, smallestPicture, largestPicture),
-        .title = lineIn(json["title"]),
-        .caption = lineIn(json["caption"]),
-        .typeSize = std::clamp(json["type_size"].toInt(100), smallestType, largestType),
-        .explained = static_cast<core::Index>(json["explain"].toInt()) - 1,
-        .showsPath = json["critical_path"].toBool(),
-        .isPlayback = json["playback"].toBool()};
-    options.setStyle(pictureStyleNames.find(lineIn(json["style"])).value_or(PictureStyle::Light));
-    for (const std::string& part : textsIn(json["hide"])) {
-        if (const std::optional<PicturePart> known = picturePartNames.find(part))
-            options.hidden.insert(*known);
-    }
+    PictureOptions options{.range = range,
+                           .look = {.colourBy = core::colourByNames.find(lineIn(json["colour_by"]))
+                                                    .value_or(core::ColourBy::Kind),
+                                    .isTrueTime = json["true_time"].toBool(),
+                                    .search = lineIn(json["search"]),
+                                    .isBlank = json["blank"].toBool()},
+                           .withBaseline = json["baseline"].toBool(true),
+                           .explained = static_cast<core::Index>(json["explain"].toInt()) - 1,
+                           .showsPath = json["critical_path"].toBool(),
+                           .isPlayback = json["playback"].toBool()};
+    takeLayout(json, options);
     std::vector<FigureSource> sources;
     for (const QJsonValue run : runs) {
-        sources.push_back({QFileInfo(path).dir().filePath(run["file"].toString()),
+        sources.push_back({run["file"].toString(),
                            static_cast<core::Index>(run["phase"].toInt()) - 1,
                            run["ideal"].toBool()});
         core::Look& look =

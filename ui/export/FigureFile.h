@@ -1,9 +1,10 @@
 #pragma once
-// A figure's choices as a file, and as the command that draws it. The file names its traces and
-// does not hold them. These run on any thread.
+// A figure's choices as JSON, and as the command that draws it. A figure file has that JSON with
+// the names of its traces' files. These run on any thread.
 
 #include "ui/export/PictureOptions.h"
 
+#include <QJsonObject>
 #include <QStringList>
 
 namespace ui {
@@ -20,9 +21,12 @@ struct KeptFigure {
     PictureOptions options{};            ///< its panels have no charts, and nothing has markers
 };
 
-/// Traces are named relative to it, so the folder can be moved.
-void saveFigure(const KeptFigure& figure, const QString& path);
-/// Throws an Error that names the file.
+/// It names no files.
+QJsonObject toJson(const KeptFigure& figure);
+/// Takes only the size, the style and the texts.
+void takeLayout(const QJsonObject& json, PictureOptions& options);
+// Both throw an Error that names the figure. A file names its traces relative to itself.
+KeptFigure figureFrom(const QJsonObject& json, const QString& path);
 KeptFigure openFigure(const QString& path);
 using TraceOpener = std::function<core::Trace(const QString& file)>;
 /// Opens its traces, and gives the options their charts and markers. Returns the first chart.

@@ -334,28 +334,31 @@ QByteArray Picture::svg() const
         R"(font-family="Inter, Helvetica, Arial, sans-serif" style="font-variant-ligatures:no-contextual")");
 }
 
-void Picture::writePdf(QIODevice& file) const
+void Picture::writePdf(const std::list<Picture>& pictures, QIODevice& file)
 {
-    if (m_options.isPlayback && (m_steps.empty() || m_steps.size() > mostPages))
-        core::refuse(
-            m_steps.empty()
-                ? "Playback is of one run. Export the runs one at a time."
-                : fmt::format(
-                      "Playback would take more than {} pages. Choose a shorter stretch of time.",
-                      mostPages));
+    const std::vector<Paragraph>& caption = pictures.front().m_caption;
     QPdfWriter writer(&file);
     writer.setCreator("Streamscope " STREAMSCOPE_VERSION);
-    writer.setTitle(m_caption.empty() ? "Streamscope timeline" : m_caption.front().text);
+    writer.setTitle(caption.empty() ? "Streamscope timeline" : caption.front().text);
     writer.setResolution(screenDpi);
-    writer.setPageSize(
-        QPageSize(m_page * 72 / screenDpi, QPageSize::Point, {}, QPageSize::ExactMatch));
-    writer.setPageMargins({});
-    QPainter painter(&writer);
-    for (const core::Nanos step : m_steps) {
-        paint(painter, 1, step);
-        writer.newPage();
+    QPainter painter;
+    for (const Picture& one : pictures) {
+        if (one.m_options.isPlayback && (one.m_steps.empty() || one.m_steps.size() > mostPages))
+            core::refuse(one.m_steps.empty()
+                             ? "Playback is of one run. Export the runs one at a time."
+                             : fmt::format("Playback would take more than {} pages. Choose a "
+                                           "shorter stretch of time.",
+                                           mostPages));
+        writer.setPageSize(
+            QPageSize(one.m_page * 72 / screenDpi, QPageSize::Point, {}, QPageSize::ExactMatch));
+        writer.setPageMargins({});
+        painter.isActive() ? writer.newPage() : painter.begin(&writer);
+        for (const core::Nanos step : one.m_steps) {
+            one.paint(painter, 1, step);
+            writer.newPage();
+        }
+        one.paint(painter, 1);
     }
-    paint(painter, 1);
 }
 
 } // namespace ui

@@ -4,6 +4,8 @@
 
 #include <QImage>
 
+#include <list>
+
 class QIODevice;
 
 namespace core {
@@ -25,7 +27,9 @@ public:
     QImage image(QSize most = {}) const;
     QByteArray svg() const;
     /// Throws an Error if a playback would have too many pages.
-    void writePdf(QIODevice& file) const;
+    void writePdf(QIODevice& file) const { writePdf({*this}, file); }
+    /// There must be at least one.
+    static void writePdf(const std::list<Picture>& pictures, QIODevice& file);
 
 private:
     struct Paragraph {

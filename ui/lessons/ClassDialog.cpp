@@ -114,8 +114,8 @@ QLayout* ClassDialog::makeStandard()
     addField("&Baseline", m_baseline, 0, 0);
     grid->addWidget(browse, 0, 2);
     addField("Pa&rt", m_part, 1, 0);
-    addField("Least &overlap", m_overlap, 0, 3);
-    addField("Least spee&d-up", m_speedUp, 1, 3);
+    addField("Minimum &overlap", m_overlap, 0, 3);
+    addField("Minimum spee&d-up", m_speedUp, 1, 3);
     grid->addWidget(m_measured, 0, 5);
     grid->addWidget(m_checked, 1, 5);
     grid->setColumnStretch(1, 1);

@@ -154,32 +154,6 @@ void LessonPanel::refresh()
     });
 }
 
-void LessonPanel::addWelcome(QVBoxLayout& column)
-{
-    column.addWidget(makeLabel("Welcome", "title"));
-    column.addWidget(makeLabel("The chart shows the copies and kernels in each CUDA stream, and "
-                               "where they overlap. Where would you like to begin?"));
-    column.addSpacing(4);
-    const auto offer = [&](const char* text, const char* name,
-                           const std::function<void()>& action) {
-        auto* button = new QPushButton(text);
-        button->setObjectName(name);
-        column.addWidget(button);
-        connect(button, &QPushButton::clicked, this, [this, action] {
-            m_course.endWelcome();
-            action();
-        });
-        return button;
-    };
-    if (!m_course.library().lessons.empty())
-        offer("Take the first lesson", "welcome-lessons", [this] {
-            m_workspace.startLesson(m_course.library().lessons[0], 0);
-        })->setProperty("role", "primary");
-    offer("Experiment freely", "welcome-experiment", [this] { emit experimentAsked(); });
-    offer("Trace my own program…", "welcome-program", [this] { emit programAsked(); });
-    column.addSpacing(10);
-}
-
 void LessonPanel::addLessons(QVBoxLayout& column, const char* heading,
                              bool (*belongs)(const core::Lesson&))
 {
@@ -220,8 +194,6 @@ QWidget* LessonPanel::makeHome()
 {
     auto* page = new QWidget;
     QVBoxLayout* column = makeColumn(page);
-    if (!m_course.isWelcomed())
-        addWelcome(*column);
     for (const std::string& mistake : m_course.library().mistakes) {
         QLabel* label = makeLabel(qt(mistake), "error");
         label->setObjectName("lesson-mistake");

@@ -26,12 +26,9 @@ public:
     void refresh();
 
 signals:
-    void experimentAsked();
-    void programAsked();
 
 private:
     QWidget* makeHome();
-    void addWelcome(QVBoxLayout& column);
     void addLessons(QVBoxLayout& column, const char* heading, bool (*belongs)(const core::Lesson&));
     QWidget* makeGlossary();
 

@@ -1,6 +1,7 @@
 #include "ui/panels/FindingsPanel.h"
 
 #include "core/whatif/ChangeText.h"
+#include "ui/Elided.h"
 #include "ui/Paragraph.h"
 #include "ui/Widgets.h"
 #include "ui/panels/PathBar.h"
@@ -36,11 +37,13 @@ void FindingsPanel::setChart(const std::shared_ptr<const core::Chart>& chart)
     m_chart = chart;
     m_switches.clear();
     m_fixes.clear();
+    m_entries.clear();
     const core::Diagnosis& diagnosis = chart->diagnosis;
     auto* content = new QWidget;
     content->setObjectName("findings");
     auto* column = new QVBoxLayout(content);
-    column->setContentsMargins(pageMargin, 8, pageMargin, 8);
+    column->setContentsMargins(pageMargin, 6, pageMargin, 6);
+    column->setSpacing(3);
     // Problems speak for themselves, and room is short.
     if (!chart->isJudged)
         column->addWidget(new Paragraph("This trace is large, so its findings follow the chart. If "
@@ -49,7 +52,8 @@ void FindingsPanel::setChart(const std::shared_ptr<const core::Chart>& chart)
     else if (diagnosis.problemCount() == 0 || chart->summary.wrongResult)
         column->addWidget(new Paragraph(qt(diagnosis.verdict), "strong"));
     for (const core::Finding& finding : diagnosis.findings)
-        column->addWidget(makeCard(finding));
+        addFinding(finding, *column);
+    openCard(0);
     for (const core::Tried& tried : curesOf(*chart->trace)) {
         if (std::ranges::none_of(diagnosis.findings, [&](const core::Finding& finding) {
                 return causeName(finding.cause) == tried.cause;
@@ -98,6 +102,41 @@ void FindingsPanel::showEvent(QShowEvent* event)
         setChart(chart);
 }
 
+int FindingsPanel::neededHeight() const
+{
+    return widget() == nullptr ? 0 : widget()->heightForWidth(viewport()->width());
+}
+
+void FindingsPanel::addFinding(const core::Finding& finding, QLayout& column)
+{
+    const QString cost =
+        finding.lost > 0 ? " · " + qt(m_chart->diagnosis.timeAndShare(finding.lost)) : "";
+    auto* line =
+        new ElidedButton(menuText(finding.kindLabel() + (": " + qt(finding.title)) + cost));
+    line->setObjectName("finding-" + qt(causeName(finding.cause)));
+    line->setProperty("role", "entry");
+    line->setProperty("kind", isLimit(finding.cause) ? "limit" : "problem");
+    connect(line, &QPushButton::clicked, this, [this, index = m_entries.size()] {
+        // The focus must not be lost with the line.
+        m_entries[index].second->show();
+        m_entries[index].second->findChild<QToolButton*>()->setFocus();
+        openCard(index);
+        afterThisEvent(*m_entries[index].second,
+                       [this, card = m_entries[index].second] { ensureWidgetVisible(card, 0, 0); });
+    });
+    m_entries.emplace_back(line, makeCard(finding));
+    column.addWidget(line);
+    column.addWidget(m_entries.back().second);
+}
+
+void FindingsPanel::openCard(std::size_t index)
+{
+    for (std::size_t i = 0; i < m_entries.size(); ++i) {
+        m_entries[i].first->setHidden(i == index);
+        m_entries[i].second->setHidden(i != index);
+    }
+}
+
 QWidget* FindingsPanel::makeCard(const core::Finding& finding)
 {
     const core::Diagnosis& diagnosis = m_chart->diagnosis;
@@ -141,6 +180,13 @@ QWidget* FindingsPanel::makeCard(const core::Finding& finding)
     column->setContentsMargins(12, 3, 6, 7);
     column->setSpacing(3);
     column->addLayout(top);
+    // What came of running the cure says all that the rest would only foretell.
+    const auto cures = curesOf(*m_chart->trace);
+    const auto tried = std::ranges::find(cures, cause, &core::Tried::cause);
+    if (tried != cures.end())
+        addOutcome(*tried, *column);
+    if (tried != cures.end() && tried->isFaster())
+        return card;
     column->addWidget(new Paragraph(qt(finding.summary + ' ' + finding.advice), "value"));
     if (!finding.code.empty())
         column->addWidget(new Paragraph(qt(finding.code), "code"));
@@ -149,10 +195,6 @@ QWidget* FindingsPanel::makeCard(const core::Finding& finding)
     column->addWidget(new Paragraph(qt(diagnosis.describeCost(finding)), "value"));
     if (!finding.caveats.empty())
         column->addWidget(new Paragraph(joinedLines(finding.caveats).replace('\n', ' '), "small"));
-    for (const core::Tried& tried : curesOf(*m_chart->trace)) {
-        if (tried.cause == cause)
-            addOutcome(tried, *column);
-    }
     return card;
 }
 

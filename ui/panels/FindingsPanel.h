@@ -19,6 +19,8 @@ public:
     explicit FindingsPanel(QWidget* parent = nullptr);
 
     void setChart(const std::shared_ptr<const core::Chart>& chart);
+    /// At which all of it is in view.
+    int neededHeight() const;
     void setFixesEnabled(bool enabled);
 
 signals:
@@ -39,6 +41,9 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
+    /// A line, and under it the card that the line opens.
+    void addFinding(const core::Finding& finding, QLayout& column);
+    void openCard(std::size_t index);
     QWidget* makeCard(const core::Finding& finding);
     static void addOutcome(const core::Tried& tried, QLayout& column);
     QToolButton* makeSwitch(const QString& text, const core::Spotlight& bars, core::Record example);
@@ -46,6 +51,7 @@ private:
     std::shared_ptr<const core::Chart> m_chart;
     std::shared_ptr<const core::Chart> m_waiting; ///< to be shown once the panel is
     bool m_fixesEnabled = true;
+    std::vector<std::pair<QWidget*, QWidget*>> m_entries; ///< each finding's line and card
     std::vector<QToolButton*> m_switches;
     std::vector<QToolButton*> m_fixes;
 };

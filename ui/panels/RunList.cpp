@@ -19,10 +19,10 @@ RunId idOf(const QTreeWidgetItem& item)
 
 QString timeOf(const Run& run)
 {
-    const core::Summary& summary = run.chart->summary;
+    const core::Summary& summary = run.withEdits()->summary;
     if (summary.wrongResult)
         return "wrong";
-    return (run.chart->trace->origin == core::Origin::Predicted ? "≈ " : "") +
+    return (run.withEdits()->trace->origin == core::Origin::Predicted ? "≈ " : "") +
            qt(core::formatDuration(summary.gpuTime));
 }
 
@@ -32,6 +32,8 @@ RunList::RunList(Runs& runs)
     : m_runs(runs),
       m_list(makePairList("Runs")),
       m_pin(makeLink({}, "pin")),
+      m_keep(makeLink("Keep this prediction", "keep-prediction")),
+      m_axis(makeLink({}, "axis")),
       m_removal(m_list->addAction("Remove from the list", QKeySequence::Delete, this,
                                   &RunList::removeCurrent))
 {
@@ -47,7 +49,12 @@ RunList::RunList(Runs& runs)
     layout->setContentsMargins({});
     layout->setSpacing(2);
     layout->addLayout(top);
-    layout->addWidget(m_list);
+    for (QWidget* part : std::initializer_list<QWidget*>{m_list, m_keep, m_axis})
+        layout->addWidget(part);
+    m_keep->setToolTip("Otherwise the next change in the form takes its place");
+    connect(m_keep, &QToolButton::clicked, this, [this] { m_runs.keep(m_runs.current()->id); });
+    connect(m_axis, &QToolButton::clicked, this,
+            [this] { m_runs.setShowsAxis(!m_runs.showsAxis()); });
 
     addArranging();
     m_removal->setShortcutContext(Qt::WidgetShortcut);
@@ -83,6 +90,12 @@ void RunList::addArranging()
             ->setShortcutContext(Qt::WidgetShortcut);
     };
     add("Rename…", Qt::Key_Return, [this](RunId id) { askToRename(*this, m_runs, id); });
+    add("Duplicate…", Qt::CTRL | Qt::Key_D, [this](RunId id) {
+        const auto name =
+            askForRunName(*this, "Duplicate the run", m_runs.find(id)->label() + " again");
+        if (name && m_runs.find(id) != nullptr)
+            m_runs.duplicate(id, *name);
+    });
     add("Move up", Qt::ALT | Qt::Key_Up, [this](RunId id) { m_runs.move(id, -1); });
     add("Move down", Qt::ALT | Qt::Key_Down, [this](RunId id) { m_runs.move(id, 1); });
     connect(m_list, &QTreeWidget::itemDoubleClicked, this,
@@ -95,14 +108,19 @@ void RunList::addArranging()
     });
 }
 
-void askToRename(QWidget& parent, Runs& runs, RunId id)
+std::optional<QString> askForRunName(QWidget& parent, const QString& title, const QString& name)
 {
     bool accepted = false;
-    const QString name =
-        QInputDialog::getText(&parent, "Rename the run", "Name (leave it empty for the usual one)",
-                              QLineEdit::Normal, runs.find(id)->givenName, &accepted);
-    if (accepted)
-        runs.rename(id, name);
+    const QString given =
+        QInputDialog::getText(&parent, title, "Name (leave it empty for the usual one)",
+                              QLineEdit::Normal, name, &accepted);
+    return accepted ? std::optional(given) : std::nullopt;
+}
+
+void askToRename(QWidget& parent, Runs& runs, RunId id)
+{
+    if (const auto name = askForRunName(parent, "Rename the run", runs.find(id)->givenName))
+        runs.rename(id, *name);
 }
 
 QTreeWidgetItem* RunList::itemOf(RunId id) const
@@ -118,6 +136,7 @@ void RunList::addItem(RunId id)
 {
     const Run& run = *m_runs.find(id);
     const core::Summary& summary = run.chart->summary;
+    const QSignalBlocker blocker(m_list); // or its empty box would count as the user's choice
     addPair(*m_list, run.label(), timeOf(run),
             run.title() + " · " + qt(summary.origin) + " · " + qt(summary.gpu) + " · " +
                 qt(summary.title) + " · " + qt(summary.settings) +
@@ -152,7 +171,9 @@ void RunList::refresh()
         item->setText(0,
                       (&run == baseline ? "Baseline: " : "") +
                           (isDistinct ? QString("#%1 · ").arg(run.number.value_or(0)) + names[place]
-                                      : run.label()));
+                                      : run.label()) +
+                          (run.edited && run.givenName.isEmpty() ? ", with edits" : ""));
+        item->setText(1, timeOf(run));
         item->setCheckState(0, run.isOnAxis ? Qt::Checked : Qt::Unchecked);
         ++row;
     }
@@ -160,20 +181,29 @@ void RunList::refresh()
         m_list->setCurrentItem(itemOf(current->id));
     m_pin->setText(baseline != nullptr && baseline == current ? "Clear baseline"
                                                               : "Set as baseline");
+    m_keep->setVisible(current != nullptr && current->kind == RunKind::Live &&
+                       current->isFleeting());
+    m_axis->setText(m_runs.showsAxis() ? "Show one run at a time"
+                                       : "Show the ticked runs on one axis");
+    m_axis->setVisible(!m_runs.onAxis().empty());
     m_pin->setEnabled(current != nullptr);
     m_removal->setEnabled(current != nullptr && m_runs.canRemove(current->id));
 }
 
 void RunList::removeCurrent()
 {
-    const RunId id = m_runs.current()->id;
-    const bool hasMarkers = m_runs.current()->hasUnsavedMarkers();
-    if ((!hasMarkers && !m_runs.current()->hasUnsavedEdits()) ||
-        QMessageBox::warning(
-            this, "Streamscope",
-            QString("This run has %1 that are not saved.").arg(hasMarkers ? "markers" : "edits"),
-            QMessageBox::Discard | QMessageBox::Cancel,
-            QMessageBox::Cancel) == QMessageBox::Discard)
+    const Run& run = *m_runs.current();
+    const RunId id = run.id;
+    const bool isOnlyHere =
+        run.path.isEmpty() && (run.kind == RunKind::Program || run.kind == RunKind::Pasted);
+    const bool isAnnotated =
+        run.markers != run.chart->trace->markers || run.changes != run.chart->trace->changes;
+    if ((!isOnlyHere && !isAnnotated) ||
+        QMessageBox::warning(this, "Streamscope",
+                             isOnlyHere ? "Only this workbook has this run."
+                                        : "The run's notes and edits go with it.",
+                             QMessageBox::Discard | QMessageBox::Cancel,
+                             QMessageBox::Cancel) == QMessageBox::Discard)
         m_runs.remove(id);
 }
 

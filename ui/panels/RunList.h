@@ -26,9 +26,13 @@ private:
     Runs& m_runs;
     QTreeWidget* m_list;
     QToolButton* m_pin;
+    QToolButton* m_keep;
+    QToolButton* m_axis;
     QAction* m_removal;
 };
 
+/// Empty if the user cancels.
+std::optional<QString> askForRunName(QWidget& parent, const QString& title, const QString& name);
 void askToRename(QWidget& parent, Runs& runs, RunId id);
 
 } // namespace ui

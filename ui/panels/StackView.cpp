@@ -26,10 +26,42 @@ StackView::StackView(Runs& runs) : m_runs(runs)
 void StackView::follow()
 {
     const std::size_t before = std::exchange(m_panels, m_runs.panels()).size();
-    m_extent = core::Stack::extentOf(m_panels);
-    if (m_panels.size() != before)
-        m_range = m_extent;
+    const core::Span whole = std::exchange(m_extent, core::Stack::extentOf(m_panels));
+    setRange(m_panels.size() != before || m_range == whole ? m_extent : m_range);
+}
+
+void StackView::setRange(core::Span range)
+{
+    m_range = range;
     refresh();
+}
+
+std::size_t StackView::currentPanel() const
+{
+    const std::vector<const Run*> runs = m_runs.onAxis();
+    return static_cast<std::size_t>(std::ranges::find(runs, m_runs.current()) - runs.begin());
+}
+
+std::optional<core::Layout> StackView::noteLayout() const
+{
+    return currentPanel() < m_panels.size() ? std::optional(stack().layout(currentPanel()))
+                                            : std::nullopt;
+}
+
+QPointF StackView::toChart(QPointF inViewport) const
+{
+    return inViewport / theme().scale - QPointF(0, stack().topOf(currentPanel()));
+}
+
+void StackView::setNotes(std::vector<core::Marker> markers)
+{
+    m_runs.setMarkers(m_runs.current()->id, std::move(markers));
+}
+
+void StackView::setSketch(core::Layer sketch)
+{
+    m_sketch = std::move(sketch);
+    viewport()->update();
 }
 
 core::Stack StackView::stack() const
@@ -48,6 +80,7 @@ void StackView::refresh()
         0,
         m_panels.empty() ? 0 : qCeil(stack().leastHeight() - viewport()->height() / theme().scale));
     viewport()->update();
+    emit viewChanged();
 }
 
 void StackView::zoom(double factor)
@@ -90,7 +123,12 @@ bool StackView::handlePointer(const QSinglePointEvent& event)
             return false; // over the rows' names, it scrolls
         zoom(core::zoomOfTurn(static_cast<const QWheelEvent&>(event).angleDelta().y()));
     } else if (event.type() == QEvent::MouseButtonDblClick) {
-        m_range = m_extent;
+        const std::optional<core::Layout> layout = noteLayout();
+        const QPointF own = layout ? toChart(event.position()) : QPointF();
+        if (const auto marker = layout ? markerAt(*layout, own.x(), own.y()) : std::nullopt)
+            editMarker(*this, *marker);
+        else
+            m_range = m_extent;
     } else if (!event.buttons().testFlag(Qt::LeftButton)) {
         m_drag.reset();
     } else if (m_drag) {
@@ -123,6 +161,15 @@ void StackView::paintEvent(QPaintEvent*)
     painter.scale(theme().scale, theme().scale);
     const core::Stack shown = stack();
     m_painter.paint(painter, shown.scene(m_painter.textWidth()), theme());
+    if (const std::size_t panel = currentPanel(); panel < m_panels.size()) {
+        const double top = shown.topOf(panel);
+        painter.translate(0, top);
+        // The panels under the chart are about this run.
+        painter.fillRect(QRectF(6, -20, 3, shown.layout(panel).frame().height + 16),
+                         theme().accent);
+        m_painter.paint(painter, {m_sketch}, theme());
+        painter.translate(0, -top);
+    }
     if (!m_pointer || m_drag)
         return;
     const std::optional<core::Stack::Place> place = shown.placeAt(m_pointer->y());
@@ -139,22 +186,27 @@ void StackView::contextMenuEvent(QContextMenuEvent* event)
         m_panels.empty() ? std::nullopt : stack().placeAt(event->pos().y() / theme().scale);
     if (!place)
         return;
+    const RunId id = m_runs.onAxis().at(place->panel)->id;
+    m_runs.select(id);
+    // A run that was there only as the current one has now gone.
+    const std::size_t panel = currentPanel();
     const std::vector<const Run*> runs = m_runs.onAxis();
-    const Run* run = runs.at(place->panel);
-    const RunId id = run->id;
+    const Run* run = runs.at(panel);
     QMenu menu(this);
-    menu.addAction("&Rows of this run…", this, [this, id, panel = m_panels[place->panel]] {
-        askForRows(*this, panel.chart, panel.look,
+    addNoteActions(*this, menu, toChart(event->pos()), {});
+    menu.addSeparator();
+    menu.addAction("&Rows of this run…", this, [this, id, own = m_panels[panel]] {
+        askForRows(*this, own.chart, own.look,
                    [this, id](const core::Look& look) { m_runs.setRows(id, look); });
     });
-    menu.addAction("Re&name…", this, [this, id] { askToRename(*this, m_runs, id); });
+    menu.addAction("R&ename…", this, [this, id] { askToRename(*this, m_runs, id); });
     // The list may have other runs between two that are on the axis.
-    if (place->panel > 0)
-        menu.addAction("Move &up", this, [this, id, by = runs[place->panel - 1] - run] {
+    if (panel > 0)
+        menu.addAction("Move &up", this, [this, id, by = runs[panel - 1] - run] {
             m_runs.move(id, static_cast<int>(by));
         });
-    if (place->panel + 1 < runs.size())
-        menu.addAction("Move &down", this, [this, id, by = runs[place->panel + 1] - run] {
+    if (panel + 1 < runs.size())
+        menu.addAction("Move &down", this, [this, id, by = runs[panel + 1] - run] {
             m_runs.move(id, static_cast<int>(by));
         });
     menu.addAction("&Take it off the axis", this, [this, id] { m_runs.setOnAxis(id, false); });

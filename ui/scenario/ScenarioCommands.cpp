@@ -7,14 +7,11 @@
 #include "ui/controls/SaveDialog.h"
 #include "ui/workspace/Workspace.h"
 
-#include <QDateTime>
 #include <QDir>
 #include <QMenu>
 
 namespace ui {
 namespace {
-
-constexpr qsizetype mostEarlierShown = 15;
 
 QString stemOf(const ScenarioDocument& scenario)
 {
@@ -34,15 +31,14 @@ void makeNewScenarioMenu(QMenu& menu, Workspace& workspace)
             menu.addAction(qt(listed.title), &workspace, [&] {
                 workspace.scenario().load(std::string(listed.text), qt(listed.title));
             });
-        const QFileInfoList earlier = Autosave::earlier().mid(0, mostEarlierShown);
-        if (earlier.isEmpty())
+        const std::vector<ScenarioText>& earlier = workspace.scenario().texts().earlier;
+        if (earlier.empty())
             return;
         menu.addSeparator();
-        menu.addAction("Earlier texts that were not saved")->setEnabled(false);
-        for (const QFileInfo& copy : earlier)
-            menu.addAction(
-                menuText(Autosave::titleOf(copy)) + copy.lastModified().toString(", d MMM hh:mm"),
-                &workspace, [&workspace, copy] { workspace.documents().openEarlierText(copy); });
+        menu.addAction("Other texts in this workbook")->setEnabled(false);
+        for (std::size_t i = earlier.size(); i-- > 0;)
+            menu.addAction(QString("%1. ").arg(i + 1) + menuText(earlier[i].title), &workspace,
+                           [&workspace, i] { workspace.scenario().reopen(i); });
     });
 }
 

@@ -3,6 +3,7 @@
 #include "ui/Elided.h"
 #include "ui/Widgets.h"
 #include "ui/controls/ParameterField.h"
+#include "ui/help/Manual.h"
 #include "ui/scenario/BarEditing.h"
 #include "ui/scenario/ScenarioCommands.h"
 #include "ui/scenario/ScenarioEditor.h"
@@ -73,7 +74,11 @@ QLayout* ScenarioPanel::makeHeader()
 
     auto* row = new QHBoxLayout;
     row->addWidget(m_title, 1);
-    for (QToolButton* link : {fresh, save, m_cuda})
+    QToolButton* language = makeLink("Help", "scenario-help");
+    language->setToolTip("Show the language beside the editor (F1)");
+    setHelpTopic(*this, "scenarios.md#the-language");
+    connect(language, &QToolButton::clicked, this, [this] { emit helpAsked(helpTopicOf(this)); });
+    for (QToolButton* link : {fresh, save, m_cuda, language})
         row->addWidget(link);
     return row;
 }
@@ -101,7 +106,7 @@ void ScenarioPanel::showState()
 {
     const ScenarioDocument& scenario = m_workspace.scenario();
     const std::optional<core::Remark>& problem = scenario.problem();
-    m_title->setText((scenario.isModified() ? "Not saved: " : "") + scenario.title());
+    m_title->setText((scenario.isModified() ? "Edited: " : "") + scenario.title());
     m_editor->setProblem(problem);
     m_problem->setText(problem ? qt(problem->sentence()) : scenario.refusal());
     m_problem->setVisible(!m_problem->text().isEmpty());

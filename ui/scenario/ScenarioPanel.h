@@ -28,6 +28,7 @@ public:
     bool commit();
 
 signals:
+    void helpAsked(const QString& topic);
     /// The bars that the cursor's line made, in the chart in view.
     void barsChosen(const std::vector<core::Record>& bars);
 

@@ -4,6 +4,7 @@
 #include "core/chart/drawing/TieScene.h"
 #include "core/chart/input/Navigation.h"
 #include "ui/Widgets.h"
+#include "ui/timeline/TimelineView.h"
 
 #include <QInputDialog>
 #include <QMenu>
@@ -14,12 +15,12 @@ namespace {
 
 using core::MarkerKind;
 
-std::optional<std::string> askForNote(TimelineView& view, const QString& prompt,
+std::optional<std::string> askForNote(NoteBoard& board, const QString& prompt,
                                       const std::string& note)
 {
     bool accepted = false;
-    const QString text =
-        QInputDialog::getText(&view, "Note", prompt, QLineEdit::Normal, qt(note), &accepted);
+    const QString text = QInputDialog::getText(&board.area(), "Note", prompt, QLineEdit::Normal,
+                                               qt(note), &accepted);
     return accepted ? std::optional(core::printable(text.trimmed().toStdString(), 1000))
                     : std::nullopt;
 }
@@ -29,36 +30,46 @@ bool needsText(const core::Marker& marker)
     return marker.kind != MarkerKind::Arrow && marker.kind != MarkerKind::Measure;
 }
 
-void place(TimelineView& view, core::Marker marker, const QString& prompt)
+/// Empty once the chart has gone.
+std::pair<const core::Trace*, std::vector<core::Marker>> notesOn(const NoteBoard& board)
 {
-    // Another run may come into view behind the dialog.
-    const std::shared_ptr<const core::Trace> trace = view.chart()->trace;
-    const std::optional<std::string> note = askForNote(view, prompt, marker.note);
-    if (!note || view.chart()->trace != trace)
-        return;
-    marker.note = note->empty() && needsText(marker) ? marker.note : *note;
-    std::vector<core::Marker> markers = view.markers();
-    markers.push_back(std::move(marker));
-    view.setMarkers(std::move(markers));
+    const std::optional<core::Layout> layout = board.noteLayout();
+    if (!layout)
+        return {};
+    const std::span<const core::Marker> markers = layout->frame().markers;
+    return {layout->chart().trace.get(), {markers.begin(), markers.end()}};
 }
 
-void removeMarker(TimelineView& view, std::size_t index)
+void place(NoteBoard& board, core::Marker marker, const QString& prompt)
 {
-    std::vector<core::Marker> markers = view.markers();
+    // Another run may come into view behind the dialog.
+    const core::Trace* trace = notesOn(board).first;
+    const std::optional<std::string> note = askForNote(board, prompt, marker.note);
+    auto [now, markers] = notesOn(board);
+    if (!note || now != trace)
+        return;
+    marker.note = note->empty() && needsText(marker) ? marker.note : *note;
+    markers.insert(std::ranges::upper_bound(markers, marker.time, {}, &core::Marker::time), marker);
+    board.setNotes(std::move(markers));
+}
+
+void removeMarker(NoteBoard& board, std::size_t index)
+{
+    std::vector<core::Marker> markers = notesOn(board).second;
     if (index < markers.size())
         markers.erase(markers.begin() + static_cast<std::ptrdiff_t>(index));
-    view.setMarkers(std::move(markers));
+    board.setNotes(std::move(markers));
 }
 
 /// Follows the pointer from where an arrow starts. A click ends it there, and any key drops it.
 class ArrowDrawing : public QObject {
 public:
-    ArrowDrawing(TimelineView& view, core::Marker start, QPointF from)
-        : QObject(&view), m_view(view), m_arrow(std::move(start)), m_from(from)
+    ArrowDrawing(NoteBoard& board, core::Marker start, QPointF from)
+        : QObject(&board.area()), m_board(board), m_arrow(std::move(start)), m_from(from)
     {
-        view.installEventFilter(this);
-        view.viewport()->installEventFilter(this);
-        view.setFocus();
+        board.area().installEventFilter(this);
+        board.area().viewport()->installEventFilter(this);
+        board.area().setFocus();
     }
 
 protected:
@@ -68,24 +79,27 @@ protected:
         if (type != QEvent::MouseMove && type != QEvent::MouseButtonPress &&
             type != QEvent::KeyPress)
             return false;
-        const core::Layout layout = m_view.chartLayout();
+        const std::optional<core::Layout> shown = m_board.noteLayout();
+        if (!shown)
+            return false;
+        const core::Layout& layout = *shown;
         const QPointF to = type == QEvent::KeyPress
                                ? QPointF()
-                               : m_view.toChart(static_cast<QMouseEvent*>(event)->position());
+                               : m_board.toChart(static_cast<QMouseEvent*>(event)->position());
         core::Layer sketch{layout.body()};
         if (type == QEvent::MouseMove) {
             addArrow(sketch, {m_from.x(), m_from.y()}, {to.x(), to.y()}, core::Ink::Marker);
-            m_view.setSketch(std::move(sketch));
+            m_board.setSketch(std::move(sketch));
             return true;
         }
-        m_view.setSketch({});
-        m_view.removeEventFilter(this);
-        m_view.viewport()->removeEventFilter(this);
+        m_board.setSketch({});
+        m_board.area().removeEventFilter(this);
+        m_board.area().viewport()->removeEventFilter(this);
         if (const std::optional<std::size_t> row = layout.rowAt(to.y())) {
             m_arrow.end = std::max<core::Nanos>(0, snappedTime(layout, to.x(), to.y()));
             m_arrow.endRow = layout.chart().rows[*row].key;
-            afterThisEvent(m_view, [&view = m_view, arrow = m_arrow] {
-                place(view, arrow, "The arrow's label, if it has one");
+            afterThisEvent(m_board.area(), [&board = m_board, arrow = m_arrow] {
+                place(board, arrow, "The arrow's label, if it has one");
             });
         }
         deleteLater();
@@ -93,7 +107,7 @@ protected:
     }
 
 private:
-    TimelineView& m_view;
+    NoteBoard& m_board;
     core::Marker m_arrow;
     QPointF m_from;
 };
@@ -114,18 +128,18 @@ void addMarker(TimelineView& view)
           "Note at " + qt(core::formatInstant(time, 1, time)));
 }
 
-void editMarker(TimelineView& view, std::size_t index)
+void editMarker(NoteBoard& board, std::size_t index)
 {
-    std::vector<core::Marker> markers = view.markers();
+    std::vector<core::Marker> markers = notesOn(board).second;
     const bool goesWithText = needsText(markers.at(index));
-    const auto note = askForNote(view,
+    const auto note = askForNote(board,
                                  goesWithText ? "Note (leave it empty to remove it)"
                                               : "Label (right-click removes all of it)",
                                  markers[index].note);
-    if (!note || view.markers() != markers)
+    if (!note || notesOn(board).second != markers)
         return;
     markers[index].note = *note;
-    note->empty() && goesWithText ? removeMarker(view, index) : view.setMarkers(markers);
+    note->empty() && goesWithText ? removeMarker(board, index) : board.setNotes(markers);
 }
 
 void listMarkers(TimelineView& view, QMenu& menu)
@@ -148,19 +162,22 @@ void listMarkers(TimelineView& view, QMenu& menu)
         menu.addAction("None yet")->setEnabled(false);
 }
 
-void addNoteActions(TimelineView& view, QMenu& menu, QPointF point)
+void addNoteActions(NoteBoard& board, QMenu& menu, QPointF point,
+                    std::optional<core::Span> selection)
 {
-    const core::Layout layout = view.chartLayout();
+    const std::optional<core::Layout> shown = board.noteLayout();
+    if (!shown)
+        return;
+    const core::Layout& layout = *shown;
     const auto offer = [&](const char* text, const core::Marker& marker, const char* prompt) {
-        menu.addAction(text, &view, [&view, marker, prompt] { place(view, marker, prompt); });
+        menu.addAction(text, &menu, [&board, marker, prompt] { place(board, marker, prompt); });
     };
     if (const std::optional<std::size_t> marker = markerAt(layout, point.x(), point.y()))
-        menu.addAction("Remove this note", &view,
-                       [&view, index = *marker] { removeMarker(view, index); });
-    menu.addAction("Add a &marker here…", &view, [&view, point] {
-        view.setPointer(core::Point{point.x(), point.y()});
-        addMarker(view);
-    });
+        menu.addAction("Remove this note", &menu,
+                       [&board, index = *marker] { removeMarker(board, index); });
+    const core::Nanos time = std::max<core::Nanos>(0, snappedTime(layout, point.x(), point.y()));
+    offer("Add a &marker here…",
+          {time, "Marker " + std::to_string(layout.frame().markers.size() + 1)}, "Note");
     if (const std::optional<core::Hit> hit = layout.hit(point.x(), point.y());
         hit && hit->record.index != core::none)
         offer("Add a &note to this bar…",
@@ -172,18 +189,16 @@ void addNoteActions(TimelineView& view, QMenu& menu, QPointF point)
     if (const std::optional<std::size_t> row = layout.rowAt(point.y());
         row && point.x() >= layout.viewport().left) {
         const core::Marker start{
-            .time = std::max<core::Nanos>(0, snappedTime(layout, point.x(), point.y())),
-            .kind = MarkerKind::Arrow,
-            .row = layout.chart().rows[*row].key};
+            .time = time, .kind = MarkerKind::Arrow, .row = layout.chart().rows[*row].key};
         // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the view owns it
-        menu.addAction("Draw an &arrow from here", &view,
-                       [&view, start, point] { new ArrowDrawing(view, start, point); });
+        menu.addAction("Draw an &arrow from here", &menu,
+                       [&board, start, point] { new ArrowDrawing(board, start, point); });
     }
-    if (const std::optional<core::Span> span = view.selectedSpan()) {
-        const core::Nanos start = std::max<core::Nanos>(span->start, 0);
-        offer("Name the s&election…", {start, "Range", MarkerKind::Range, span->end},
+    if (selection) {
+        const core::Nanos start = std::max<core::Nanos>(selection->start, 0);
+        offer("Name the s&election…", {start, "Range", MarkerKind::Range, selection->end},
               "The range's name");
-        offer("Keep the selection's &length…", {start, "", MarkerKind::Measure, span->end},
+        offer("Keep the selection's &length…", {start, "", MarkerKind::Measure, selection->end},
               "A label before the length, if it has one");
     }
 }

@@ -12,7 +12,7 @@ namespace {
 
 using core::Shape;
 
-constexpr double faint = 0.22;
+constexpr double faint = 0.38;
 /// Past these a frame would take too long, or an SVG file grow too large.
 constexpr std::size_t mostRoundedBars = 300;
 constexpr std::size_t mostVectorColumns = 12'000;

@@ -1,7 +1,6 @@
 #include "ui/timeline/TimelineActions.h"
 
 #include "ui/Widgets.h"
-#include "ui/timeline/Notes.h"
 #include "ui/timeline/RowPicker.h"
 
 #include <QActionGroup>
@@ -54,7 +53,7 @@ void showContextMenu(TimelineView& view, QPoint at, const QList<QAction*>& share
             view.setLook(look);
         });
     }
-    addNoteActions(view, menu, point);
+    addNoteActions(view, menu, point, view.selectedSpan());
     menu.addActions(shared);
     menu.exec(view.viewport()->mapToGlobal(at));
 }

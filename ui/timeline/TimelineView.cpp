@@ -3,7 +3,6 @@
 #include "core/chart/details/Details.h"
 #include "ui/Widgets.h"
 #include "ui/timeline/Captions.h"
-#include "ui/timeline/Notes.h"
 
 #include <QMouseEvent>
 #include <QPainter>
@@ -45,6 +44,8 @@ void TimelineView::changed(Changed what)
         verticalScrollBar()->setRange(0, qCeil(layout.overflow()));
         verticalScrollBar()->setValue(scroll);
     }
+    if (what != Changed::Hover)
+        emit viewChanged();
     if (what == Changed::Look)
         emit lookChanged();
     if (what == Changed::Markers)
@@ -175,6 +176,7 @@ void TimelineView::paintEvent(QPaintEvent*)
 
 void TimelineView::resizeEvent(QResizeEvent*)
 {
+    tidy();
     changed(Changed::View);
 }
 

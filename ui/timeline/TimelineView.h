@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/chart/input/Controller.h"
+#include "ui/timeline/Notes.h"
 #include "ui/timeline/ScenePainter.h"
 #include "ui/workspace/runs/Selection.h"
 
@@ -12,24 +13,29 @@ namespace ui {
 
 /// The Gantt chart in the window. It gives the Controller Qt's events, and TimelineActions gives it
 /// the menu's commands.
-class TimelineView : public QAbstractScrollArea, public core::Controller {
+class TimelineView : public QAbstractScrollArea, public core::Controller, public NoteBoard {
     Q_OBJECT
 
 public:
     explicit TimelineView(Selection& selection);
 
-    QPointF toChart(QPointF inViewport) const { return inViewport / theme().scale; }
+    QAbstractScrollArea& area() override { return *this; }
+    std::optional<core::Layout> noteLayout() const override { return chartLayout(); }
+    QPointF toChart(QPointF inViewport) const override { return inViewport / theme().scale; }
+    void setNotes(std::vector<core::Marker> markers) override { setMarkers(std::move(markers)); }
 
     const std::optional<core::Nanos>& playhead() const { return m_playhead; }
     void setPlayhead(std::optional<core::Nanos> time);
 
     /// Both are for the chart in view, and go with it.
     void setOutlined(std::vector<core::Record> records);
-    void setSketch(core::Layer sketch);
+    void setSketch(core::Layer sketch) override;
 
 signals:
     void markersChanged();
     void lookChanged();
+    /// The range, the look or the size.
+    void viewChanged();
     /// The context menu is about to open at this point, and is still empty.
     void menuOpening(QMenu* menu, QPointF point);
 

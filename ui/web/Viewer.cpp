@@ -85,6 +85,7 @@ Json Viewer::frame(const Json& request)
 {
     m_size = {std::clamp(request.at("width").get<double>(), 320.0, 8000.0),
               std::clamp(request.at("height").get<double>(), 160.0, 8000.0)};
+    tidy();
     for (const Json& event : request.at("events"))
         take(event);
     // A taller frame, or rows that were closed, leave less to scroll.

@@ -4,6 +4,7 @@
 #include "ui/Paragraph.h"
 #include "ui/Widgets.h"
 #include "ui/panels/JobView.h"
+#include "ui/panels/RunList.h"
 #include "ui/timeline/Captions.h"
 #include "ui/whatif/EditCard.h"
 #include "ui/whatif/WorthView.h"
@@ -18,6 +19,7 @@ EditsPanel::EditsPanel(Workspace& workspace)
     : m_workspace(workspace),
       m_whatIfs(workspace.whatIfs()),
       m_remark(new Paragraph({}, "value")),
+      m_keep(makeLink("Keep as a variant…", "edits-keep")),
       m_undo(makeLink("Undo", "edits-undo")),
       m_redo(makeLink("Redo", "edits-redo")),
       m_clear(makeLink("Remove all", "edits-clear")),
@@ -37,7 +39,16 @@ EditsPanel::EditsPanel(Workspace& workspace)
 
     auto* top = new QHBoxLayout;
     top->addWidget(m_remark, 1);
-    for (QToolButton* link : {m_undo, m_redo, m_clear})
+    m_keep->setToolTip("Move these edits to a run of their own, which can be laid beside others");
+    connect(m_keep, &QToolButton::clicked, this, [this] {
+        const std::vector<core::Change> changes = m_whatIfs.changes();
+        const core::Trace& trace = *m_workspace.runs().current()->chart->trace;
+        const auto name =
+            askForRunName(*this, "Keep as a variant", qt(titleOf(changes.back(), trace)));
+        if (name && changes == m_whatIfs.changes())
+            m_whatIfs.keepAsVariant(*name);
+    });
+    for (QToolButton* link : {m_keep, m_undo, m_redo, m_clear})
         top->addWidget(link);
     auto* content = new QWidget;
     content->setObjectName("edits");
@@ -88,6 +99,7 @@ void EditsPanel::refresh()
     m_undo->setEnabled(m_whatIfs.canUndo());
     m_redo->setEnabled(m_whatIfs.canRedo());
     m_clear->setEnabled(hasEdits);
+    m_keep->setEnabled(hasEdits);
     // A bar that came and went at each step would make the list jump under a slider.
     m_simulating->setVisible(m_whatIfs.isLarge());
     m_remark->say(!m_whatIfs.remark().isEmpty() ? m_whatIfs.remark()

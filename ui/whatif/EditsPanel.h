@@ -29,6 +29,7 @@ private:
     Workspace& m_workspace;
     WhatIfs& m_whatIfs;
     Paragraph* m_remark;
+    QToolButton* m_keep;
     QToolButton* m_undo;
     QToolButton* m_redo;
     QToolButton* m_clear;

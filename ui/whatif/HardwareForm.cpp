@@ -213,7 +213,17 @@ void HardwareForm::showProfile()
         const core::Change* set = whatIfs.find(core::hardwareChange(knob.key, knob.initial));
         const bool isSet = !predicts && set != nullptr && set->isOn;
         field->showValue(isSet ? knob.parse(set->word) : values.values.at(knob.key));
-        field->setRemark(std::ranges::count(m_profile->assumed, knob.key) > 0 ? "assumed" : "");
+        const core::Device& device = m_profile->device;
+        const std::int64_t engines = device.copyEngines.value_or(0);
+        const bool isOfEngines = knob.key == "copy-engines";
+        field->setRemark(std::ranges::count(m_profile->assumed, knob.key) > 0 ||
+                                 (isOfEngines && !device.copyEngines)
+                             ? "assumed"
+                         : isOfEngines && engines > knob.maximum
+                             ? QString("for the link, of %1").arg(engines)
+                             : "");
+        // With no count, there is nothing to scale the kernels from.
+        field->setVisible(knob.key != "sms" || device.multiprocessors);
     }
 }
 

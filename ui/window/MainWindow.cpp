@@ -23,7 +23,9 @@ namespace {
 
 constexpr double projectorScale = 1.5;
 constexpr int sideWidth = 264;
+constexpr int listWidth = 220;
 constexpr int editorWidth = 372;
+constexpr int helpWidth = 440;
 
 } // namespace
 
@@ -34,7 +36,6 @@ MainWindow::MainWindow(Workspace& workspace)
       m_side(new SideTabs(workspace)),
       m_columns(new QSplitter)
 {
-    setWindowTitle("Streamscope");
     setAcceptDrops(true);
     m_columns->addWidget(m_sidebar);
     m_columns->addWidget(m_result);
@@ -42,7 +43,6 @@ MainWindow::MainWindow(Workspace& workspace)
     m_columns->setHandleWidth(1);
     m_columns->setCollapsible(1, false);
     m_columns->setStretchFactor(1, 1);
-    m_columns->setSizes({sideWidth, 1, sideWidth + 36});
     setCentralWidget(m_columns);
     auto* menus = new Menus(workspace, *m_sidebar, *m_result, *m_side);
     setMenuBar(menus);
@@ -50,8 +50,6 @@ MainWindow::MainWindow(Workspace& workspace)
     const Preferences& preferences = workspace.preferences();
     resize(1440, 860);
     restoreGeometry(preferences.geometry);
-    m_columns->restoreState(preferences.columns);
-    m_result->restoreState(preferences.rows);
     m_result->timeline().setLook({.colourBy = preferences.colourBy});
     applyLook();
 
@@ -67,12 +65,24 @@ MainWindow::MainWindow(Workspace& workspace)
     connect(menus, &Menus::programAsked, this,
             [this](core::Purpose purpose) { showProgramDialog(purpose, {}); });
     connect(m_result, &ResultView::rerunAsked, this, &MainWindow::showProgramDialog);
-    connect(&m_side->lessons(), &LessonPanel::programAsked, this,
+    connect(m_side, &SideTabs::programAsked, this,
             [this] { showProgramDialog(core::Purpose::Record, {}); });
-    connect(&m_side->lessons(), &LessonPanel::experimentAsked, this, [this] {
-        m_side->showDevice();
-        m_sidebar->form().focusFirstField();
+    connect(menus, &Menus::chartOnlyChanged, this, [this](bool isOn) {
+        m_isChartOnly = isOn;
+        applyLook();
     });
+    const auto showHelp = [this, menus](const QString& topic) {
+        menus->showSide();
+        m_side->showHelp(topic);
+    };
+    connect(menus, &Menus::helpAsked, this, showHelp);
+    connect(&m_sidebar->form().scenario(), &ScenarioPanel::helpAsked, this, showHelp);
+    connect(m_side, &QTabWidget::currentChanged, this, &MainWindow::fitColumns);
+    connect(&workspace.experiment(), &Experiment::replaced, this, &MainWindow::fitColumns);
+    connect(&workspace.runs(), &Runs::currentChanged, this, &MainWindow::fitColumns);
+    connect(&workspace.runs(), &Runs::arranged, this, &MainWindow::showTitle);
+    connect(&workspace.workbook(), &Workbook::renamed, this, &MainWindow::showTitle);
+    showTitle();
 }
 
 void MainWindow::connectEditor()
@@ -82,11 +92,41 @@ void MainWindow::connectEditor()
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the timeline owns it
     connect(&m_sidebar->form().scenario(), &ScenarioPanel::barsChosen, timeline,
             &TimelineView::setOutlined);
-    connect(&m_workspace.predictor(), &Predictor::standInChanged, this, [this] {
-        const int width = m_workspace.scenario().isOpen() ? editorWidth : sideWidth;
-        const QList<int> sizes = m_columns->sizes();
-        m_columns->setSizes({width, sizes[0] + sizes[1] - width, sizes[2]});
-    });
+}
+
+void MainWindow::fitColumns()
+{
+    const bool isResting = m_sidebar->form().isResting();
+    const std::pair needed{isResting                         ? listWidth
+                           : m_workspace.scenario().isOpen() ? editorWidth
+                                                             : sideWidth,
+                           m_side->showsHelp() ? helpWidth : sideWidth + 16};
+    // Larger type widens the side panels only as far as the screen has room for.
+    const int room = (screen()->availableSize().width() - m_result->minimumWidth()) / 2 - 1;
+    for (const int side : {0, 2}) {
+        const int least = side == 0 && isResting ? listWidth : sideWidth;
+        m_columns->widget(side)->setMinimumWidth(
+            std::max(least, std::min(room, qRound(least * std::lerp(1.0, theme().scale, 0.75)))));
+    }
+    // A width that the user has dragged stays until that side shows something else.
+    const auto [left, right] = std::exchange(m_neededWidths, needed);
+    QList<int> sizes = m_columns->sizes();
+    sizes[0] = left == needed.first && sizes[0] > 0 ? sizes[0] : needed.first;
+    sizes[2] = right == needed.second && sizes[2] > 0 ? sizes[2] : needed.second;
+    sizes[1] = std::max(1, width() - sizes[0] - sizes[2]);
+    if (std::pair(left, right) != needed)
+        m_columns->setSizes(sizes);
+}
+
+void MainWindow::showTitle()
+{
+    const QString name = m_workspace.workbook().name();
+    const Run* run = m_workspace.runs().current();
+    QStringList parts{name.isEmpty() ? "Untitled workbook" : name, "Streamscope"};
+    if (run != nullptr)
+        parts.prepend(run->title());
+    // Qt takes these three characters for the place of a star.
+    setWindowTitle(parts.join(" – ").replace("[*]", "[*][*]"));
 }
 
 bool MainWindow::isBusy() const
@@ -109,14 +149,10 @@ void MainWindow::applyLook()
     Theme chosen = dark ? Theme::dark() : Theme::light();
     chosen.scale = preferences.projector ? projectorScale : 1;
     applyTheme(chosen);
-    // Larger type widens the side panels only as far as the screen has room for.
-    const int room = (screen()->availableSize().width() - m_result->minimumWidth()) / 2 - 1;
-    for (const int side : {0, 2})
-        m_columns->widget(side)->setMinimumWidth(std::max(
-            sideWidth, std::min(room, qRound(sideWidth * std::lerp(1.0, chosen.scale, 0.75)))));
-    m_sidebar->setVisible(preferences.leftPanel);
-    m_side->setVisible(preferences.devicePanel);
-    m_result->widget(1)->setVisible(preferences.lowerPanels);
+    m_sidebar->setVisible(preferences.leftPanel && !m_isChartOnly);
+    m_side->setVisible(preferences.devicePanel && !m_isChartOnly);
+    m_result->widget(1)->setVisible(preferences.lowerPanels && !m_isChartOnly);
+    fitColumns();
     m_side->lessons().refresh();
 }
 
@@ -138,9 +174,6 @@ void MainWindow::closeEvent(QCloseEvent* event)
     Preferences& preferences = m_workspace.preferences();
     preferences.colourBy = m_result->timeline().look().colourBy;
     preferences.geometry = saveGeometry();
-    if (!m_workspace.scenario().isOpen())
-        preferences.columns = m_columns->saveState();
-    preferences.rows = m_result->saveState();
     preferences.save();
 }
 

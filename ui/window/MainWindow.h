@@ -36,6 +36,9 @@ protected:
 private:
     void applyLook();
     void connectEditor();
+    /// Each side is as wide as what it shows needs.
+    void fitColumns();
+    void showTitle();
     void showProgramDialog(core::Purpose purpose, const std::vector<std::string>& causes);
 
     Workspace& m_workspace;
@@ -44,6 +47,8 @@ private:
     ResultView* m_result;
     SideTabs* m_side;
     QSplitter* m_columns;
+    bool m_isChartOnly = false;
+    std::pair<int, int> m_neededWidths{}; ///< of the two sides, as they were last fitted
     ProgramDialog* m_programDialog = nullptr;
     ClassDialog* m_classDialog = nullptr;
 };

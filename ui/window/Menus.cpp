@@ -1,6 +1,7 @@
 #include "ui/window/Menus.h"
 
 #include "ui/Widgets.h"
+#include "ui/help/Manual.h"
 #include "ui/lessons/LessonPanel.h"
 #include "ui/panels/ExperimentForm.h"
 #include "ui/scenario/ScenarioCommands.h"
@@ -17,6 +18,7 @@
 #include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
+#include <QDateTime>
 #include <QHBoxLayout>
 #include <QKeyEvent>
 #include <QMessageBox>
@@ -26,22 +28,6 @@ namespace {
 
 constexpr QKeyCombination exportKey = Qt::CTRL | Qt::Key_E;
 
-constexpr const char* controls = R"(<table cellspacing="6" style="white-space: nowrap">
-<tr><td>Zoom at the pointer</td><td>wheel, pinch, <b>W</b> and <b>S</b></td></tr>
-<tr><td>Move in time</td><td>drag, Shift+wheel, <b>A</b> and <b>D</b>, the overview</td></tr>
-<tr><td>Fit the selection or the work</td><td><b>F</b>, double-click</td></tr>
-<tr><td>Measure a range</td><td>Shift+drag, or drag on the axis</td></tr>
-<tr><td>Zoom to a range</td><td>Ctrl+drag</td></tr>
-<tr><td>Back and forward</td><td>Alt+Left and Alt+Right</td></tr>
-<tr><td>Select a bar</td><td>click, arrow keys; Esc clears</td></tr>
-<tr><td>Edit a bar, a call or a stream</td><td>right-click; Ctrl+Z undoes</td></tr>
-<tr><td>Edit a scenario in its chart</td><td>drag a bar, its edge or its ring; Delete</td></tr>
-<tr><td>Complete a word of a scenario</td><td>Ctrl+Space, then Tab</td></tr>
-<tr><td>Add a marker; a note, an arrow or a range</td><td><b>M</b>; right-click</td></tr>
-<tr><td>Open or close a group of rows</td><td>click its name</td></tr>
-<tr><td>Scroll the rows</td><td>wheel over their names, Page Up and Down</td></tr>
-</table>)";
-
 } // namespace
 
 Menus::Menus(Workspace& workspace, Sidebar& sidebar, ResultView& result, SideTabs& side)
@@ -49,7 +35,8 @@ Menus::Menus(Workspace& workspace, Sidebar& sidebar, ResultView& result, SideTab
       m_sidebar(sidebar),
       m_result(result),
       m_side(side),
-      m_files(workspace, result.timeline(), result.stack())
+      m_files(workspace, result.timeline()),
+      m_figures(workspace, result.timeline(), result.stack())
 {
     makeFileMenus();
     makeEditMenu();
@@ -68,7 +55,7 @@ Menus::Menus(Workspace& workspace, Sidebar& sidebar, ResultView& result, SideTab
     });
     connect(&workspace, &Workspace::stateChanged, this, &Menus::updateActions);
     connect(&workspace.documents(), &Documents::figureAsked, this,
-            [this](const QString& path) { m_files.openFigure(path); });
+            [this](const QString& path) { m_figures.openFile(path); });
     connect(&workspace.whatIfs(), &WhatIfs::changed, this, &Menus::updateActions);
     connect(&workspace.tracer().job(), &Job::busyChanged, this, &Menus::updateActions);
     updateActions();
@@ -118,23 +105,24 @@ void Menus::makeFileMenus()
         [this] { m_workspace.documents().openText(QGuiApplication::clipboard()->text()); });
     QMenu* recent = menu->addMenu("Open &recent");
     m_idleActions << recent->menuAction();
-    connect(recent, &QMenu::aboutToShow, this, [this, recent] {
-        recent->clear();
-        for (const QString& path : std::as_const(m_workspace.preferences().recentFiles))
-            recent->addAction(menuText(path), this,
-                              [this, path] { m_workspace.documents().open({path}); });
-        if (recent->isEmpty())
-            recent->addAction("None yet")->setEnabled(false);
-    });
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecent(*recent); });
     m_chartActions << menu->addAction("Open as &baseline…", Qt::CTRL | Qt::SHIFT | Qt::Key_O, this,
                                       [this] { m_files.openBaseline(); });
+    menu->addSeparator();
+    m_idleActions << menu->addAction("New workbook", Qt::CTRL | Qt::SHIFT | Qt::Key_N, &m_workspace,
+                                     &Workspace::startNewWorkbook);
+    m_idleActions << menu->addAction("Save &the workbook as…", Qt::CTRL | Qt::SHIFT | Qt::Key_S,
+                                     this, [this] { m_files.saveWorkbook(); });
     menu->addSeparator();
     addScenarioActions(*menu);
     menu->addSeparator();
     m_saveTraceAction = menu->addAction("&Save trace…", this, [this] { m_files.save(); });
     m_chartActions << m_saveTraceAction;
     m_chartActions << menu->addAction("&Export picture…", exportKey, this,
-                                      [this] { m_files.exportPicture(); });
+                                      [this] { m_figures.exportPicture(); });
+    QMenu* figures = menu->addMenu("&Figures");
+    m_chartActions << figures->menuAction();
+    connect(figures, &QMenu::aboutToShow, this, [this, figures] { m_figures.list(*figures); });
     for (const auto& [text, suffix] : {std::pair("Export report (&HTML)…", "html"),
                                        {"Export for &Perfetto (JSON)…", "json"},
                                        {"Export operations (&CSV)…", "csv"}})
@@ -142,6 +130,25 @@ void Menus::makeFileMenus()
                                           [this, ending = suffix] { m_files.exportData(ending); });
     menu->addSeparator();
     menu->addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, [this] { window()->close(); });
+}
+
+void Menus::listRecent(QMenu& menu)
+{
+    constexpr qsizetype mostUntitled = 12;
+    const auto offer = [&](const QString& text, const QString& path) {
+        menu.addAction(menuText(text), this,
+                       [this, path] { m_workspace.documents().open({path}); });
+    };
+    menu.clear();
+    for (const QString& path : std::as_const(m_workspace.preferences().recentFiles))
+        offer(path, path);
+    for (const QFileInfo& file : Workbook::untitled().mid(0, mostUntitled)) {
+        if (file != QFileInfo(m_workspace.workbook().path()))
+            offer(file.lastModified().toString("'Untitled workbook of' d MMM, hh:mm"),
+                  file.filePath());
+    }
+    if (menu.isEmpty())
+        menu.addAction("None yet")->setEnabled(false);
 }
 
 void Menus::addScenarioActions(QMenu& menu)
@@ -180,7 +187,7 @@ void Menus::makeEditMenu()
                    << edit->addAction("&What is worth speeding up?", whatIfs, &WhatIfs::rankWorth);
     edit->addSeparator();
     m_chartActions << edit->addAction("&Copy picture", Qt::CTRL | Qt::SHIFT | Qt::Key_C, this,
-                                      [this] { m_files.copyPicture(); });
+                                      [this] { m_figures.copyPicture(); });
     edit->addAction("&Find", QKeySequence::Find, &m_result, &ResultView::startSearch);
     edit->addAction("Find &next", Qt::Key_F3, this, [this] { m_result.findNext(false); });
     edit->addAction("Find &previous", Qt::SHIFT | Qt::Key_F3, this,
@@ -231,9 +238,15 @@ void Menus::makeExperimentMenus()
     }
 }
 
+void Menus::showSide()
+{
+    m_chartOnlyAction->setChecked(false);
+    m_sideAction->setChecked(true);
+}
+
 void Menus::showLessons()
 {
-    m_sideAction->setChecked(true);
+    showSide();
     m_side.showLessons();
 }
 
@@ -298,11 +311,18 @@ void Menus::makeViewMenu()
         addSwitch("Panels &under the chart", Qt::Key_F8, preferences.lowerPanels),
         addSwitch("Lessons and &device panel", Qt::Key_F9, preferences.devicePanel),
         addSwitch("Panel of the e&xperiment", Qt::Key_F7, preferences.leftPanel)};
+    m_chartOnlyAction = menu->addAction("Only the &chart");
+    m_chartOnlyAction->setShortcut(Qt::Key_F4);
+    m_chartOnlyAction->setCheckable(true);
+    connect(m_chartOnlyAction, &QAction::toggled, this, &Menus::chartOnlyChanged);
     // Large type leaves a projector room for little but the chart.
     const QAction* projector = addSwitch("&Projector mode", Qt::Key_F10, preferences.projector);
     m_sideAction = panels[1];
     // The editor and a lesson's switches are in that panel.
-    const auto showLeft = [left = panels[2]] { left->setChecked(true); };
+    const auto showLeft = [this, left = panels[2]] {
+        m_chartOnlyAction->setChecked(false);
+        left->setChecked(true);
+    };
     connect(&m_workspace.scenario(), &ScenarioDocument::replaced, this, showLeft);
     connect(&m_workspace.player(), &LessonPlayer::presented, this, [this, showLeft] {
         if (m_workspace.player().awaitedFlip() != nullptr)
@@ -320,8 +340,11 @@ void Menus::makeViewMenu()
 void Menus::makeHelpMenu()
 {
     QMenu* help = addMenu("&Help");
-    help->addAction("&Keys and mouse", Qt::Key_F1, this,
-                    [this] { QMessageBox::about(window(), "Keys and mouse", controls); });
+    help->addAction("&Help on what has the focus", Qt::Key_F1, this,
+                    [this] { emit helpAsked(helpTopicOf(window()->focusWidget())); });
+    help->addAction("&Keys and mouse", this, [this] { emit helpAsked("guide.md#keys-and-mouse"); });
+    help->addAction("The scenario &language", this,
+                    [this] { emit helpAsked("scenarios.md#the-language"); });
     help->addAction("&About Streamscope", this, [this] {
         QMessageBox::about(
             window(), "About Streamscope",

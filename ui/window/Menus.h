@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/window/FigureCommands.h"
 #include "ui/window/FileCommands.h"
 
 #include <QMenuBar>
@@ -17,11 +18,17 @@ class Menus : public QMenuBar {
 public:
     Menus(Workspace& workspace, Sidebar& sidebar, ResultView& result, SideTabs& side);
 
+    /// Brings the right column into view.
+    void showSide();
+
 signals:
     /// The theme or the choice of panels changed in the preferences.
     void lookChanged();
     void programAsked(core::Purpose purpose);
     void classAsked();
+    void helpAsked(const QString& topic);
+    /// Whether the chart is to have the whole window.
+    void chartOnlyChanged(bool isOn);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -29,6 +36,7 @@ protected:
 private:
     void makeFileMenus();
     void addScenarioActions(QMenu& menu);
+    void listRecent(QMenu& menu);
     void makeEditMenu();
     void makeExperimentMenus();
     void makeLessonMenu();
@@ -42,11 +50,13 @@ private:
     ResultView& m_result;
     SideTabs& m_side;
     FileCommands m_files;
+    FigureCommands m_figures;
     QAction* m_runAction = nullptr;
     QAction* m_cancelAction = nullptr;
     QAction* m_againAction = nullptr;
     QAction* m_calibrateAction = nullptr;
     QAction* m_sideAction = nullptr;
+    QAction* m_chartOnlyAction = nullptr;
     QAction* m_undoAction = nullptr;
     QAction* m_redoAction = nullptr;
     QAction* m_sweepAction = nullptr;

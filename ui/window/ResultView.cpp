@@ -3,9 +3,11 @@
 #include "core/chart/input/Navigation.h"
 #include "core/workload/ScenarioWorkload.h"
 #include "ui/Widgets.h"
+#include "ui/help/Manual.h"
 #include "ui/panels/Banner.h"
 #include "ui/panels/CodeView.h"
 #include "ui/panels/DetailsPanel.h"
+#include "ui/panels/DifferencePanel.h"
 #include "ui/panels/FindingsPanel.h"
 #include "ui/panels/PlaybackPanel.h"
 #include "ui/panels/StackView.h"
@@ -17,6 +19,7 @@
 #include "ui/whatif/WhatIfMenu.h"
 #include "ui/window/ChartHeader.h"
 #include "ui/workspace/Workspace.h"
+#include "ui/workspace/workbook/BookJson.h"
 
 #include <QEvent>
 #include <QLineEdit>
@@ -39,6 +42,7 @@ ResultView::ResultView(Workspace& workspace)
       m_tabs(new QTabWidget),
       m_findings(new FindingsPanel),
       m_edits(new EditsPanel(workspace)),
+      m_difference(new DifferencePanel),
       m_code(new CodeView),
       m_tables{new TablePanel("Operations", core::operationsTable),
                new TablePanel("Summary", core::summaryTable)},
@@ -54,9 +58,25 @@ ResultView::ResultView(Workspace& workspace)
     setStretchFactor(0, 1);
     setSizes({1, 220});
     setMinimumWidth(600);
+    showTabs();
+
+    setHelpTopic(*m_timeline, "guide.md#keys-and-mouse");
+    setHelpTopic(*m_stack, "figures.md#several-runs-on-one-axis");
+    setHelpTopic(*m_header, "phases.md#in-the-window");
+    setHelpTopic(*m_findings, "findings.md#the-run");
+    setHelpTopic(*m_edits, "what-if.md#in-the-window");
+    setHelpTopic(*m_difference, "guide.md#comparing");
 
     connectWorkspace();
     connectWhatIfs();
+    connect(this, &QSplitter::splitterMoved, this, [this] { m_isSizedByUser = true; });
+    connect(m_tabs, &QTabWidget::currentChanged, this, &ResultView::fitPanels);
+    connect(m_timeline, &TimelineView::viewChanged, this, &ResultView::keepView);
+    connect(m_stack, &StackView::viewChanged, this, &ResultView::keepView);
+    connect(&workspace, &Workspace::viewsRestored, this, [this] {
+        m_pendingView = m_workspace.workbook().view("chart");
+        restoreView();
+    });
     for (const TablePanel* table : m_tables)
         connect(table, &TablePanel::recordChosen, m_timeline,
                 [this](core::Record record) { m_timeline->reveal(record); });
@@ -89,6 +109,12 @@ void ResultView::connectWorkspace()
         m_workspace.runs().setMarkers(m_workspace.comparer().shown()->run.id,
                                       m_timeline->markers());
     });
+    // A note can also be placed on the axis of several runs.
+    connect(&m_workspace.runs(), &Runs::edited, this, [this](RunId id) {
+        if (const Run* run = m_workspace.runs().find(id);
+            id == m_run && run->markers != m_timeline->markers())
+            m_timeline->setMarkers(run->markers);
+    });
 }
 
 void ResultView::connectWhatIfs()
@@ -96,7 +122,7 @@ void ResultView::connectWhatIfs()
     WhatIfs& whatIfs = m_workspace.whatIfs();
     connect(m_findings, &FindingsPanel::changeChosen, &whatIfs,
             [&whatIfs](const core::Change& change) { whatIfs.put(change); });
-    connect(&whatIfs, &WhatIfs::changed, this, &ResultView::showEditsTab);
+    connect(&whatIfs, &WhatIfs::changed, this, &ResultView::showTabs);
     connect(&whatIfs, &WhatIfs::asked, this, [this] {
         if (m_cover != Cover::Nothing)
             return;
@@ -109,19 +135,83 @@ void ResultView::connectWhatIfs()
     offerWhatIfs(m_workspace, *m_timeline, *m_tables[0], *m_tables[1]);
 }
 
-/// Room is short, so the tab is there only while it has something to show.
-void ResultView::showEditsTab()
+void ResultView::showTabs()
 {
-    const int tab = m_tabs->indexOf(m_edits);
-    const bool isShown = m_cover == Cover::Nothing && !m_edits->isEmpty();
-    if (!isShown && m_tabs->currentIndex() == tab)
+    const core::Chart* chart = m_timeline->chart().get();
+    const auto hasNews = [&](const QWidget* panel) {
+        return panel == m_edits        ? !m_edits->isEmpty()
+               : panel == m_difference ? chart != nullptr && chart->summary.baselineTime > 0
+               : panel == m_code ? m_hasCode || (chart != nullptr && !chart->trace->places.empty())
+               : panel == m_playback ? panel == m_tabs->currentWidget()
+                                     : true;
+    };
+    const auto isShown = [&](const QWidget* panel) {
+        return m_cover == Cover::Nothing  ? hasNews(panel)
+               : m_cover == Cover::Result ? panel == m_code
+                                          : std::ranges::count(m_tables, panel) > 0;
+    };
+    if (m_cover == Cover::Nothing && !isShown(m_tabs->currentWidget()))
         m_tabs->setCurrentWidget(m_findings);
+    // Qt loses the mark of a hidden tab when another is set to what it already is.
+    for (int tab = 0; tab < m_tabs->count(); ++tab) {
+        if (m_tabs->isTabVisible(tab) != isShown(m_tabs->widget(tab)))
+            m_tabs->setTabVisible(tab, !m_tabs->isTabVisible(tab));
+    }
     const std::size_t count = m_workspace.whatIfs().changes().size();
+    const int edits = m_tabs->indexOf(m_edits);
     if (const QString text = count > 0 ? QString("Edits (%1)").arg(count) : "Edits";
-        text != m_tabs->tabText(tab))
-        m_tabs->setTabText(tab, text);
-    m_tabs->setTabVisible(tab, isShown);
+        text != m_tabs->tabText(edits))
+        m_tabs->setTabText(edits, text);
     placeSearch(m_search->hasFocus() || !m_search->text().isEmpty());
+}
+
+void ResultView::fitPanels()
+{
+    const QWidget* panel = m_tabs->currentWidget();
+    if (m_isSizedByUser || m_stage->currentIndex() == 1 || panel == m_sweepTab)
+        return;
+    const int most = height() * 3 / 10;
+    const int needed =
+        panel == m_findings
+            ? std::min(most, m_tabs->tabBar()->height() + m_findings->neededHeight() + 4)
+            : most;
+    setSizes({height() - needed, needed});
+}
+
+void ResultView::keepView()
+{
+    if (!m_timeline->chart() || m_pendingView.isObject())
+        return;
+    QJsonObject view = rowsToJson(m_timeline->look());
+    view["true_time"] = m_timeline->look().isTrueTime;
+    view["from_ns"] = qint64{m_timeline->range().start};
+    view["to_ns"] = qint64{m_timeline->range().end};
+    view["axis_from_ns"] = qint64{m_stack->range().start};
+    view["axis_to_ns"] = qint64{m_stack->range().end};
+    m_workspace.workbook().setView("chart", view);
+}
+
+void ResultView::restoreView()
+{
+    if (!m_pendingView.isObject() || !m_timeline->chart())
+        return;
+    const QJsonValue view = m_pendingView;
+    core::Look look = m_timeline->look();
+    takeRows(view, look);
+    look.isTrueTime = view["true_time"].toBool();
+    m_timeline->setLook(look);
+    constexpr qint64 latest = qint64{1} << 60;
+    const auto rangeAt = [&](const QString& prefix, core::Span otherwise) {
+        const core::Span range{view[prefix + "from_ns"].toInteger(),
+                               view[prefix + "to_ns"].toInteger()};
+        return range.start > -latest && range.start < range.end && range.end < latest ? range
+                                                                                      : otherwise;
+    };
+    m_timeline->setRange(rangeAt("", m_timeline->range()));
+    m_stack->setRange(rangeAt("axis_", m_stack->range()));
+    // Its edits or its baseline may still be on their way.
+    if (!m_workspace.comparer().job().isBusy() && !m_workspace.whatIfs().simulation().isBusy())
+        m_pendingView = {};
 }
 
 QWidget* ResultView::makeTop()
@@ -149,26 +239,19 @@ QWidget* ResultView::makeTop()
     connect(m_header, &ChartHeader::playbackAsked, this, &ResultView::startPlayback);
     m_stage->addWidget(stack({m_header}, 6, m_timeline));
     m_stage->addWidget(curtain);
-    QToolButton* single = makeLink("Back to one run at a time", "leave-axis");
-    connect(single, &QToolButton::clicked, this, [&runs = m_workspace.runs()] {
-        for (const Run* run : runs.onAxis())
-            runs.setOnAxis(run->id, false);
-    });
-    m_stage->addWidget(stack({single}, 0, m_stack));
+    m_stage->addWidget(stack({}, 0, m_stack));
     connect(&m_workspace.runs(), &Runs::arranged, this,
             [this] { setStage(m_stage->currentIndex() == 1); });
 
     Messages& messages = m_workspace.messages();
     auto* fileErrors = new Banner("error", messages, Channel::FileError);
     fileErrors->setObjectName("file-error");
-    return stack({fileErrors, new Banner("error", messages, Channel::Error),
-                  new Banner("info", messages, Channel::Notice)},
-                 0, m_stage);
+    return stack({fileErrors, new Banner("error", messages, Channel::Error)}, 0, m_stage);
 }
 
 void ResultView::setStage(bool curtained)
 {
-    const bool isStacked = !m_workspace.runs().onAxis().empty() && !m_workspace.player().lesson();
+    const bool isStacked = m_workspace.runs().showsAxis() && !m_workspace.player().lesson();
     m_stage->setCurrentIndex(curtained ? 1 : isStacked ? 2 : 0);
 }
 
@@ -186,17 +269,11 @@ void ResultView::setCover(Cover cover, bool curtained)
         return;
     m_header->showTitle(cover == Cover::Nothing);
     m_timeline->select(std::nullopt);
-    for (int tab = 0; tab < m_tabs->count(); ++tab) {
-        const QWidget* panel = m_tabs->widget(tab);
-        const bool isTable = std::ranges::count(m_tables, panel) > 0;
-        m_tabs->setTabVisible(tab, cover == Cover::Nothing
-                                       ? panel != m_playback
-                                       : (cover == Cover::Result ? panel == m_code : isTable));
-    }
+    showTabs();
     m_tabs->setCurrentWidget(cover == Cover::Result  ? m_code
                              : cover == Cover::Cause ? static_cast<QWidget*>(m_tables[0])
                                                      : m_findings);
-    showEditsTab();
+    showTabs();
 }
 
 void ResultView::showSweep()
@@ -238,13 +315,13 @@ QWidget* ResultView::makeBottom()
     m_tabs->setObjectName("details");
     m_tabs->setAttribute(Qt::WA_StyledBackground);
     m_tabs->addTab(m_findings, "Findings");
+    m_tabs->addTab(m_difference, "Difference");
     m_tabs->addTab(m_code, "CUDA code");
     for (TablePanel* table : m_tables)
         m_tabs->addTab(table, table->accessibleName());
     m_tabs->addTab(makeScrollArea(m_notes), "About");
-    // Room is short, so this tab is there only while it is in use.
-    m_tabs->setTabVisible(m_tabs->addTab(m_playback, "Playback"), false);
-    m_tabs->setTabVisible(m_tabs->addTab(m_edits, "Edits"), false);
+    m_tabs->addTab(m_playback, "Playback");
+    m_tabs->addTab(m_edits, "Edits");
     connect(m_tabs, &QTabWidget::currentChanged, this, [this] {
         if (m_tabs->currentWidget() != m_playback)
             m_tabs->setTabVisible(m_tabs->indexOf(m_playback), false);
@@ -272,9 +349,11 @@ void ResultView::showFigures()
     m_notes->setText((qt(summary.settings) + '\n' + joinedLines(summary.notes)).trimmed());
     m_tables[1]->setChart(chart);
     m_findings->setChart(chart);
+    m_difference->setChart(chart);
     const std::int64_t problems = chart->diagnosis.problemCount();
     m_tabs->setTabText(m_tabs->indexOf(m_findings),
                        problems > 0 ? QString("Findings (%1)").arg(problems) : "Findings");
+    showTabs();
 }
 
 void ResultView::showChart()
@@ -286,7 +365,7 @@ void ResultView::showChart()
     const bool staysPut =
         std::exchange(m_run, run.id) == run.id && (origins || m_timeline->chart()->trace->whatIf) &&
         chart->phase == m_timeline->chart()->phase && range != m_timeline->chart()->work;
-    m_timeline->setChart(chart, run.markers);
+    m_timeline->setChart(chart, m_workspace.runs().find(run.id)->markers);
     if (staysPut && range.start < chart->extent.end)
         m_timeline->setRange(range);
     showFigures();
@@ -294,6 +373,11 @@ void ResultView::showChart()
     showCodeOfChart();
     if (chart->trace->code.empty() && m_tabs->currentWidget() == m_code)
         m_tabs->setCurrentWidget(m_findings);
+    // The chart must keep still under a slider.
+    if (const bool isLive = run.kind == RunKind::Live;
+        !(std::exchange(m_wasLive, isLive) && isLive))
+        fitPanels();
+    restoreView();
 }
 
 void ResultView::spotlight(const std::shared_ptr<const core::Spotlight>& bars, core::Record example)
@@ -324,6 +408,8 @@ void ResultView::showCode(const std::vector<std::string>& lines, const std::stri
             : "If the program was recorded with its lines, select a bar to see the line that made "
               "it.");
     m_code->setLines(lines, std::exchange(m_codeWorkload, workload) == workload);
+    m_hasCode = !lines.empty() || workload == core::scenarioId;
+    showTabs();
     const bool ran = m_timeline->chart() && m_timeline->chart()->trace->code == lines;
     m_tabs->setTabText(m_tabs->indexOf(m_code), ran ? "CUDA code" : "CUDA code (not run)");
 }
@@ -354,6 +440,12 @@ void ResultView::followSelection()
     if (call != core::none)
         showCodeOfChart();
     m_code->selectLine(call != core::none ? chart.trace->calls[call].line : core::none);
+}
+
+void ResultView::resizeEvent(QResizeEvent* event)
+{
+    QSplitter::resizeEvent(event);
+    fitPanels();
 }
 
 bool ResultView::eventFilter(QObject* watched, QEvent* event)
@@ -405,7 +497,8 @@ void ResultView::findNext(bool backwards)
 
 bool ResultView::isBusy() const
 {
-    return m_code->isBusy() || std::ranges::any_of(m_tables, &TablePanel::isBusy);
+    return m_code->isBusy() || m_difference->isBusy() ||
+           std::ranges::any_of(m_tables, &TablePanel::isBusy);
 }
 
 } // namespace ui

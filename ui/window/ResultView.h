@@ -3,6 +3,7 @@
 #include "ui/workspace/course/LessonPlayer.h"
 #include "ui/workspace/runs/Run.h"
 
+#include <QJsonValue>
 #include <QSplitter>
 
 class QLabel;
@@ -15,6 +16,7 @@ namespace ui {
 class ChartHeader;
 class CodeView;
 class DetailsPanel;
+class DifferencePanel;
 class EditsPanel;
 class FindingsPanel;
 class PlaybackPanel;
@@ -42,6 +44,7 @@ public:
     StackView& stack() const { return *m_stack; }
 
 protected:
+    void resizeEvent(QResizeEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 signals:
@@ -54,7 +57,13 @@ private:
     QWidget* makeBottom();
     void connectWorkspace();
     void connectWhatIfs();
-    void showEditsTab();
+    /// Room is short, so a tab is there only while it has something to show.
+    void showTabs();
+    /// Unless the user has chosen their height, the panels get what they need and the chart the
+    /// rest.
+    void fitPanels();
+    void keepView();
+    void restoreView();
     void setStage(bool curtained);
     void showChart();
     void showFigures();
@@ -76,6 +85,7 @@ private:
     QTabWidget* m_tabs;
     FindingsPanel* m_findings;
     EditsPanel* m_edits;
+    DifferencePanel* m_difference;
     CodeView* m_code;
     std::array<TablePanel*, 2> m_tables;
     PlaybackPanel* m_playback;
@@ -85,6 +95,10 @@ private:
     QWidget* m_sweepTab = nullptr; ///< made when it is first shown
     std::optional<RunId> m_run;    ///< whose chart is in view
     std::string m_codeWorkload;
+    QJsonValue m_pendingView; ///< a workbook's, until its chart is there
+    bool m_isSizedByUser = false;
+    bool m_hasCode = false;
+    bool m_wasLive = false; ///< the run before
     QList<int> m_sizesBeforeCurtain;
     Cover m_cover = Cover::Nothing;
 };

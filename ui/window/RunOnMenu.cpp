@@ -57,7 +57,9 @@ void RunOnMenu::refill()
     const SharedProfile target = m_predictor.isTarget() ? m_predictor.profile() : nullptr;
     const auto addProfile = [&](const SharedProfile& profile, int entry) {
         current = profile == target ? count() : current;
-        addItem("Predict for: " + qt(core::printable(profile->label(), 48)), entry);
+        addItem("Predict for: " + qt(core::printable(profile->label(), 48)) +
+                    (profile->hardware.copyEngines == 1 ? ", one copy engine" : ""),
+                entry);
     };
     if (target && target != m_predictor.unedited())
         addProfile(target, Edited);

@@ -1,10 +1,16 @@
 #include "ui/window/SideTabs.h"
 
 #include "ui/Widgets.h"
+#include "ui/help/HelpPanel.h"
+#include "ui/help/Manual.h"
 #include "ui/lessons/LessonPanel.h"
+#include "ui/panels/Banner.h"
 #include "ui/panels/DevicePanel.h"
 #include "ui/whatif/WhatIfForm.h"
 #include "ui/workspace/Workspace.h"
+
+#include <QPushButton>
+#include <QVBoxLayout>
 
 namespace ui {
 
@@ -12,19 +18,26 @@ SideTabs::SideTabs(Workspace& workspace)
     : m_workspace(workspace),
       m_lessons(new LessonPanel(workspace)),
       m_devices(new DevicePanel),
-      m_whatIf(new WhatIfForm(workspace))
+      m_whatIf(new WhatIfForm(workspace)),
+      m_help(new HelpPanel)
 {
     setObjectName("right-side");
     setUsesScrollButtons(false);
+    addTab(makeScrollArea(makeDeviceTab()), "Device");
     addTab(m_lessons, "Lessons");
-    m_deviceTab = addTab(makeScrollArea(m_devices), "Device");
     setTabToolTip(addTab(makeScrollArea(m_whatIf), "What if"),
                   "Change the run in view or its hardware, and watch the predicted chart");
-    const Preferences& preferences = workspace.preferences();
-    const bool isLearning = !preferences.welcomed || !preferences.lessonSteps.isEmpty();
-    if (!isLearning || workspace.recordings().isEmpty())
-        showDevice();
+    setTabVisible(addTab(m_help, "Help"), false);
+    setHelpTopic(*m_devices, "predictions.md#profiles");
+    setHelpTopic(*m_lessons, "teaching.md");
+    setHelpTopic(*m_whatIf, "what-if.md#in-the-window");
+    if (!workspace.preferences().lessonSteps.isEmpty() && !workspace.recordings().isEmpty())
+        showLessons();
 
+    connect(m_help, &HelpPanel::closed, this, [this] {
+        setCurrentIndex(m_beforeHelp);
+        setTabVisible(indexOf(m_help), false);
+    });
     const auto followTarget = [this] {
         listDevices(m_workspace.predictor().isTarget() ? Prefer::RunsGpu : Prefer::LabsGpu);
     };
@@ -46,7 +59,59 @@ void SideTabs::showLessons()
 
 void SideTabs::showDevice()
 {
-    setCurrentIndex(m_deviceTab);
+    setCurrentIndex(0);
+}
+
+void SideTabs::showHelp(const QString& topic)
+{
+    m_beforeHelp = showsHelp() ? m_beforeHelp : currentIndex();
+    setTabVisible(indexOf(m_help), true);
+    setCurrentWidget(m_help);
+    m_help->showTopic(topic);
+}
+
+bool SideTabs::showsHelp() const
+{
+    return currentWidget() == m_help;
+}
+
+QWidget* SideTabs::makeDeviceTab()
+{
+    auto* top = new QVBoxLayout;
+    top->setContentsMargins(16, 6, 16, 0);
+    top->setSpacing(8);
+    auto* welcome = new QWidget;
+    auto* offers = new QVBoxLayout(welcome);
+    offers->setContentsMargins({});
+    const auto offer = [&](const char* text, const char* name,
+                           const std::function<void()>& action) {
+        auto* button = new QPushButton(text);
+        button->setObjectName(name);
+        offers->addWidget(button);
+        connect(button, &QPushButton::clicked, this, [this, welcome, action] {
+            m_workspace.course().endWelcome();
+            welcome->hide();
+            action();
+        });
+        return button;
+    };
+    offer("New to streams? Take lesson 1", "welcome-lessons", [this] {
+        showLessons();
+        if (const auto& lessons = m_workspace.course().library().lessons; !lessons.empty())
+            m_workspace.startLesson(lessons.front(), 0);
+    })->setProperty("role", "primary");
+    offer("Trace my own program…", "welcome-program", [this] { emit programAsked(); });
+    top->addWidget(welcome);
+    welcome->setHidden(m_workspace.course().isWelcomed());
+    top->addWidget(new Banner("info", m_workspace.messages(), Channel::Notice));
+
+    auto* tab = new QWidget;
+    auto* column = new QVBoxLayout(tab);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addLayout(top);
+    column->addWidget(m_devices, 1);
+    return tab;
 }
 
 void SideTabs::listDevices(Prefer prefer)

@@ -1,6 +1,7 @@
 #include "ui/window/Sidebar.h"
 
 #include "ui/Widgets.h"
+#include "ui/help/Manual.h"
 #include "ui/panels/ExperimentForm.h"
 #include "ui/panels/JobView.h"
 #include "ui/panels/RunList.h"
@@ -61,10 +62,17 @@ void Sidebar::layOut()
     m_progress->setSizePolicy(keepsItsPlace);
     m_status->setMinimumWidth(1);
     m_runs->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    m_runs->setMinimumHeight(90);
+    m_runs->setMinimumHeight(120);
 
-    auto* recovering = new JobView(m_workspace.recovery().reading(), this);
-    recovering->setObjectName("recovering");
+    setHelpTopic(*m_form, "workloads.md");
+    setHelpTopic(*m_runs, "guide.md#comparing");
+    Job& reading = m_workspace.workbook().reading();
+    auto* opening = new JobView(reading, this);
+    opening->setObjectName("opening-workbook");
+    opening->stayHiddenFor(std::chrono::milliseconds(100));
+    QToolButton* leaveIt = makeLink("Cancel", "cancel-workbook");
+    connect(leaveIt, &QToolButton::clicked, &reading, &Job::cancel);
+    opening->addButton(leaveIt);
     auto* comparing = new JobView(m_workspace.comparer().job(), this);
     comparing->setObjectName("comparing");
     comparing->stayHiddenFor(std::chrono::milliseconds(100));
@@ -94,7 +102,7 @@ void Sidebar::layOut()
     below->addWidget(m_runs, 1);
     below->addWidget(comparing);
     below->addWidget(judging);
-    below->addWidget(recovering);
+    below->addWidget(opening);
     below->addWidget(writing);
 
     auto* column = new QVBoxLayout(this);
@@ -127,7 +135,9 @@ void Sidebar::updateControls()
                              : m_workspace.lab().obstacle()));
     const bool isTyped = m_workspace.scenario().isOpen() && !isResting;
     m_runOnChange->setVisible(hasTarget && !predicts && !isTyped && !isResting);
-    static_cast<QVBoxLayout*>(layout())->setStretch(1, isResting ? 10 : 1);
+    static_cast<QVBoxLayout*>(layout())->setStretch(1, isResting ? 100 : 1);
+    layout()->itemAt(0)->widget()->setMinimumHeight(isResting ? m_form->minimumSizeHint().height()
+                                                              : 0);
     // The text needs the height more than the list does.
     m_below->setMaximumHeight(isTyped ? m_below->minimumSizeHint().height() : QWIDGETSIZE_MAX);
     m_below->setMinimumHeight(m_below->minimumSizeHint().height());

@@ -7,6 +7,8 @@
 #include "ui/Text.h"
 #include "ui/workspace/runs/Charts.h"
 
+#include <QScopedValueRollback>
+
 namespace ui {
 
 Workspace::Workspace(Services services, QString recordings)
@@ -21,12 +23,13 @@ Workspace::Workspace(Services services, QString recordings)
       m_tracer(m_services, m_runs),
       m_player([this] { return m_lab.usableGpu(); }, m_recordings, m_task),
       m_course(m_player, m_preferences, m_recordings),
-      m_recovery(m_services, m_runs, m_messages),
+      m_workbook(m_services, m_messages, m_preferences, [this] { return snapshot(); }),
       m_documents(m_services, m_recordings, m_task, m_runs, m_messages, m_preferences, m_scenario)
 {
     connectTask();
     connectRuns();
     connectLessons();
+    connectWorkbook();
 }
 
 void Workspace::connectTask()
@@ -66,16 +69,38 @@ bool Workspace::showsPrediction() const
 {
     const Run* run = m_runs.current();
     return run == nullptr || run->kind == RunKind::Live ||
-           (run->profile && run->profile == m_predictor.profile());
+           (run->profile && m_predictor.profile() && *run->profile == *m_predictor.profile());
 }
 
 void Workspace::followProfile()
 {
     followDevices();
+    if (m_isAiming)
+        return;
     if (!showsOwnWork())
         m_predictor.follow();
     else if (m_predictor.isChosen())
         m_whatIfs.put({.kind = core::ChangeKind::Profile, .profile = m_predictor.profile()});
+}
+
+void Workspace::aimQuietly(const SharedProfile& gpu, const core::Settings& hardware)
+{
+    const QScopedValueRollback aiming(m_isAiming, true);
+    m_predictor.chooseLike(gpu);
+    if (!hardware.values.empty())
+        m_predictor.edit(hardware);
+}
+
+/// The menu of GPUs must not name one that an undo has taken off the user's own trace.
+void Workspace::followRunsGpu()
+{
+    if (!showsOwnWork())
+        return;
+    SharedProfile gpu;
+    for (const core::Change& change : m_runs.current()->changes)
+        gpu = change.kind == core::ChangeKind::Profile && change.isOn ? change.profile : gpu;
+    if (gpu != (m_predictor.isChosen() ? m_predictor.profile() : nullptr))
+        aimQuietly(gpu);
 }
 
 void Workspace::connectRuns()
@@ -98,9 +123,13 @@ void Workspace::connectRuns()
             return;
         if (const std::optional<core::Workload> workload = workloadOf(*info))
             restore(*workload, info->requested);
+        const SharedProfile gpu = m_runs.current()->profile;
+        if (gpu && !gpu->unedited && m_predictor.isTarget() && *gpu != *m_predictor.profile() &&
+            !m_player.lesson())
+            aimQuietly(gpu);
     });
     connect(&m_comparer, &Comparer::shownChanged, this, &Workspace::stateChanged);
-    connect(&m_recovery, &Recovery::recovered, this, &Workspace::showRecovered);
+    connect(&m_whatIfs, &WhatIfs::changed, this, &Workspace::followRunsGpu);
 }
 
 void Workspace::connectLessons()
@@ -127,8 +156,7 @@ void Workspace::start(const QString& file)
         m_documents.open({file});
         return;
     }
-    const bool hasRuns = m_recovery.recover();
-    if (!m_scenario.recover() && !hasRuns)
+    if (!m_workbook.resume())
         openFirstExample();
 }
 
@@ -138,24 +166,12 @@ void Workspace::openFirstExample()
         openExample(core::workloads().front(), core::workloads().front().examples.front());
 }
 
-void Workspace::showRecovered()
-{
-    // Whatever the user has begun meanwhile keeps the chart and the form.
-    if (m_runs.current() != nullptr || m_task.isBusy() || m_player.lesson() || m_scenario.isOpen())
-        return;
-    if (m_runs.all().empty())
-        openFirstExample();
-    else
-        m_runs.select(m_runs.all().back().id);
-}
-
 bool Workspace::isBusy() const
 {
     return m_task.isBusy() || m_comparer.isBusy() || m_whatIfs.isBusy() || m_lab.isSearching() ||
            m_lab.hasRunWaiting() || m_predictor.isBusy() || m_sweeper.job().isBusy() ||
            m_tracer.job().isBusy() || m_course.isBusy() || m_documents.writes().isBusy() ||
-           m_scenario.isBusy() || m_player.isBusy() || m_recovery.reading().isBusy() ||
-           m_recovery.copying().isBusy();
+           m_scenario.isBusy() || m_player.isBusy() || m_workbook.isBusy();
 }
 
 Offer Workspace::offer() const
@@ -401,22 +417,14 @@ void Workspace::showLessonRun(const ShownRun& run)
     m_whatIfs.switchAllOff();
 }
 
-std::vector<Run> Workspace::preciousRuns() const
-{
-    std::vector<Run> precious;
-    std::ranges::copy_if(m_runs.all(), std::back_inserter(precious), &Run::isPrecious);
-    return precious;
-}
-
-void Workspace::close(Unsaved unsaved)
+void Workspace::close()
 {
     m_lab.cancel();
     m_predictor.cancel();
     if (m_player.lesson())
         m_player.leave();
     m_course.endWelcome();
-    m_scenario.close();
-    m_recovery.close(unsaved);
+    m_workbook.flush();
 }
 
 } // namespace ui

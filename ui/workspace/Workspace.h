@@ -2,10 +2,10 @@
 
 #include "ui/workspace/course/Course.h"
 #include "ui/workspace/files/Documents.h"
-#include "ui/workspace/files/Recovery.h"
 #include "ui/workspace/lab/Sweeper.h"
 #include "ui/workspace/runs/Comparer.h"
 #include "ui/workspace/runs/ProgramTracer.h"
+#include "ui/workspace/workbook/Workbook.h"
 
 namespace ui {
 
@@ -22,7 +22,7 @@ public:
     /// `recordings` is the folder of the bundled ones, or empty.
     Workspace(Services services, QString recordings);
 
-    /// Looks for GPUs, and opens `file`. With none it recovers unsaved runs, or opens a recording.
+    /// Looks for GPUs, and opens `file`. With none it opens the last workbook, or a recording.
     void start(const QString& file = {});
 
     Preferences& preferences() { return m_preferences; }
@@ -40,7 +40,7 @@ public:
     LessonPlayer& player() { return m_player; }
     Course& course() { return m_course; }
     Documents& documents() { return m_documents; }
-    const Recovery& recovery() const { return m_recovery; }
+    Workbook& workbook() { return m_workbook; }
     /// What the user waits for: a run, a calibration, a file that opens. Each cancels the last.
     const Job& task() const { return m_task; }
     const QString& recordings() const { return m_recordings; }
@@ -84,17 +84,18 @@ public:
     /// Makes the change that the lesson waits for.
     void flipForLesson();
 
-    /// The runs that closing has to ask about.
-    std::vector<Run> preciousRuns() const;
-    /// Ends the task and the lesson, and settles the recovery copies. The caller waits for the
-    /// writes first, since only then is it known what is unsaved.
-    void close(Unsaved unsaved);
+    /// With the first recording in it.
+    void startNewWorkbook();
+    /// Ends the task and the lesson, and starts the workbook's last write.
+    void close();
 
 signals:
     /// Any of the answers from `isWaiting` to `status` may have changed, or the lesson's cover.
     void stateChanged();
     /// The code of settings that may not have run yet. Empty lines clear it.
     void codePreviewed(const std::vector<std::string>& lines, const std::string& workload);
+    /// A workbook has been opened, and the views are to take what they kept in it.
+    void viewsRestored();
     /// The bars that a lesson points at; null for all.
     void barsPointedAt(const std::shared_ptr<const core::Spotlight>& bars);
 
@@ -103,7 +104,12 @@ private:
     void connectRuns();
     void connectLessons();
     void openFirstExample();
-    void showRecovered();
+    void connectWorkbook();
+    Book snapshot() const;
+    void take(const Book& book, bool keepsWork);
+    void followRunsGpu();
+    /// Changes the predictor, with no prediction or edit in its wake.
+    void aimQuietly(const SharedProfile& gpu, const core::Settings& hardware = {});
     /// Previews the experiment's code, and runs or predicts it where that is called for.
     void followExperiment();
     bool measuresOnChange() const;
@@ -120,6 +126,7 @@ private:
     QString m_recordings;
     Preferences m_preferences = Preferences::load();
     QString m_notice; ///< the last one given, so that it stays closed once the user closes it
+    bool m_isAiming = false;
     Messages m_messages;
     Experiment m_experiment;
     ScenarioDocument m_scenario;
@@ -133,7 +140,7 @@ private:
     ProgramTracer m_tracer;
     LessonPlayer m_player;
     Course m_course;
-    Recovery m_recovery;
+    Workbook m_workbook;
     Documents m_documents;
     // Last, so that its threads end before anything they use does.
     Job m_task;

@@ -48,8 +48,8 @@ void Documents::open(const QStringList& paths)
     if (paths.isEmpty())
         return;
     const QString& path = paths.first();
-    if (isFigureFile(path)) {
-        emit figureAsked(path);
+    if (isFigureFile(path) || isWorkbookFile(path)) {
+        isFigureFile(path) ? emit figureAsked(path) : emit workbookAsked(path);
         return;
     }
     if (isScenarioFile(path)) {
@@ -114,7 +114,7 @@ void Documents::openRecording(const core::Workload& workload, const core::Exampl
 
 void Documents::save(const Run& run, const QString& path)
 {
-    m_writes.add(
+    produce(
         "Saving " + nameOf(path),
         [this, run, path, inputs = openedFiles()](const core::Progress& progress) -> Job::Finish {
             // Its own .sstrace loses nothing by being saved again, as another tool's file would.
@@ -123,19 +123,11 @@ void Documents::save(const Run& run, const QString& path)
                 refuseToReplace(path, inputs + QStringList(run.source));
             saveTrace(*run.chart->trace, run.annotations(), path, progress);
             return [this, run, path] {
-                m_runs.finishSave(run.id, run.annotations(), path);
+                m_runs.setPath(run.id, path);
                 m_preferences.noteRecent(path);
                 reportSaved(path);
             };
-        },
-        [this, id = run.id](core::Fault fault, const QString& message) {
-            if (fault == core::Fault::Cancelled)
-                m_runs.cancelSave(id);
-            else
-                m_runs.failSave(id);
-            reportFailure(fault, message);
         });
-    m_runs.beginSave(run.id);
 }
 
 void Documents::openAsScenario(const std::shared_ptr<const core::Trace>& trace,
@@ -145,14 +137,6 @@ void Documents::openAsScenario(const std::shared_ptr<const core::Trace>& trace,
         return [this, title, text = scenarioOf(*trace, focus, progress)] {
             m_scenario.load(text, title);
         };
-    });
-}
-
-void Documents::openEarlierText(const QFileInfo& copy)
-{
-    m_task.start([this, path = copy.filePath(),
-                  title = Autosave::titleOf(copy)](const core::Progress&) -> Job::Finish {
-        return [this, title, text = readScenario(path)] { m_scenario.load(text, title); };
     });
 }
 

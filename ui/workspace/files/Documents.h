@@ -40,7 +40,6 @@ public:
     /// Writes this part of a trace out as a scenario, and puts that in the editor.
     void openAsScenario(const std::shared_ptr<const core::Trace>& trace, const core::Focus& focus,
                         const QString& title);
-    void openEarlierText(const QFileInfo& copy);
     void saveScenario(const QString& path);
     /// For an export or any other file. `writer` is to make the file at `path`.
     void write(const QString& path, Write writer);
@@ -58,6 +57,7 @@ public:
 signals:
     /// A figure is the views' to open.
     void figureAsked(const QString& path);
+    void workbookAsked(const QString& path);
     /// Not for one that the user cancelled. The reason is in Channel::FileError.
     void writeFailed();
 

@@ -14,6 +14,16 @@ constexpr int formatVersion = 1;
 constexpr qsizetype mostRecentFiles = 8;
 constexpr core::EnumNames<ThemeChoice, 3> themeNames{{"desktop", "light", "dark"}};
 
+/// On a full disk QSettings would replace the file with an empty one.
+bool canSaveSettings()
+try {
+    QDir().mkpath(QFileInfo(Preferences::file()).path());
+    checkWritable(Preferences::file());
+    return true;
+} catch (const core::Error&) {
+    return false;
+}
+
 } // namespace
 
 QString Preferences::file()
@@ -33,6 +43,7 @@ Preferences Preferences::load()
             .leftPanel = word("left_panel") != "false",
             .runOnChange = word("run_on_change") == "true",
             .colourBy = core::colourByNames.find(word("colour_by")).value_or(core::ColourBy::Kind),
+            .workbook = saved.value("workbook").toString(),
             .recentFiles = saved.value("recent_files").toStringList().mid(0, mostRecentFiles),
             .remote = saved.value("remote").toStringList(),
             .program = saved.value("program").toStringList(),
@@ -41,20 +52,20 @@ Preferences Preferences::load()
             .finishedLessons = saved.value("finished_lessons").toStringList(),
             .lessonSteps = saved.value("lesson_steps").toMap(),
             .lessonMarks = saved.value("lesson_marks").toMap(),
-            .geometry = saved.value("geometry").toByteArray(),
-            .columns = saved.value("columns").toByteArray(),
-            .rows = saved.value("rows").toByteArray()};
+            .geometry = saved.value("geometry").toByteArray()};
+}
+
+void Preferences::rememberWorkbook(const QString& path)
+{
+    workbook = path;
+    if (canSaveSettings())
+        QSettings(file(), QSettings::IniFormat).setValue("workbook", path);
 }
 
 void Preferences::save() const
 {
-    // On a full disk QSettings would replace the file with an empty one.
-    try {
-        QDir().mkpath(QFileInfo(file()).path());
-        checkWritable(file());
-    } catch (const core::Error&) {
+    if (!canSaveSettings())
         return;
-    }
     QSettings saved(file(), QSettings::IniFormat);
     saved.setValue("version", formatVersion);
     saved.setValue("theme", qt(themeNames[theme]));
@@ -76,8 +87,6 @@ void Preferences::save() const
     saved.setValue("lesson_steps", lessonSteps);
     saved.setValue("lesson_marks", lessonMarks);
     saved.setValue("geometry", geometry);
-    saved.setValue("columns", columns);
-    saved.setValue("rows", rows);
 }
 
 void Preferences::noteRecent(const QString& path)

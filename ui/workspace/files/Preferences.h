@@ -18,6 +18,7 @@ struct Preferences {
     bool leftPanel = true;
     bool runOnChange = false;
     core::ColourBy colourBy = core::ColourBy::Kind;
+    QString workbook{}; ///< the one to open at the start
     QStringList recentFiles{};
     QStringList
         remote{}; ///< the command and the worker's path, offered again and never run unasked
@@ -29,8 +30,6 @@ struct Preferences {
     QVariantMap lessonSteps{}; ///< by id, the step that an unfinished lesson has reached
     QVariantMap lessonMarks{}; ///< by id: for each step, + for a right answer and - for a wrong one
     QByteArray geometry{};
-    QByteArray columns{};
-    QByteArray rows{};
 
     /// In the user's configuration folder.
     static QString file();
@@ -38,6 +37,8 @@ struct Preferences {
     static Preferences load();
     void save() const;
 
+    /// Saves this alone, at once, so that it outlasts a crash.
+    void rememberWorkbook(const QString& path);
     void noteRecent(const QString& path);
 };
 

@@ -8,7 +8,7 @@ namespace ui {
 
 enum class Channel {
     Error,     ///< why the last task failed; the next one clears it
-    FileError, ///< a file that was not written or not recovered; no task clears it
+    FileError, ///< a file that was not written, or a workbook not read; no task clears it
     Notice,    ///< that there is no GPU
     Outcome,   ///< "Saved x", until there is other news
 };

@@ -44,6 +44,13 @@ void Predictor::choose(SharedProfile profile)
     emit profileChanged();
 }
 
+void Predictor::chooseLike(const SharedProfile& profile)
+{
+    const auto like = std::ranges::find_if(
+        m_choices, [&](const SharedProfile& choice) { return profile && *choice == *profile; });
+    choose(!profile ? nullptr : like != m_choices.end() ? *like : m_choices.emplace_back(profile));
+}
+
 void Predictor::add(const std::vector<core::Profile>& profiles)
 {
     const std::size_t first = m_choices.size();

@@ -26,6 +26,8 @@ public:
 
     /// Null goes back to the lab's GPU. Either way the edits are dropped.
     void choose(SharedProfile profile);
+    /// As `choose`, but for the choice that equals it, if there is one.
+    void chooseLike(const SharedProfile& profile);
     /// Adds them to the choices, and chooses the first.
     void add(const std::vector<core::Profile>& profiles);
     void edit(const core::Settings& hardware);

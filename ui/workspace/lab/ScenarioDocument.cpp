@@ -17,54 +17,59 @@ ScenarioDocument::ScenarioDocument(Experiment& experiment) : m_experiment(experi
 void ScenarioDocument::open()
 {
     const core::scenario::Template& first = core::scenario::templates().front();
-    if (m_title.isEmpty())
+    if (m_texts.current.title.isEmpty())
         load(std::string(first.text), qt(first.title));
     else
         follow(Then::Predict);
 }
 
-void ScenarioDocument::replace(std::string text, const QString& title, const QString& path,
-                               Then then)
+void ScenarioDocument::replace(ScenarioText text, Then then)
 {
     const QString note =
-        isModified() ? "Your unsaved text of “" + m_title + "” is kept under New." : "";
-    m_copy.setAside();
-    m_original = m_text = std::move(text);
-    m_title = title;
-    m_path = path;
+        isModified() ? "Your unsaved text of “" + m_texts.current.title + "” is kept under New."
+                     : "";
+    if (isModified())
+        m_texts.earlier.push_back(m_texts.current);
+    m_texts.current = std::move(text);
     emit replaced();
     follow(then, note);
 }
 
 void ScenarioDocument::load(std::string text, const QString& title, const QString& path)
 {
-    replace(std::move(text), title, path, Then::Predict);
+    replace({title, text, std::move(text), path}, Then::Predict);
 }
 
 void ScenarioDocument::restore(std::string text, const QString& title)
 {
-    if (text == m_text)
+    if (text == m_texts.current.text)
         follow(Then::Wait);
     else
-        replace(std::move(text), title, {}, Then::Wait);
+        replace({title, text, std::move(text)}, Then::Wait);
 }
 
-bool ScenarioDocument::recover()
+void ScenarioDocument::reopen(std::size_t index)
 {
-    const std::optional<Autosave::Text> left = m_copy.adopt();
-    if (!left)
-        return false;
-    m_text = left->text;
-    m_title = left->title;
-    emit replaced();
-    follow(Then::Predict, "This text was not saved when Streamscope last ended.");
-    return true;
+    ScenarioText text = m_texts.earlier.at(index);
+    m_texts.earlier.erase(m_texts.earlier.begin() + static_cast<std::ptrdiff_t>(index));
+    replace(std::move(text), Then::Predict);
 }
 
-void ScenarioDocument::close()
+void ScenarioDocument::restore(const Texts& texts, bool isShown, bool keepsOwn)
 {
-    if (!isOpen())
-        m_copy.setAside();
+    Texts own = std::exchange(m_texts, texts);
+    if (keepsOwn)
+        std::ranges::copy(own.earlier, std::back_inserter(m_texts.earlier));
+    if (keepsOwn && !own.current.title.isEmpty()) {
+        if (isModified())
+            m_texts.earlier.push_back(m_texts.current);
+        m_texts.current = std::move(own.current);
+    } else if (isShown && !m_texts.current.title.isEmpty()) {
+        emit replaced();
+        follow(Then::Wait);
+    } else {
+        emit rewritten(false);
+    }
 }
 
 void ScenarioDocument::follow(Then then, const QString& note)
@@ -73,12 +78,9 @@ void ScenarioDocument::follow(Then then, const QString& note)
     m_problem.reset();
     m_refusal.clear();
     m_slidParam.clear();
-    if (isModified())
-        m_copy.keep({m_text, m_title});
-    else
-        m_copy.drop();
     try {
-        const core::Workload workload = core::scenarioWorkload(m_text, m_title.toStdString());
+        const core::Workload workload =
+            core::scenarioWorkload(m_texts.current.text, m_texts.current.title.toStdString());
         if (then == Then::Predict)
             m_experiment.choose(workload);
         else
@@ -86,25 +88,26 @@ void ScenarioDocument::follow(Then then, const QString& note)
     } catch (const core::TextError& error) {
         m_problem = error.remark();
         if (!isOpen())
-            m_experiment.restore(core::scenarioWorkload({}, m_title.toStdString()), {});
+            m_experiment.restore(core::scenarioWorkload({}, m_texts.current.title.toStdString()),
+                                 {});
     }
     emit stateChanged();
 }
 
 void ScenarioDocument::type(std::string text)
 {
-    if (text == m_text)
+    if (text == m_texts.current.text)
         return;
-    m_text = std::move(text);
+    m_texts.current.text = std::move(text);
     follow(Then::Predict);
 }
 
 void ScenarioDocument::setParam(const std::string& key, const core::Value& value)
 {
     // The sliders are those of the last text that parsed.
-    if (m_experiment.workload().scenario != m_text)
+    if (m_experiment.workload().scenario != m_texts.current.text)
         return;
-    m_text = scenarioText(m_experiment.workload(), {{{key, value}}});
+    m_texts.current.text = scenarioText(m_experiment.workload(), {{{key, value}}});
     emit rewritten(m_slidParam == key);
     follow(Then::Predict);
     m_slidParam = key;
@@ -112,21 +115,21 @@ void ScenarioDocument::setParam(const std::string& key, const core::Value& value
 
 void ScenarioDocument::rewrite(Rewrite change)
 {
-    m_rewriting.start(
-        [this, before = m_text, change = std::move(change)](const core::Progress&) -> Job::Finish {
-            return [this, before, after = change(before)] {
-                if (m_text != before || after == before)
-                    return;
-                m_text = after;
-                emit rewritten(false);
-                follow(Then::Predict);
-            };
-        });
+    m_rewriting.start([this, before = m_texts.current.text,
+                       change = std::move(change)](const core::Progress&) -> Job::Finish {
+        return [this, before, after = change(before)] {
+            if (m_texts.current.text != before || after == before)
+                return;
+            m_texts.current.text = after;
+            emit rewritten(false);
+            follow(Then::Predict);
+        };
+    });
 }
 
 void ScenarioDocument::report(const std::string& text, const core::Remark& remark)
 {
-    if (text != m_text)
+    if (text != m_texts.current.text)
         return;
     m_problem = remark;
     emit stateChanged();
@@ -134,16 +137,12 @@ void ScenarioDocument::report(const std::string& text, const core::Remark& remar
 
 void ScenarioDocument::markSaved(const std::string& text, const QString& path)
 {
-    m_original = text;
-    m_path = path;
+    m_texts.current.original = text;
+    m_texts.current.path = path;
     const QString name = QFileInfo(path).fileName();
-    const bool isRenamed = std::exchange(m_title, name) != name;
-    if (!isOpen()) {
-        m_copy.drop();
-        return;
-    }
-
-    follow(isRenamed ? Then::Predict : Then::Wait);
+    const bool isRenamed = std::exchange(m_texts.current.title, name) != name;
+    if (isOpen())
+        follow(isRenamed ? Then::Predict : Then::Wait);
 }
 
 } // namespace ui

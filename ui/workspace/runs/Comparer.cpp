@@ -27,6 +27,13 @@ Comparer::Comparer(Runs& runs, WhatIfs& whatIfs, Selection& selection, Messages&
         compare();
     });
     connect(&runs, &Runs::baselineChanged, this, &Comparer::compare);
+    connect(&runs, &Runs::edited, this, [this](RunId id) {
+        // A baseline's edits can be simulated after it has been chosen.
+        const Run* baseline = m_runs.baseline();
+        if (baseline != nullptr && baseline->id == id && baseline != m_runs.current() && m_shown &&
+            m_shown->chart->baseline.trace != baseline->withEdits()->trace)
+            compare();
+    });
     connect(&runs, &Runs::renamed, this, &Comparer::compare);
     connect(&whatIfs, &WhatIfs::simulatedChanged, this, &Comparer::followEdits);
     for (const Job* job : {&m_job, &m_judging})
@@ -83,12 +90,19 @@ void Comparer::compare()
     const bool isEdited = edited != nullptr && edited->chart;
     const std::shared_ptr<const core::Chart> own = isEdited ? edited->chart : run->chart;
     const auto origins = isEdited ? edited->origins : nullptr;
-    const Run* baseline = trial ? &trial->unfixed : m_runs.baseline();
+    const Run* baseline = trial                  ? &trial->unfixed
+                          : run->ignoresBaseline ? nullptr
+                                                 : m_runs.baseline();
     const auto estimate = trial && !isEdited ? std::optional(trial->estimate) : std::nullopt;
     std::optional<core::Comparison> with;
-    if (!isEdited && baseline != nullptr && baseline->id != run->id)
+    // A program that is recorded again has gained over its last recording, not over a what-if.
+    const bool isAgain =
+        run->kind == RunKind::Program && baseline != nullptr && baseline->givenName.isEmpty();
+    // Edits are over their original, unless the baseline is another variant of that.
+    if (baseline != nullptr && baseline->id != run->id &&
+        (!isEdited || (baseline->edited && baseline->chart->trace == run->chart->trace)))
         with =
-            chosenBaseline(*own->trace, baseline->chart->trace,
+            chosenBaseline(*own->trace, (isAgain ? baseline->chart : baseline->withEdits())->trace,
                            trial ? "the unfixed run" : nameAgainst(*baseline, *run).toStdString());
     const bool withIdeal = m_withIdeal && hasIdealAccount(*own->trace);
     if (!with && !withIdeal && (m_phase == core::none || m_phase == own->phase)) {

@@ -35,6 +35,7 @@ public:
     const Shown* shown() const { return m_shown ? &*m_shown : nullptr; }
     /// If the next run in view has the fix's settings, it is compared with the one in view now.
     void expectTrial(const core::Fix& fix, core::Nanos estimate);
+    core::Index phase() const { return m_phase; }
     void choosePhase(core::Index phase);
     /// Lays the ideal GPU beside each chart.
     void setWithIdeal(bool isShown);

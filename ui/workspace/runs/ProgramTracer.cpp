@@ -13,7 +13,7 @@ namespace {
 /// A program can print faster than a window can show.
 constexpr qsizetype mostPendingBytes = 16'000;
 
-std::string describeGain(core::Nanos before, core::Nanos after)
+std::string gainWithShare(core::Nanos before, core::Nanos after)
 {
     const double share = static_cast<double>(std::abs(before - after)) /
                          static_cast<double>(std::max<core::Nanos>(before, 1));
@@ -33,8 +33,8 @@ QString compareWithWhatIf(const Run& last, const core::Chart& now, const core::P
     const core::Nanos before = last.chart->focus.part.span.length();
     const core::Nanos predicted =
         mainFocus(*edited.trace, findPhases(*edited.trace)).part.span.length();
-    return qt(fmt::format("Predicted {}; measured {}.", describeGain(before, predicted),
-                          describeGain(before, now.focus.part.span.length())));
+    return qt(fmt::format("Predicted {}; measured {}.", gainWithShare(before, predicted),
+                          gainWithShare(before, now.focus.part.span.length())));
 }
 
 QStringList foldersOf(const core::ProgramSpec& spec)
@@ -118,7 +118,7 @@ void ProgramTracer::showTimelines()
         return [this, parts] {
             for (const Run& run : std::vector(m_runs.all())) {
                 m_runs.setOnAxis(run.id, false);
-                if (run.kind == RunKind::OfTrial && !run.isPrecious())
+                if (run.kind == RunKind::OfTrial && run.markers.empty() && run.changes.empty())
                     m_runs.remove(run.id);
             }
             for (const Run& part : parts)

@@ -9,19 +9,7 @@ QString Run::title() const
 {
     if (!givenName.isEmpty())
         return givenName;
-    switch (kind) {
-    case RunKind::Recovered: return "Recovered after a crash: " + name;
-    case RunKind::Kept: return "Kept from last time: " + name;
-    case RunKind::Recording: return "Bundled recording: " + name;
-    case RunKind::Experiment:
-    case RunKind::Live:
-    case RunKind::Preview:
-    case RunKind::Program:
-    case RunKind::OfTrial:
-    case RunKind::Pasted:
-    case RunKind::File: break;
-    }
-    return name;
+    return kind == RunKind::Recording ? "Bundled recording: " + name : name;
 }
 
 QString Run::label() const
@@ -30,7 +18,8 @@ QString Run::label() const
     if (!givenName.isEmpty() || !isOfExperiment() || !info)
         return givenName.isEmpty() ? name : givenName;
     return (number ? QString("#%1 · ").arg(*number) : "") +
-           (profile                    ? "Predicted · "
+           (kind == RunKind::Live      ? "Follows the form · "
+            : profile                  ? "Predicted · "
             : kind == RunKind::Preview ? name + " · "
                                        : "") +
            qt(core::runLabel(*info));
@@ -39,18 +28,15 @@ QString Run::label() const
 bool Run::isFleeting() const
 {
     return (kind == RunKind::Live || kind == RunKind::Preview) && markers.empty() &&
-           changes.empty() && savesUnderWay == 0 && !saveFailed && !isOnAxis && givenName.isEmpty();
+           changes.empty() && !isOnAxis && givenName.isEmpty();
 }
 
-bool Run::isUnsaved() const
+bool Run::isWork() const
 {
-    return hasUnsavedMarkers() || hasUnsavedEdits() || (!isInFile && !isFleeting());
-}
-
-bool Run::isPrecious() const
-{
-    return hasUnsavedMarkers() || hasUnsavedEdits() ||
-           (!isInFile && (saveFailed || !isOfExperiment()));
+    const bool isInFile = kind == RunKind::File || kind == RunKind::Recording;
+    return isInFile ? !givenName.isEmpty() || markers != chart->trace->markers ||
+                          changes != chart->trace->changes
+                    : !isFleeting();
 }
 
 } // namespace ui

@@ -21,8 +21,6 @@ enum class RunKind {
     Preview,    ///< the first repetition of an experiment; the whole of it takes its place
     Program,    ///< the user's own program, traced here
     OfTrial,    ///< a timeline that such a run holds
-    Recovered,  ///< left by a window that crashed
-    Kept,       ///< left by a window that closed
     Pasted,
     File,
     Recording, ///< a bundled one
@@ -45,14 +43,15 @@ struct Run {
     std::optional<int> number{}; ///< from 1, for runs that came from no file of the user's
     std::vector<core::Marker> markers{};
     std::vector<core::Change> changes{};
-    core::Annotations saved{};
-    bool isInFile = false;
-    int savesUnderWay = 0;
-    bool saveFailed = false;          ///< the last one
     QString givenName{};              ///< by the user
     bool isOnAxis = false;            ///< with the others that are
+    bool ignoresBaseline = false;     ///< it came later, and is of another program
     std::optional<core::Look> rows{}; ///< those chosen for it there
+    /// The simulation of `editedWith`; null if none of those applies.
+    std::shared_ptr<const core::Chart> edited{};
+    std::vector<core::Change> editedWith{};
 
+    const std::shared_ptr<const core::Chart>& withEdits() const { return edited ? edited : chart; }
     /// The name, with where the run is from: "Bundled recording: 4 streams".
     QString title() const;
     /// For the list, where an experiment is told from the others by its settings.
@@ -61,16 +60,10 @@ struct Run {
     /// It is of the form's settings, as they were when it started.
     bool isOfExperiment() const { return kind <= RunKind::Preview; }
     core::Annotations annotations() const { return {markers, changes}; }
-    bool hasUnsavedMarkers() const { return markers != saved.markers; }
-    /// Edits of a built-in workload are play, like its settings, and do not count.
-    bool hasUnsavedEdits() const { return changes != saved.changes && !chart->trace->run; }
     /// A live prediction or a preview that the user has done nothing with.
     bool isFleeting() const;
-    /// A crash would lose it, its markers or its edits.
-    bool isUnsaved() const;
-    /// It is unsaved, and either Run cannot make it again or the user has tried to save it. Closing
-    /// the window asks before it discards such a run.
-    bool isPrecious() const;
+    /// Opening a file or moving a slider would not bring it back.
+    bool isWork() const;
 };
 
 } // namespace ui

@@ -1,5 +1,6 @@
 #include "ui/workspace/runs/Runs.h"
 
+#include "core/chart/summary/Difference.h"
 #include "core/workload/Workload.h"
 #include "ui/Text.h"
 
@@ -47,9 +48,9 @@ RunId Runs::append(Run run)
     const RunId id = run.id = RunId{++m_lastId};
     run.markers = run.chart->trace->markers;
     run.changes = run.chart->trace->changes;
-    run.saved = run.annotations();
-    run.isInFile =
-        run.kind == RunKind::File || run.kind == RunKind::Recording || run.kind == RunKind::OfTrial;
+    const Run* base = baseline();
+    run.ignoresBaseline = base != nullptr && !run.isOfExperiment() &&
+                          !areRelated(*base->chart->trace, *run.chart->trace);
     if (run.kind == RunKind::Recording) {
         run.name = qt(run.recording->title);
     } else if (run.kind == RunKind::Live) {
@@ -73,13 +74,58 @@ RunId Runs::add(Run run)
     }
     const Arrival arrival = run.isOfExperiment() ? Arrival::JustRan : Arrival::Chosen;
     // While several runs are in view, a new one would otherwise not be seen.
-    const bool joinsAxis = !onAxis().empty() && !run.isFleeting();
+    const bool joinsAxis = showsAxis() && !run.isFleeting();
     const RunId id = append(std::move(run));
     m_current = id;
     emit currentChanged(arrival);
     if (joinsAxis)
         setOnAxis(id, true);
+    emit arranged();
     return id;
+}
+
+std::vector<RunId> Runs::restore(std::vector<Run> runs, bool replaces)
+{
+    const std::vector<Run> old = replaces ? m_runs : std::vector<Run>();
+    m_lastNumber = replaces ? 0 : m_lastNumber;
+    std::vector<RunId> ids;
+    for (Run& run : runs) {
+        ids.push_back(run.id = RunId{++m_lastId});
+        m_lastNumber = std::max(m_lastNumber, run.number.value_or(0));
+        m_runs.push_back(std::move(run));
+        emit added(ids.back());
+    }
+    if (replaces) {
+        setBaseline(std::nullopt, false);
+        select(ids.back());
+    }
+    for (const Run& run : old)
+        erase(run.id);
+    emit arranged();
+    return ids;
+}
+
+RunId Runs::duplicate(RunId id, const QString& name)
+{
+    Run copy = *find(id);
+    copy.kind = copy.isOfExperiment() ? RunKind::Experiment : copy.kind;
+    copy.givenName = qt(core::printable(name.trimmed().toStdString(), 120));
+    copy.recording = nullptr;
+    copy.isOnAxis = showsAxis();
+    const RunId made = restore({copy}, false).front();
+    move(made, static_cast<int>(find(id) - find(made)) + 1);
+    select(made);
+    return made;
+}
+
+void Runs::keep(RunId id)
+{
+    arrange(id, [this](Run& run) {
+        if (run.kind != RunKind::Live)
+            return;
+        run.kind = RunKind::Experiment;
+        run.name = numberedName(run, run.number.emplace(++m_lastNumber));
+    });
 }
 
 void Runs::select(RunId id)
@@ -88,12 +134,17 @@ void Runs::select(RunId id)
         return;
     m_current = id;
     emit currentChanged(Arrival::Chosen);
+    emit arranged();
 }
 
-void Runs::setBaseline(std::optional<RunId> id)
+void Runs::setBaseline(std::optional<RunId> id, bool isNew)
 {
-    if ((!id || find(*id) != nullptr) && std::exchange(m_baseline, id) != id)
-        emit baselineChanged();
+    if ((id && find(*id) == nullptr) || std::exchange(m_baseline, id) == id)
+        return;
+    // The user knows the runs that are there, and may mean to compare any of them.
+    for (Run& run : m_runs)
+        run.ignoresBaseline &= !isNew;
+    emit baselineChanged();
 }
 
 void Runs::toggleBaseline()
@@ -103,8 +154,7 @@ void Runs::toggleBaseline()
 
 bool Runs::canRemove(RunId id) const
 {
-    const Run* run = find(id);
-    return run != nullptr && m_runs.size() > 1 && run->savesUnderWay == 0;
+    return find(id) != nullptr && m_runs.size() > 1;
 }
 
 void Runs::erase(RunId id)
@@ -152,6 +202,20 @@ void Runs::setChanges(RunId id, std::vector<core::Change> changes)
     edit(id, [&](Run& run) { run.changes = std::move(changes); });
 }
 
+void Runs::setEdited(RunId id, std::vector<core::Change> changes,
+                     std::shared_ptr<const core::Chart> chart)
+{
+    edit(id, [&](Run& run) {
+        run.editedWith = std::move(changes);
+        run.edited = std::move(chart);
+    });
+}
+
+void Runs::setPath(RunId id, const QString& path)
+{
+    edit(id, [&](Run& run) { run.path = path; });
+}
+
 void Runs::arrange(RunId id, const std::function<void(Run&)>& change)
 {
     edit(id, change);
@@ -180,7 +244,8 @@ void Runs::move(RunId id, int by)
 
 void Runs::setOnAxis(RunId id, bool isOn)
 {
-    const bool hasRoom = onAxis().size() < core::mostPanels;
+    const bool hasRoom = onAxis().size() + 1 < core::mostPanels;
+    m_showsAxis |= isOn;
     arrange(id, [=](Run& run) { run.isOnAxis = isOn && (hasRoom || run.isOnAxis); });
 }
 
@@ -193,10 +258,11 @@ std::vector<const Run*> Runs::onAxis() const
 {
     std::vector<const Run*> ticked;
     for (const Run& run : m_runs) {
-        if (run.isOnAxis)
+        if ((run.isOnAxis || run.id == m_current) && ticked.size() < core::mostPanels)
             ticked.push_back(&run);
     }
-    return ticked.size() > 1 ? ticked : std::vector<const Run*>();
+    return std::ranges::count(m_runs, true, &Run::isOnAxis) > 1 ? ticked
+                                                                : std::vector<const Run*>();
 }
 
 std::vector<QString> Runs::namesAmong(const std::vector<const Run*>& runs)
@@ -220,38 +286,17 @@ std::vector<core::Panel> Runs::panels() const
     const std::vector<QString> names = namesAmong(runs);
     std::vector<core::Panel> made(runs.size());
     for (std::size_t i = 0; i < runs.size(); ++i)
-        made[i] = {runs[i]->chart, names[i].toStdString(),
-                   runs[i]->rows.value_or(panelLook(*runs[i]->chart)), runs[i]->markers};
+        made[i] = {runs[i]->withEdits(),
+                   names[i].toStdString() +
+                       (runs[i]->edited && runs[i]->givenName.isEmpty() ? ", with edits" : ""),
+                   runs[i]->rows.value_or(panelLook(*runs[i]->withEdits())), runs[i]->markers};
     return made;
 }
 
-void Runs::beginSave(RunId id)
+void Runs::setShowsAxis(bool isShown)
 {
-    edit(id, [](Run& run) { ++run.savesUnderWay; });
-}
-
-void Runs::finishSave(RunId id, core::Annotations saved, const QString& path)
-{
-    edit(id, [&](Run& run) {
-        --run.savesUnderWay;
-        run.saved = std::move(saved);
-        run.path = path;
-        run.isInFile = true;
-        run.saveFailed = false;
-    });
-}
-
-void Runs::failSave(RunId id)
-{
-    edit(id, [](Run& run) {
-        --run.savesUnderWay;
-        run.saveFailed = true;
-    });
-}
-
-void Runs::cancelSave(RunId id)
-{
-    edit(id, [](Run& run) { --run.savesUnderWay; });
+    m_showsAxis = isShown;
+    emit arranged();
 }
 
 } // namespace ui

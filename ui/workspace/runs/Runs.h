@@ -33,12 +33,19 @@ public:
     RunId add(Run run);
     /// Adds the run, and leaves the current one as it is.
     RunId append(Run run);
+    /// For runs that were in a list before. With `replaces` the others go, so there must be some.
+    std::vector<RunId> restore(std::vector<Run> runs, bool replaces);
+    /// Adds a copy with the same notes and edits after the run, and makes it current.
+    RunId duplicate(RunId id, const QString& name);
+    /// A live prediction is then no longer replaced by the next.
+    void keep(RunId id);
     /// Signals even if the run is current already.
     void select(RunId id);
-    void setBaseline(std::optional<RunId> id);
+    /// With `isNew`, all runs that are there are compared with it.
+    void setBaseline(std::optional<RunId> id, bool isNew = true);
     /// Makes the current run the baseline, or stops it being that.
     void toggleBaseline();
-    /// The only run stays, and so does one that is being saved, since the save may yet fail.
+    /// The only run stays.
     bool canRemove(RunId id) const;
     void remove(RunId id);
 
@@ -46,28 +53,31 @@ public:
     void replaceChart(const core::Chart& early, const std::shared_ptr<const core::Chart>& judged);
     void setMarkers(RunId id, std::vector<core::Marker> markers);
     void setChanges(RunId id, std::vector<core::Change> changes);
+    /// `chart` is the simulation of these changes, or null.
+    void setEdited(RunId id, std::vector<core::Change> changes,
+                   std::shared_ptr<const core::Chart> chart);
+    /// A file now holds it.
+    void setPath(RunId id, const QString& path);
     /// An empty name brings back the usual one.
     void rename(RunId id, const QString& name);
     /// Up the list by a negative number of places.
     void move(RunId id, int by);
     void setOnAxis(RunId id, bool isOn);
     void setRows(RunId id, core::Look rows);
-    /// Those on one axis, in the order of the list. It takes two to make one.
+    /// Those on one axis, in the order of the list: the ticked ones if there are two, and the
+    /// current.
     std::vector<const Run*> onAxis() const;
     /// What the user calls each; else what tells it from the others; else its own name.
     static std::vector<QString> namesAmong(const std::vector<const Run*>& runs);
     std::vector<core::Panel> panels() const;
 
-    /// Each save that begins must end in one of the three calls below.
-    void beginSave(RunId id);
-    /// `saved` are those that went into the file.
-    void finishSave(RunId id, core::Annotations saved, const QString& path);
-    void failSave(RunId id);
-    void cancelSave(RunId id);
+    /// Whether that axis is in view. Leaving it keeps the ticks.
+    bool showsAxis() const { return m_showsAxis && !onAxis().empty(); }
+    void setShowsAxis(bool isShown);
 
 signals:
     void added(ui::RunId id);
-    /// Its markers or its edits changed, or how far it is saved.
+    /// Its markers or its edits changed, or their simulation.
     void edited(ui::RunId id);
     void removed(ui::RunId id);
     void currentChanged(ui::Arrival arrival);
@@ -84,6 +94,7 @@ private:
     std::vector<Run> m_runs;
     std::optional<RunId> m_current;
     std::optional<RunId> m_baseline;
+    bool m_showsAxis = false;
     int m_lastId = 0;
     int m_lastNumber = 0;
 };

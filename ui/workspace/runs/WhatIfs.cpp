@@ -46,11 +46,13 @@ Simulated simulateList(const core::WhatIfBase& base, const std::vector<core::Cha
 WhatIfs::WhatIfs(Runs& runs) : m_runs(runs)
 {
     connect(&runs, &Runs::currentChanged, this, &WhatIfs::followRun);
+    connect(&runs, &Runs::added, this, &WhatIfs::simulateOthers, Qt::QueuedConnection);
     connect(&runs, &Runs::removed, this, [this](RunId id) { m_histories.erase(id); });
     connect(&m_search, &Job::failed, this,
             [this](core::Fault, const QString& message) { fail(message); });
     connect(&m_simulation, &Job::failed, this, [this](core::Fault, const QString& message) {
         m_simulated.reset();
+        m_runs.setEdited(m_runs.current()->id, changes(), nullptr);
         fail(message);
         emit simulatedChanged();
     });
@@ -70,7 +72,44 @@ void WhatIfs::followRun()
     m_ranking.clear();
     m_remark.clear();
     simulate();
+    simulateOthers();
     emit changed();
+}
+
+void WhatIfs::simulateOthers()
+{
+    const auto stale = std::ranges::find_if(m_runs.all(), [this](const Run& run) {
+        return run.id != m_run && run.changes != run.editedWith;
+    });
+    if (stale == m_runs.all().end() || m_others.isBusy())
+        return;
+    m_others.start([this, run = *stale](const core::Progress& progress) -> Job::Finish {
+        std::shared_ptr<const core::Chart> chart;
+        try {
+            chart = simulateList(core::WhatIfBase(run.chart->trace, progress), run.changes,
+                                 core::none, scopeOf(run.chart->focus), progress)
+                        .chart;
+        } catch (const core::Error&) {
+            // The reason shows when the run is chosen.
+            progress.throwIfCancelled();
+        }
+        return [this, run, chart] {
+            if (run.id != m_run)
+                m_runs.setEdited(run.id, run.changes, chart);
+            simulateOthers();
+        };
+    });
+}
+
+void WhatIfs::keepAsVariant(const QString& name)
+{
+    if (!m_run)
+        return;
+    const RunId original = *m_run;
+    m_histories[original].leave(changes(), {});
+    m_runs.duplicate(original, name);
+    m_runs.setChanges(original, {});
+    m_runs.setEdited(original, {}, nullptr);
 }
 
 std::vector<core::Change> WhatIfs::changes() const
@@ -212,7 +251,8 @@ void WhatIfs::simulate()
 {
     const std::vector<core::Change> list = changes();
     const bool isNeeded =
-        !list.empty() || m_simulated || m_simulation.isBusy() ||
+        !list.empty() || m_simulated || (m_run && m_runs.current()->edited) ||
+        m_simulation.isBusy() ||
         (m_isWatched && m_run && !m_runs.current()->chart->focus.part.operations.empty());
     if (!isNeeded)
         return;
@@ -221,6 +261,7 @@ void WhatIfs::simulate()
         progress.report(0, "Simulating");
         return [this, made = simulateList(bench->base(progress), list, phase, scope, progress)] {
             m_simulated = made;
+            m_runs.setEdited(m_runs.current()->id, made.changes, made.chart);
             if (made.changes != changes())
                 simulate();
             emit simulatedChanged();
@@ -286,6 +327,7 @@ void WhatIfs::cancel()
     switchAllOff();
     m_simulation.cancel();
     m_simulated.reset();
+    m_runs.setEdited(m_runs.current()->id, changes(), nullptr);
     emit simulatedChanged();
 }
 

@@ -42,6 +42,8 @@ public:
     void removeAt(std::size_t index);
     void removeIf(const std::function<bool(const core::Change&)>& isUnwanted);
     void switchAllOff();
+    /// Moves the edits to a new run of this name, which becomes the current one.
+    void keepAsVariant(const QString& name);
     bool canUndo() const;
     bool canRedo() const;
     void undo();
@@ -64,7 +66,7 @@ public:
 
     const Job& simulation() const { return m_simulation; }
     const Job& search() const { return m_search; }
-    bool isBusy() const { return m_simulation.isBusy() || m_search.isBusy(); }
+    bool isBusy() const { return m_simulation.isBusy() || m_search.isBusy() || m_others.isBusy(); }
     /// Ends a search, and the simulation of a large trace. That leaves the edits switched off.
     void cancel();
 
@@ -82,6 +84,8 @@ private:
     void set(std::vector<core::Change> list, std::optional<std::size_t> dragged = {});
     void take(std::vector<core::Change> list);
     void simulate();
+    /// The other runs' edits, for the list and the axis.
+    void simulateOthers();
     void startSearch(
         const std::function<Job::Finish(const core::WhatIfBase&, const core::Progress&)>& work);
     void fail(const QString& message);
@@ -99,6 +103,7 @@ private:
     bool m_isWatched = false;
     Job m_simulation;
     Job m_search;
+    Job m_others;
 };
 
 } // namespace ui
