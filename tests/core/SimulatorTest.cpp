@@ -88,6 +88,7 @@ TEST(Findings, NameALaunchBoundRunWhereLaunchesReachTheGpuLate)
 {
     Profile profile = *findBundledProfile("h100");
     profile.traced.submission = 14'000;
+    profile.traced.launchCall = 5000;
     const Workload& solver = workload("solver");
     EXPECT_EQ(test::mainProblem(
                   diagnose(predict(solver, solver.validated({{{"method", "resident"}}}), profile))),
