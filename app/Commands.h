@@ -3,6 +3,7 @@
 // The commands, once their arguments are parsed. Each returns its exit code or throws an Error.
 
 #include "core/formats/ProgramSpec.h"
+#include "core/lesson/Questions.h"
 #include "core/report/Grading.h"
 
 #include <vector>
@@ -66,8 +67,10 @@ struct Arguments {
 
     bool withoutAnswers = false;
     std::string key;
-    int count = 4;
-    std::uint32_t seed = 1;
+    core::Paper paper;
+    std::vector<std::string> topics;
+    std::string puzzle;
+    bool ofCalls = false;
 };
 
 ExitCode exitCodeFor(core::Fault fault);

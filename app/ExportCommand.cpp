@@ -3,6 +3,7 @@
 #include "app/PartArguments.h"
 #include "app/PictureArguments.h"
 #include "core/formats/BundledProfiles.h"
+#include "core/report/Interchange.h"
 #include "core/workload/ScenarioWorkload.h"
 #include "ui/Saving.h"
 #include "ui/ScenarioFiles.h"
@@ -147,6 +148,15 @@ ExitCode exportFile(const Arguments& arguments)
         if (arguments.files.size() > 1)
             core::refuse("A trace is made of one file. Export them one at a time.");
         ui::saveTrace(inputTrace(arguments.files.front(), arguments), path);
+        return Done;
+    }
+    if (arguments.ofCalls) {
+        if (ui::formatOf(path) != "csv" || arguments.files.size() > 1)
+            core::refuse("--calls writes the calls of one file, and its name must end in .csv.");
+        const std::shared_ptr<const core::Chart> chart =
+            chartOf(arguments.files.front(), arguments);
+        ui::saveText(path, chart->trace->calls.size(), {},
+                     [&](const core::Sink& sink) { writeCallsCsv(*chart, sink); });
         return Done;
     }
     if (!isSourceName(path)) {

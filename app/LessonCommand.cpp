@@ -84,7 +84,12 @@ ExitCode writeExam(const Arguments& arguments)
     const QString key = arguments.key.empty() ? ui::keyPathOf(path) : qtPath(arguments.key);
     if (ui::followLinks(key) == ui::followLinks(path))
         core::refuse("The key would replace the questions. Give --key another name.");
-    ui::exportExam(sources, arguments.count, arguments.seed, path, key);
+    core::Paper paper = arguments.paper;
+    if (!arguments.topics.empty())
+        paper.topics.clear();
+    for (const std::string& topic : arguments.topics)
+        paper.topics.push_back(core::topicNames.find(topic).value_or(core::Topic::Draw));
+    ui::exportExam(sources, paper, path, key);
     return Done;
 }
 

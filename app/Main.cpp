@@ -248,6 +248,14 @@ private:
         addOutput(report, "Also write a table with a row for each file", "TABLE.csv");
         report->add_flag("--require-measured", m_arguments.standard.mustBeMeasured,
                          "Exit with 1 if the trace or its baseline is a prediction");
+        report
+            ->add_option("--puzzle", m_arguments.puzzle,
+                         "Mark each scenario as an answer to this puzzle")
+            ->type_name("ID");
+        report
+            ->add_option("--folder", m_arguments.lessonFolder,
+                         "Look for puzzles in this folder too")
+            ->type_name("FOLDER");
         report->add_flag("--require-checked", m_arguments.standard.mustBeChecked,
                          "Exit with 1 unless the trace is from a check that found no race");
         report
@@ -312,6 +320,7 @@ private:
         addParts(picture);
         picture->add_flag("--step", m_arguments.oneStep,
                           "Write one typical step of the phase as a scenario");
+        picture->add_flag("--calls", m_arguments.ofCalls, "Write the host's calls into the .csv");
         picture->add_flag("--true-time", m_arguments.trueTime,
                           "Do not fold the long pauses between phases");
         addRepeated(picture, "--rows", m_arguments.rows, "The rows to show, as in engines,stream-1")
@@ -381,20 +390,32 @@ private:
             ->type_name("FOLDER");
         addOutput(site, "The page to write", "OUT.html")->required();
 
-        CLI::App* exam = add(
-            "exam", "Write 'draw the timeline' and 'find the mistake' questions, with their key",
-            app::writeExam);
+        CLI::App* exam = add("exam", "Write exam questions, with their key", app::writeExam);
         exam->add_option("FILE", m_arguments.files,
                          "Scenarios to vary; without any, it makes some up");
         addOutput(exam, "The questions to write", "OUT.pdf")->required();
         exam->add_option("--key", m_arguments.key, "The answers to write; OUT-key.pdf unless given")
             ->type_name("KEY.pdf");
-        exam->add_option("--count", m_arguments.count, "How many questions")
+        exam->add_option("--count", m_arguments.paper.count, "How many questions")
             ->type_name("N")
             ->check(
                 between(1, core::mostQuestions, fmt::format("from 1 to {}", core::mostQuestions)));
-        exam->add_option("--seed", m_arguments.seed, "The same seed gives the same questions")
+        exam->add_option("--seed", m_arguments.paper.seed, "The same seed gives the same questions")
             ->type_name("N");
+        exam->add_option("--topics", m_arguments.topics, "The kinds of question, which take turns")
+            ->delimiter(',')
+            ->allow_extra_args(false)
+            ->check(CLI::IsMember({"draw", "mistake", "race", "waits", "sync"}));
+        exam->add_option("--replace", m_arguments.paper.replaced,
+                         "Put another question in this place")
+            ->type_name("N")
+            ->allow_extra_args(false)
+            ->check(between(1, core::mostQuestions, "a question's number"));
+        exam->add_option("--title", m_arguments.paper.title, "The paper's title");
+        exam->add_option("--marks", m_arguments.paper.marks, "For each question")
+            ->type_name("N")
+            ->check(between(1, 100, "from 1 to 100"));
+        exam->add_flag("--cuda", m_arguments.paper.isInCuda, "Show the programs in CUDA");
     }
 
     CLI::App& m_program;

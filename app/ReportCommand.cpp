@@ -2,10 +2,14 @@
 
 #include "app/CommandParts.h"
 
+#include "app/Installation.h"
 #include "app/PartArguments.h"
 #include "app/Services.h"
+#include "core/lesson/Puzzle.h"
 #include "core/report/ClassTable.h"
 #include "ui/Saving.h"
+#include "ui/ScenarioFiles.h"
+#include "ui/workspace/course/Library.h"
 
 #include <QFileInfo>
 #include <fmt/format.h>
@@ -41,15 +45,33 @@ core::Report reportOn(const core::Trace& trace, core::Comparison baseline,
     return report;
 }
 
+/// Empty unless the file is handed in for a puzzle.
+std::optional<core::HandedIn> answerIn(const std::string& file, const Arguments& arguments)
+{
+    if (!ui::isScenarioFile(qtPath(file))) {
+        if (!arguments.puzzle.empty())
+            core::refuse("The answer to a puzzle is a .streams file.");
+        return std::nullopt;
+    }
+    static const ui::Library library =
+        ui::loadLibrary(recordingsFolder(), qtPath(arguments.lessonFolder));
+    return markHandIn(namedWorkload(file), arguments.puzzle, library.lessons);
+}
+
 /// A file that cannot be read or judged is a row that says why.
 core::ClassRow gradeFile(const std::string& file,
                          const std::shared_ptr<const core::Trace>& baseline,
                          const Arguments& arguments)
 try {
-    const core::Trace trace = inputTrace(file, arguments);
+    const std::optional<core::HandedIn> answer = answerIn(file, arguments);
+    const core::Trace trace = answer ? answer->trace : inputTrace(file, arguments);
     const core::Report report =
         reportOn(trace, comparisonOf(trace, baseline, arguments), arguments);
-    return classRow(file, report, arguments.standard, arguments.json);
+    core::ClassRow row = classRow(file, report, arguments.standard, arguments.json);
+    if (answer)
+        (answer->attempted.isSolved ? row.warnings : row.failures)
+            .push_back(answer->attempted.verdict);
+    return row;
 } catch (const core::Error& error) {
     return {.file = file, .failures = {error.what()}};
 }
@@ -82,7 +104,8 @@ ExitCode report(const Arguments& arguments)
 {
     const auto qt = startQt<QCoreApplication>();
     const QString table = qtPath(arguments.output);
-    if (arguments.files.size() == 1 && table.isEmpty())
+    if (arguments.files.size() == 1 && table.isEmpty() &&
+        !answerIn(arguments.files.front(), arguments))
         return judge(inputTrace(arguments.files.front(), arguments), arguments);
     // It is easy to let a shell's pattern follow -o, which would put the table over a student's
     // trace.

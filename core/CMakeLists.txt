@@ -74,6 +74,15 @@ read_shared_source(capture_source kernels/executor/Capture.h)
 configure_file(source/SharedSource.h.in generated/SharedSource.h @ONLY)
 target_include_directories(core-source SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
+foreach(path kernels/device/Grid.cuh kernels/device/Transform.cuh kernels/device/Add.cuh
+        kernels/device/Advance.cuh kernels/device/Solver.cuh core/workload/Arithmetic.h core/workload/Lattice.h)
+    cmake_path(GET path STEM name)
+    string(TOLOWER ${name} name)
+    read_shared_source(${name}_source ${path})
+endforeach()
+configure_file(workload/KernelSource.h.in generated/KernelSource.h @ONLY)
+target_include_directories(core-workload SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 # The measured profile is compiled in, since the estimates of other GPUs start from it.
 read_shared_source(measured_profile resources/profiles/h100.json)
 configure_file(formats/MeasuredProfile.h.in generated/MeasuredProfile.h @ONLY)

@@ -57,6 +57,7 @@ if(TARGET kernels)
     list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include)
     target_compile_definitions(kernels-tests PRIVATE NVCC="${CMAKE_CUDA_COMPILER}"
         CUDA_INCLUDE="${cuda_include}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    target_compile_definitions(app-tests PRIVATE NVCC="${CMAKE_CUDA_COMPILER}" CUDA_INCLUDE="${cuda_include}")
     file(READ standin/Runtime.cpp runtime)
     string(REGEX MATCHALL "(\nSUCCEEDS\\(|\nMAKES\\(|__wrap_)_*cuda[A-Za-z0-9_]+" wrapped "${runtime}")
     list(TRANSFORM wrapped REPLACE "^(\n[A-Z]+\\(|__wrap_)" "--wrap=")

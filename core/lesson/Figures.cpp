@@ -249,4 +249,9 @@ std::vector<std::string> codeChanges(const LessonStep& step, const Trace& before
     return changes;
 }
 
+std::string programOf(const Lesson& lesson, const Chart* run)
+{
+    return !lesson.program.empty() || run == nullptr ? lesson.program : wholeProgram(*run->trace);
+}
+
 } // namespace core

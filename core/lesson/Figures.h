@@ -31,4 +31,7 @@ std::shared_ptr<const Spotlight> pointedBars(const LessonStep& step, const Chart
 std::vector<std::string> codeChanges(const LessonStep& step, const Trace& before,
                                      const Trace& after);
 
+/// The lesson's own, or else that of this run, which may be null. Empty if there is neither.
+std::string programOf(const Lesson& lesson, const Chart* run);
+
 } // namespace core

@@ -4,6 +4,7 @@
 #include "core/calibration/HardwareEdits.h"
 #include "core/formats/BundledProfiles.h"
 #include "core/lesson/Figures.h"
+#include "core/source/Script.h"
 #include "core/workload/ScenarioWorkload.h"
 
 #include <fmt/ranges.h>
@@ -65,7 +66,7 @@ public:
     }
 
 private:
-    enum class Fence { None, Code, Directions, Scenario, Solution };
+    enum class Fence { None, Code, Directions, Scenario, Solution, Program };
 
     LessonStep& step()
     {
@@ -83,6 +84,7 @@ private:
                                : kind == "step"       ? Fence::Directions
                                : kind == "scenario"   ? Fence::Scenario
                                : kind == "solution"   ? Fence::Solution
+                               : kind == "program"    ? Fence::Program
                                                       : Fence::Code;
             if (m_fence == Fence::Code || next == Fence::Code)
                 append(line);
@@ -92,6 +94,8 @@ private:
             m_fenceLine = m_line;
         } else if (m_fence == Fence::Scenario || m_fence == Fence::Solution) {
             m_block.append(line).append("\n");
+        } else if (m_fence == Fence::Program) {
+            m_lesson.program.append(line).append("\n");
         } else if (m_fence == Fence::Directions) {
             direct(bare);
         } else if (m_fence == Fence::Code) {

@@ -66,8 +66,16 @@ struct Lesson {
     std::string summary{};
     std::vector<LessonRun> runs{};
     std::vector<LessonStep> steps{};
+    std::string program{}; ///< a whole one in CUDA, to stand for those of its runs
+    int number = 0;        ///< from 1, among those of its kind
 
-    bool isExercise() const { return std::ranges::any_of(steps, &LessonStep::secret); }
+    std::string heading() const { return std::to_string(number) + ". " + title; }
+    bool isExercise() const
+    {
+        return std::ranges::any_of(steps, [this](const LessonStep& step) {
+            return step.secret && step.run && runs[*step.run].workload != nullptr;
+        });
+    }
     bool isPuzzle() const { return std::ranges::any_of(steps, &LessonStep::goal); }
 };
 

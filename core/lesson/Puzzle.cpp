@@ -4,12 +4,15 @@
 #include "core/scenario/Parser.h"
 #include "core/source/Script.h"
 #include "core/trace/Activity.h"
+#include "core/workload/Prediction.h"
 
 #include <fmt/ranges.h>
 #include <set>
 
 namespace core {
 namespace {
+
+constexpr std::string_view handInOpening = "# Handed in for the puzzle ";
 
 /// What a scenario does, whatever its streams, its order and the number of its pieces.
 struct Duties {
@@ -84,6 +87,36 @@ Attempted judgeAttempt(const Trace& attempt, const Trace& puzzle, Nanos goal)
                ? Attempted{true, fmt::format("Solved: {}, with no race.", formatDuration(time))}
                : Attempted{false, fmt::format("It takes {}. The goal is {}.", formatDuration(time),
                                               formatDuration(goal))};
+}
+
+std::string toHandIn(const std::string& text, const Lesson& lesson, std::size_t step)
+{
+    return fmt::format("{}{}/{}\n{}", handInOpening, lesson.id, step + 1, text);
+}
+
+std::optional<HandedIn> markHandIn(const Workload& scenario, std::string id,
+                                   std::span<const std::shared_ptr<const Lesson>> lessons)
+{
+    if (id.empty() && scenario.scenario.starts_with(handInOpening))
+        id = splitLines(scenario.scenario).front().substr(handInOpening.size());
+    if (id.empty())
+        return std::nullopt;
+    for (const std::shared_ptr<const Lesson>& lesson : lessons) {
+        for (std::size_t number = 1; const LessonStep& step : lesson->steps) {
+            const bool isNamed =
+                id == fmt::format("{}/{}", lesson->id, number++) || id == lesson->id;
+            if (!isNamed || step.goal == 0)
+                continue;
+            const LessonRun& run = lesson->runs.at(step.run.value_or(0));
+            Trace trace = predict(scenario, scenario.defaults(), run.profile());
+            Attempted attempted =
+                judgeAttempt(trace, predict(*run.workload, run.settings, run.profile()), step.goal);
+            attempted.verdict.insert(0, lesson->title + ". ");
+            return HandedIn{std::move(trace), std::move(attempted)};
+        }
+    }
+    refuse(fmt::format("There is no puzzle '{}'. If it is your own, name its folder of lessons.",
+                       printable(id, 60)));
 }
 
 } // namespace core

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace/Trace.h"
+#include "core/lesson/Lesson.h"
 
 namespace core {
 
@@ -12,5 +12,18 @@ struct Attempted {
 /// Both are predictions of scenarios. The attempt must do the puzzle's work on the same GPU, within
 /// the time, with no race. It may cut that work into pieces and put them in any streams.
 Attempted judgeAttempt(const Trace& attempt, const Trace& puzzle, Nanos goal);
+
+/// The text, under a comment that names its puzzle.
+std::string toHandIn(const std::string& text, const Lesson& lesson, std::size_t step);
+
+struct HandedIn {
+    Trace trace; ///< on the puzzle's GPU
+    Attempted attempted;
+};
+
+/// Marks a scenario against the puzzle that `id` names, or else its own comment; empty if neither
+/// does. Throws an Error if there is no such puzzle.
+std::optional<HandedIn> markHandIn(const Workload& scenario, std::string id,
+                                   std::span<const std::shared_ptr<const Lesson>> lessons);
 
 } // namespace core

@@ -18,6 +18,7 @@ struct Steps {
     Nanos shortest = 0;
     Span typical{};
     Span slowest{};
+    std::vector<Index> starts{}; ///< the first operation of each
 };
 
 struct Phase {

@@ -163,17 +163,47 @@ std::string csvText(std::string_view text)
     return cell + '"';
 }
 
-void writeCsv(const Trace& trace, const Sink& sink)
+void writeCallsCsv(const Chart& chart, const Sink& sink)
 {
+    const Trace& trace = *chart.trace;
+    sink("origin,process,thread,name,start_ns,end_ns,duration_ns,phase\n");
+    std::size_t phase = 1;
+    for (const Index index : indicesOf(trace.calls).all()) {
+        const HostCall& call = trace.calls[index];
+        while (phase < chart.phases.all.size() && chart.phases.all[phase].part.calls.first <= index)
+            ++phase;
+        sink(fmt::format("{},{},{},{},{},{},{},{}\n", originNames[trace.origin],
+                         trace.threads[call.thread].process, call.thread + 1,
+                         csvText(trace.names[call.name]), call.start, call.end,
+                         call.end - call.start, phase));
+    }
+}
+
+void writeCsv(const Chart& chart, const Sink& sink)
+{
+    constexpr EnumNames<Hold, 9> reasons{{"host", "stream", "event", "default-stream",
+                                          "copy-engine", "full-gpu", "shared-queue", "issue-order",
+                                          "unknown"}};
+    const Trace& trace = *chart.trace;
+    const auto placeOf = [&](Index op) {
+        const auto phase = std::ranges::find_if(
+            chart.phases.all, [op](const Phase& one) { return one.part.operations.has(op); });
+        const std::vector<Index>& starts = phase->steps.starts;
+        const auto step = std::ranges::upper_bound(starts, op) - starts.begin();
+        return fmt::format(
+            "{},{},{}", phase - chart.phases.all.begin() + 1, step > 0 ? std::to_string(step) : "",
+            chart.diagnosis.waits.empty() ? "" : reasons[chart.diagnosis.waits[op].hold]);
+    };
     sink("origin,device,process,stream,kind,name,start_ns,end_ns,duration_ns,call_start_ns,bytes,"
          "source,target,"
-         "grid_x,grid_y,grid_z,block_x,block_y,block_z,registers,shared_bytes\n");
+         "grid_x,grid_y,grid_z,block_x,block_y,block_z,registers,shared_bytes,phase,step,waited_"
+         "for\n");
     std::vector<std::string> streams;
     for (const Index stream : indicesOf(trace.streams).all()) {
         const std::string name = trace.streamName(stream);
         streams.push_back(trace.streams[stream].name.empty() ? name : csvText(name));
     }
-    for (const Operation& op : trace.operations) {
+    for (Index index = 0; const Operation& op : trace.operations) {
         const Stream& stream = trace.streams[op.stream];
         std::string shapeCells = ",,,,,,,";
         if (op.shape != none) {
@@ -183,14 +213,14 @@ void writeCsv(const Trace& trace, const Sink& sink)
                             shape.registers, shape.sharedBytes);
         }
         sink(fmt::format(
-            "{},{},{},{},{},{},{},{},{},{},{},{}\n", originNames[trace.origin], stream.key.device,
-            stream.key.process, streams[op.stream], operationNames[op.kind],
+            "{},{},{},{},{},{},{},{},{},{},{},{},{}\n", originNames[trace.origin],
+            stream.key.device, stream.key.process, streams[op.stream], operationNames[op.kind],
             op.name != none ? csvText(trace.names[op.name]) : "", op.start, op.end,
             op.end - op.start, op.call != none ? std::to_string(trace.calls[op.call].start) : "",
             op.kind == OperationKind::Kernel
                 ? ",,"
                 : fmt::format("{},{},{}", op.bytes, memoryNames[op.source], memoryNames[op.target]),
-            shapeCells));
+            shapeCells, placeOf(index++)));
     }
 }
 

@@ -5,7 +5,7 @@
 namespace core::scenario {
 namespace {
 
-constexpr std::array<Template, 9> allTemplates{{
+constexpr std::array<Template, 11> allTemplates{{
     {"Two streams and an event", R"(# B needs what A has made, and the
 # default stream waits for them both.
 A: upload 80MB
@@ -52,6 +52,19 @@ for i in batches
   calc: wait filled
   calc: kernel 3ms reads buf[i%2]
   calc: record used[i]
+end
+)"},
+    {"A race: a missing wait", R"(# B reads the data before it is there.
+# Record an event in A, and wait for it in B.
+A: upload 40MB writes in
+B: kernel filter 3ms reads in writes out
+B: download 20MB reads out
+)"},
+    {"A race: an early refill", R"(# The host writes the next batch while
+# the last one is still going up.
+for i in 3
+  host: work fill 2ms writes buffer
+  A: upload 30MB reads buffer
 end
 )"},
     {"Kernels that share the SMs", R"(# They run side by side while they fit.

@@ -66,6 +66,7 @@ public:
         if (m_code.isText) {
             addSharedBuffers(m_script);
             warnOfIdleStreams();
+            warnOfIdleEvents();
         }
         return std::move(m_script);
     }
@@ -311,6 +312,29 @@ private:
                                 "nothing. Check its spelling and its capitals.",
                                 printable(m_script.streams[stream].name, 40))));
         }
+    }
+
+    /// By line, since the last turns of a loop often record what no later one waits for.
+    void warnOfIdleEvents()
+    {
+        std::set<Index> awaited;
+        std::set<Index> usedLines;
+        m_script.forEachCall([&](const Call& call) {
+            if (call.verb == Verb::Wait || call.verb == Verb::AwaitEvent)
+                awaited.insert(call.name);
+        });
+        m_script.forEachCall([&](const Call& call) {
+            if (call.verb == Verb::Record && awaited.contains(call.name))
+                usedLines.insert(call.where.line);
+        });
+        m_script.forEachCall([&](const Call& call) {
+            if (call.verb == Verb::Record && !usedLines.contains(call.where.line) &&
+                m_warned.insert(call.where.line).second)
+                m_script.warnings.push_back(m_code.remark(
+                    call.where,
+                    fmt::format("nothing waits for the event '{}', so it orders nothing.",
+                                printable(m_script.events[call.name], 40))));
+        });
     }
 
     /// Sets the time, or else the size.

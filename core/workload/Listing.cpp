@@ -1,5 +1,7 @@
 #include "core/workload/Listing.h"
 
+#include <KernelSource.h>
+
 namespace core {
 
 std::vector<std::string> listingOf(const Workload& workload, const Settings& settings)
@@ -7,6 +9,31 @@ std::vector<std::string> listingOf(const Workload& workload, const Settings& set
     // Handles are numbered by stream or by chunk, so all come up early.
     const HostCode code = workload.code(settings);
     return cudaSource(code, unroll(code, {.cutAfter = 20'000})).lines;
+}
+
+std::string wholeProgram(const Trace& trace)
+{
+    if (trace.code.empty() || !trace.run || !trace.run->scenario.empty())
+        return joinLines(trace.code);
+    std::string body;
+    for (const std::string& line : trace.code)
+        body += (line.empty() ? "" : "    ") + line + '\n';
+    const auto has = [&](std::string_view text) { return body.find(text) != std::string::npos; };
+    std::string text = "// nvcc -std=c++17 --expt-relaxed-constexpr THIS_FILE";
+    text += has("cufft") ? " -lcufft\n#include <cufft.h>\n" : "\n";
+    text += "#include <cstdio>\n#include <cstdlib>\n";
+    if (has("<<<"))
+        text.append(gridSource).append(has("Complex* ") ? latticeSource : arithmeticSource);
+    for (const auto& [sign, source] : {std::pair("transform<", transformSource),
+                                       {"  add", addSource},
+                                       {"advance<", advanceSource},
+                                       {"tick<", advanceSource},
+                                       {"applyMatrix<", solverSource}}) {
+        if (has(sign))
+            text += source;
+    }
+    return text + "\nint main()\n{\n" + body +
+           "    std::puts(cudaGetErrorString(cudaGetLastError()));\n}\n";
 }
 
 void attachCode(const HostCode& code, const Script& script, Trace& trace)

@@ -137,13 +137,13 @@ TEST_F(WholeClass, CanBeMadeToCheckForRaces)
 TEST_F(WholeClass, GetsTheSameExamFromTheSameSeedAndAKeyThatTheEngineBearsOut)
 {
     for (std::uint32_t seed = 0; seed < 20; ++seed) {
-        const std::vector<core::Question> questions = core::makeQuestions({}, 4, seed);
+        const std::vector<core::Question> questions = core::makeQuestions({}, {.seed = seed});
         ASSERT_EQ(questions.size(), 4);
-        EXPECT_EQ(questions[3].scenario, core::makeQuestions({}, 4, seed)[3].scenario);
+        EXPECT_EQ(questions[3].scenario, core::makeQuestions({}, {.seed = seed})[3].scenario);
         for (const core::Question& question : questions) {
             SCOPED_TRACE(question.scenario);
             const core::Nanos time = gpuSpan(*question.trace).length();
-            if (question.kind == core::Question::Kind::Draw) {
+            if (question.topic == core::Topic::Draw) {
                 EXPECT_THAT(question.answer,
                             HasSubstr(fmt::format("{:g} ms", static_cast<double>(time) / 1e6)));
                 continue;
@@ -153,7 +153,69 @@ TEST_F(WholeClass, GetsTheSameExamFromTheSameSeedAndAKeyThatTheEngineBearsOut)
                         gpuSpan(*question.mended).length() < time);
         }
     }
-    EXPECT_NE(core::makeQuestions({}, 1, 1)[0].scenario, core::makeQuestions({}, 1, 2)[0].scenario);
+    EXPECT_NE(core::makeQuestions({}, {.seed = 1})[0].scenario,
+              core::makeQuestions({}, {.seed = 2})[0].scenario);
+}
+
+TEST_F(WholeClass, GetsQuestionsOnRacesWhoseKeysHoldAndCanReplaceOne)
+{
+    using enum core::Topic;
+    for (std::uint32_t seed = 0; seed < 10; ++seed) {
+        core::Paper paper{{FindRace, AddWaits, SpareSync}, 3, seed, {}, true};
+        const std::vector<core::Question> questions = core::makeQuestions({}, paper);
+        ASSERT_EQ(questions.size(), 3);
+        for (std::size_t i = 0; const core::Question& question : questions) {
+            SCOPED_TRACE(question.scenario);
+            EXPECT_EQ(question.topic, paper.topics[i++]);
+            EXPECT_EQ(question.trace->races.empty(), question.topic == SpareSync);
+            EXPECT_TRUE(question.mended->races.empty());
+            EXPECT_THAT(question.listing, HasSubstr("cudaMemcpyAsync(left, …, "));
+            EXPECT_EQ(std::ranges::count(question.listing, '\n'),
+                      std::ranges::count(question.scenario, '\n'));
+        }
+        paper.replaced = {2};
+        const std::vector<core::Question> again = core::makeQuestions({}, paper);
+        for (std::size_t i = 0; i < 3; ++i)
+            EXPECT_EQ(again[i].scenario == questions[i].scenario, i != 1);
+    }
+}
+
+TEST_F(WholeClass, GetsAKeyThatNamesTheRaceOfAScenarioToDraw)
+{
+    const std::array racy{core::scenarioWorkload(
+        "A: upload 10MB writes x\nB: kernel 2ms reads x\nA: upload 10MB\n", "Racy")};
+    const auto questions = core::makeQuestions(racy, {{core::Topic::Draw}, 9});
+    ASSERT_EQ(questions.size(), 2) << "one for each number of copy engines";
+    EXPECT_THAT(questions[0].answer, HasSubstr("Nothing orders line 1 and line 2"));
+    EXPECT_THAT(
+        questions[0].working,
+        testing::Contains("1 to 2 ms: the upload of line 3, after earlier work in its stream"));
+}
+
+TEST_F(WholeClass, HandsInPuzzlesThatAreMarkedByTheLessonsOwnGoal)
+{
+    const std::string serial =
+        "A: upload 80MB writes in\nA: kernel filter 8ms reads in writes out\n"
+        "A: download 80MB reads out\n";
+    const std::string piped =
+        "for i in 4\n s[i]: upload 20MB writes in[i]\n s[i]: kernel filter 2ms reads in[i] "
+        "writes out[i]\n s[i]: download 20MB reads out[i]\nend\n";
+    const std::string opening = "# Handed in for the puzzle puzzle-pipeline/1\n";
+    for (const auto& [text, code, verdict] :
+         {std::tuple(opening + piped, 0, "Solved: 12.0 ms"),
+          {opening + serial, 1, "The goal is 12.0 ms"},
+          {opening + "A: kernel 1ms\n", 1, "Some work is missing"}}) {
+        ui::saveBytes(QByteArray::fromStdString(text), folder.filePath("mine.streams"));
+        const test::Outcome outcome =
+            test::streamscope({"report", folder.filePath("mine.streams")});
+        EXPECT_EQ(outcome.code, code);
+        EXPECT_THAT(outcome.out, HasSubstr(verdict));
+    }
+    ui::saveBytes("A: kernel 1ms\n", folder.filePath("mine.streams"));
+    EXPECT_EQ(test::streamscope(
+                  {"report", folder.filePath("mine.streams"), "--puzzle", "puzzle-pipeline"})
+                  .code,
+              1);
 }
 
 TEST_F(WholeClass, GetsPapersWithAndWithoutAnswers)

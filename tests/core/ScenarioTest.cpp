@@ -172,8 +172,15 @@ TEST(Scenarios, EveryTemplateIsSound)
 {
     for (const core::scenario::Template& listed : core::scenario::templates()) {
         const core::Trace trace = test::predicted(std::string(listed.text));
-        EXPECT_TRUE(trace.warnings.empty() && trace.races.empty()) << listed.title;
+        EXPECT_TRUE(trace.warnings.empty()) << listed.title;
+        EXPECT_EQ(!trace.races.empty(), listed.title.starts_with("A race")) << listed.title;
     }
+}
+
+TEST(Scenarios, WarnOfAnEventThatNothingWaitsFor)
+{
+    EXPECT_THAT(test::predicted("A: kernel 1ms\nA: record ready\nB: kernel 1ms\n").warnings,
+                ElementsAre(HasSubstr("nothing waits for the event 'ready'")));
 }
 
 TEST(Scenarios, ASavedTraceKeepsItsTextNamesAndRaces)

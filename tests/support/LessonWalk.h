@@ -129,7 +129,7 @@ inline void walkEveryLesson(ui::Backend backend, const char* origin)
 {
     const ui::Library library = ui::loadLibrary(app::recordingsFolder(), {});
     EXPECT_THAT(library.mistakes, testing::IsEmpty());
-    EXPECT_EQ(library.lessons.size(), 21);
+    EXPECT_EQ(library.lessons.size(), 32);
     WindowDriver ui(std::move(backend), app::recordingsFolder());
     for (const ui::SharedLesson& lesson : library.lessons)
         LessonWalk(ui, *lesson, origin).walk();

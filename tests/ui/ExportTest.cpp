@@ -147,9 +147,10 @@ TEST_F(Export, DataIsExactAndInPyTorchsForm)
         HasSubstr(
             R"json("cat":"gpu_memcpy","name":"Memcpy HtoD (Pinned -> Pinned)","pid":0,"tid":7,"ts":3600000000.001,"dur":2.002)json"));
     const QList<QByteArray> lines = exported(trace, "csv").split('\n');
-    EXPECT_EQ(lines[1],
-              "measured,0,1,Stream "
-              "7,upload,,3600000000001,3600000002003,2002,0,1048576,pinned,pinned,,,,,,,,");
+    EXPECT_EQ(
+        lines[1],
+        "measured,0,1,Stream "
+        "7,upload,,3600000000001,3600000002003,2002,0,1048576,pinned,pinned,,,,,,,,,1,,unknown");
     EXPECT_EQ(lines[0].count(','), lines[1].count(','));
 }
 

@@ -1,9 +1,11 @@
+#include "core/lesson/Figures.h"
 #include "tests/support/Command.h"
 #include "tests/support/LessonWalk.h"
 #include "tests/support/WindowFixture.h"
 #include "ui/Saving.h"
 #include "ui/TextFile.h"
 
+#include <QProcess>
 #include <QStringEncoder>
 #include <QToolTip>
 
@@ -92,6 +94,45 @@ TEST(LessonsWithNoGpu, EachAsksRunsPointsFlipsAndEndsWithItsRule)
     EXPECT_EQ(std::ranges::count_if(library.lessons, &core::Lesson::isExercise), 3);
 }
 
+#ifdef NVCC
+TEST(LessonsWithNoGpu, EachHasAWholeProgramThatCompiles)
+{
+    const QTemporaryDir folder;
+    // One run of nvcc costs seconds, so each program gets a namespace, after all their headers.
+    std::set<std::string> programs;
+    for (const ui::SharedLesson& lesson : ui::loadLibrary(app::recordingsFolder(), {}).lessons) {
+        const ui::ShownRun last =
+            ui::obtainRun(lesson->runs.back(), std::nullopt, app::recordingsFolder(), {});
+        const std::string program = programOf(*lesson, last.chart.get());
+        if (lesson->runs.back().workload != nullptr) {
+            EXPECT_THAT(program, testing::ContainsRegex("cudaStreamCreate|cudaStreamLegacy"));
+        }
+        if (program.find("cufft.h") == std::string::npos || QFile::exists(CUDA_INCLUDE "/cufft.h"))
+            programs.insert(program);
+    }
+    std::string headers;
+    std::string bodies;
+    for (int number = 0; const std::string& program : programs) {
+        bodies += "namespace lesson" + std::to_string(number++) + " {\n";
+        for (const std::string& line : core::splitLines(program))
+            (line.starts_with("#include") ? headers : bodies) +=
+                line.substr(line.starts_with("extern \"C\"") ? 10 : 0) + '\n';
+        bodies += "}\n";
+    }
+    ui::saveBytes(QByteArray::fromStdString(headers + bodies), folder.filePath("all.cu"));
+    EXPECT_EQ(QProcess::execute(NVCC, {"-c", "-w", "-std=c++17", "--expt-relaxed-constexpr", "-o",
+                                       folder.filePath("all.o"), folder.filePath("all.cu")}),
+              0);
+}
+#endif
+
+TEST(LessonsWithNoGpu, ShowBothBarsOfARaceThatSpansTwoPhases)
+{
+    test::WindowDriver ui(test::noDriver, {},
+                          app::recordingsFolder() + "/../lessons/race-checked.sstrace.gz");
+    EXPECT_LE(ui.timeline().range().start, ui.window.chart()->trace->operations.front().start);
+}
+
 TEST(LessonsWithNoGpu, NoPlaceAmongTheOptionsIsRightHalfOfTheTime)
 {
     std::array<int, 3> right{}; // first, between, last
@@ -132,7 +173,8 @@ TEST(Puzzles, TakeNoShortCutAndGiveNoTickForTheSolutionShown)
         EXPECT_THAT(ui.text("puzzle-verdict"), HasSubstr(verdict)) << text.toStdString();
     }
     ui.click("puzzle-give-up");
-    EXPECT_EQ(ui.window.chart()->summary.gpuTime, 12 * test::ms);
+    EXPECT_EQ(ui.window.chart()->summary.gpuTime, 24 * test::ms) << "the attempt stays";
+    EXPECT_THAT(ui.text("puzzle-goal"), HasSubstr("12.0 ms"));
     ui.click("lesson-next");
     EXPECT_THAT(ui.text("progress-puzzle-pipeline"), HasSubstr("0 of 1"));
 }

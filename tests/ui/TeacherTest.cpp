@@ -8,6 +8,7 @@
 
 #include <QCheckBox>
 #include <QDoubleSpinBox>
+#include <QPlainTextEdit>
 #include <QTableWidget>
 #include <gmock/gmock.h>
 
@@ -105,10 +106,19 @@ TEST_F(Teacher, MakesAnExamAndItsKey)
     QTimer saving;
     inDialog([&] { clickThrough({"&Lessons", "Make an &exam with its key…"}); },
              [&](QWidget& dialog) {
-                 auto& count = test::part<QSpinBox>(dialog, "");
-                 QTest::keyClick(&count, Qt::Key_Down);
+                 auto& preview = test::part<QPlainTextEdit>(dialog, "exam-preview");
+                 const auto click = [&](const char* name) {
+                     auto& button = test::part<QAbstractButton>(dialog, name);
+                     EXPECT_TRUE(QTest::qWaitFor([&] { return button.isEnabled(); }, 60'000));
+                     QString before = preview.toPlainText();
+                     QTest::mouseClick(&button, Qt::LeftButton, {}, {8, 8});
+                     return before;
+                 };
+                 click("exam-cuda");
+                 const QString first = click("exam-replace");
+                 EXPECT_NE(click("exam-save"), first);
                  whenDialogOpens(saving, naming(folder.filePath("paper.pdf")));
-                 QTest::keyClick(&count, Qt::Key_Return);
+                 EXPECT_THAT(first.toStdString(), HasSubstr("cudaMemcpyAsync"));
              });
     for (const char* name : {"paper.pdf", "paper-key.pdf"})
         EXPECT_TRUE(test::contentOf(folder.filePath(name)).startsWith("%PDF")) << name;

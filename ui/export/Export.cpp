@@ -50,7 +50,7 @@ void exportChart(const core::Chart& chart, const PictureOptions& options, const 
     progress.report(0, "Exporting");
     if (format == "csv") {
         saveText(path, trace.operations.size(), progress,
-                 [&](const core::Sink& sink) { writeCsv(trace, sink); });
+                 [&](const core::Sink& sink) { writeCsv(chart, sink); });
     } else if (format == "json") {
         saveText(path, 3 * trace.operations.size() + trace.calls.size(), progress,
                  [&](const core::Sink& sink) { writeChromeTrace(trace, options.markers, sink); });

@@ -242,13 +242,13 @@ void ClassDialog::grade()
 {
     const SharedProfile profile = m_workspace.predictor().profile();
     m_failure.clear();
-    m_grader.start(
-        {m_files,
-         m_baseline->text().trimmed(),
-         m_part->text().trimmed(),
-         {thresholdIn(*m_overlap), thresholdIn(*m_speedUp), m_measured->isChecked(),
-          m_checked->isChecked()},
-         profile ? profile : std::make_shared<const core::Profile>(core::idealProfile())});
+    m_grader.start({m_files,
+                    m_baseline->text().trimmed(),
+                    m_part->text().trimmed(),
+                    {thresholdIn(*m_overlap), thresholdIn(*m_speedUp), m_measured->isChecked(),
+                     m_checked->isChecked()},
+                    profile ? profile : std::make_shared<const core::Profile>(core::idealProfile()),
+                    m_workspace.course().library().lessons});
 }
 
 /// Rows only come at the end, or all go.

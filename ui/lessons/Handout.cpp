@@ -13,7 +13,7 @@ namespace {
 class HandoutWriter {
 public:
     HandoutWriter(const core::Lesson& lesson, const std::vector<ShownRun>& runs, bool withAnswers)
-        : m_lesson(lesson), m_runs(runs), m_withAnswers(withAnswers), m_pages(qt(lesson.title))
+        : m_lesson(lesson), m_runs(runs), m_withAnswers(withAnswers), m_pages(qt(lesson.heading()))
     {
     }
 
@@ -26,6 +26,13 @@ public:
                 addStep(step);
         }
         addTerms(glossary);
+        const std::string program =
+            programOf(m_lesson, m_runs.empty() ? nullptr : m_runs.back().chart.get());
+        if (m_withAnswers && !program.empty() && !m_lesson.isPuzzle()) {
+            m_pages.addHeading("The whole program", true);
+            for (const std::string& line : core::splitLines(program))
+                m_pages.addCode(qt(line));
+        }
         return m_pages.pdf();
     }
 

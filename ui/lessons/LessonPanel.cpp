@@ -1,22 +1,23 @@
 #include "ui/lessons/LessonPanel.h"
 
-#include "core/workload/ScenarioWorkload.h"
+#include "core/lesson/Puzzle.h"
 #include "ui/Elided.h"
+#include "ui/Saving.h"
 #include "ui/Widgets.h"
 #include "ui/controls/SaveDialog.h"
 #include "ui/lessons/Exam.h"
+#include "ui/lessons/ExamDialog.h"
 #include "ui/lessons/Handout.h"
 #include "ui/lessons/Prose.h"
 #include "ui/lessons/StepView.h"
+#include "ui/panels/CodeView.h"
 #include "ui/workspace/Workspace.h"
 
 #include <QApplication>
 #include <QBoxLayout>
 #include <QDialogButtonBox>
 #include <QFileDialog>
-#include <QFormLayout>
 #include <QPushButton>
-#include <QSpinBox>
 #include <QTimer>
 #include <QToolButton>
 
@@ -80,45 +81,47 @@ void LessonPanel::askForHandout(bool withAnswers)
 void LessonPanel::askForExam()
 {
     const ScenarioDocument& scenario = m_workspace.scenario();
-    const std::string text = scenario.isOpen() ? scenario.text() : "";
-    const std::string title = scenario.title().toStdString();
+    ExamDialog dialog(scenario.isOpen() ? scenario.text() : "", scenario.title(), this);
+    const QString path =
+        dialog.exec() == QDialog::Accepted
+            ? askToSave(*this, m_workspace.messages(),
+                        "Save the questions; the key goes beside them", {"PDF (*.pdf)"},
+                        QString("exam-%1").arg(dialog.paper().seed))
+            : "";
+    if (!path.isEmpty())
+        m_workspace.documents().write(
+            path, [path, sources = dialog.sources(),
+                   paper = dialog.paper()](const core::Progress& progress) {
+                exportExam(sources, paper, path, keyPathOf(path), progress);
+            });
+}
+
+void LessonPanel::saveText(const QString& title, const QString& filter, const std::string& text)
+{
+    const QString stem = m_player.lesson() ? qt(m_player.lesson()->id) : "lesson";
+    const QString path = askToSave(*this, m_workspace.messages(), title, {filter}, stem);
+    if (!path.isEmpty())
+        m_workspace.documents().write(path, [path, text](const core::Progress& progress) {
+            saveBytes(QByteArray::fromStdString(text), path, progress);
+        });
+}
+
+void LessonPanel::showProgram(const std::string& text)
+{
     QDialog dialog(this);
-    dialog.setWindowTitle("Make an exam");
-    auto* form = new QFormLayout(&dialog);
-    form->addRow(makeLabel(
-        QString("The questions are on %1. The same seed gives the same ones.")
-            .arg(text.empty() ? "scenarios that are made up" : "the scenario in the editor")));
-    const auto addNumber = [&](const char* label, int least, int value, int most) {
-        auto* box = new QSpinBox;
-        box->setRange(least, most);
-        box->setValue(value);
-        box->setButtonSymbols(QSpinBox::NoButtons);
-        form->addRow(label, box);
-        return box;
-    };
-    QSpinBox* countBox = addNumber("&Questions", 1, 4, core::mostQuestions);
-    const QSpinBox* seedBox = addNumber("&Seed", 0, 1, INT_MAX);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-    form->addRow(buttons);
+    dialog.setWindowTitle("The whole program");
+    auto* code = new CodeView;
+    code->setLines(core::splitLines(text), false);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Close);
     connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
-    countBox->selectAll();
-    const bool accepted = dialog.exec() == QDialog::Accepted;
-    const int count = countBox->value();
-    const int seed = seedBox->value();
-    const QString path = accepted ? askToSave(*this, m_workspace.messages(),
-                                              "Save the questions; the key goes beside them",
-                                              {"PDF (*.pdf)"}, QString("exam-%1").arg(seed))
-                                  : "";
-    if (path.isEmpty())
-        return;
-    m_workspace.documents().write(path, [=](const core::Progress& progress) {
-        const std::vector<core::Workload> sources =
-            text.empty() ? std::vector<core::Workload>()
-                         : std::vector{core::scenarioWorkload(text, title)};
-        exportExam(sources, count, static_cast<std::uint32_t>(seed), path, keyPathOf(path),
-                   progress);
-    });
+    auto* column = new QVBoxLayout(&dialog);
+    column->addWidget(code);
+    column->addWidget(buttons);
+    dialog.resize(900, 640);
+    code->moveCursor(QTextCursor::End);
+    if (dialog.exec() == QDialog::Accepted)
+        saveText("Save the program", "CUDA (*.cu)", text);
 }
 
 void LessonPanel::showGlossary()
@@ -140,6 +143,12 @@ void LessonPanel::refresh()
     auto* view = new StepView(m_player, m_course.library().glossary, m_workspace.task().isBusy());
     connect(view, &StepView::flipAsked, &m_workspace, &Workspace::flipForLesson);
     connect(view, &StepView::handoutAsked, this, [this] { askForHandout(true); });
+    connect(view, &StepView::programAsked, this, &LessonPanel::showProgram);
+    connect(view, &StepView::handInAsked, this, [this] {
+        saveText("Save your answer", "Scenario (*.streams)",
+                 core::toHandIn(m_workspace.scenario().text(), *m_player.lesson(),
+                                m_player.stepIndex()));
+    });
     connect(view, &StepView::finished, &m_course, &Course::finishLesson);
     setWidget(view);
     QWidget* first = view->firstControl();
@@ -165,7 +174,7 @@ void LessonPanel::addLessons(QVBoxLayout& column, const char* heading,
             column.addWidget(makeLabel(heading, "heading"));
         const QString id = qt(lesson->id);
         const std::size_t reached = m_course.stepReached(*lesson);
-        auto* button = new ElidedButton(QString("%1. ").arg(number) + menuText(qt(lesson->title)));
+        auto* button = new ElidedButton(menuText(qt(lesson->heading())));
         button->setObjectName("lesson-" + id);
         button->setProperty("role", "entry");
         button->setToolTip(plainTip(plainProse(lesson->summary)));

@@ -28,6 +28,8 @@ public:
 signals:
 
 private:
+    void saveText(const QString& title, const QString& filter, const std::string& text);
+    void showProgram(const std::string& text);
     QWidget* makeHome();
     void addLessons(QVBoxLayout& column, const char* heading, bool (*belongs)(const core::Lesson&));
     QWidget* makeGlossary();

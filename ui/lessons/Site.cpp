@@ -1,11 +1,13 @@
 #include "ui/lessons/Site.h"
 
 #include "core/lesson/Figures.h"
+#include "core/lesson/Puzzle.h"
 #include "core/workload/ScenarioWorkload.h"
 #include "ui/Saving.h"
 #include "ui/Text.h"
 #include "ui/export/HtmlReport.h"
 #include "ui/export/LivePage.h"
+#include "ui/help/Manual.h"
 #include "ui/lessons/Prose.h"
 
 #include <QJsonArray>
@@ -47,19 +49,23 @@ QJsonObject stepJson(const core::Lesson& lesson, const core::LessonStep& step,
         pointings.append(QJsonArray{static_cast<int>(at), qt(which)});
     const bool showsText = run.scenario && (step.startsRun || step.goal > 0);
     const QString note = differenceNote(step, failedClaims(step, runs));
-    QJsonObject json{{"title", qt(step.title)},
-                     {"text", proseHtml(withFigures(step.text, runs))},
-                     {"outcome", proseHtml(withFigures(step.outcome, runs)) + note.toHtmlEscaped()},
-                     {"options", textsJson(step.options)},
-                     {"answer", static_cast<int>(step.answer)},
-                     {"starts_run", step.startsRun},
-                     {"secret", step.secret},
-                     {"flip", step.startsRun && !run.flipped.empty() ? flipInstruction(run) : ""},
-                     {"pointings", pointings},
-                     {"code", QJsonArray()},
-                     {"goal", qint64{step.goal}},
-                     {"scenario", showsText ? qt(scenarioText(*run.scenario, run.settings)) : ""},
-                     {"solution", qt(step.solution)}};
+    QJsonObject json{
+        {"title", qt(step.title)},
+        {"text", proseHtml(withFigures(step.text, runs))},
+        {"outcome", proseHtml(withFigures(step.outcome, runs)) + note.toHtmlEscaped()},
+        {"options", textsJson(step.options)},
+        {"answer", static_cast<int>(step.answer)},
+        {"starts_run", step.startsRun},
+        {"secret", step.secret},
+        {"flip", step.startsRun && !run.flipped.empty() ? flipInstruction(run) : ""},
+        {"pointings", pointings},
+        {"code", QJsonArray()},
+        {"goal", qint64{step.goal}},
+        {"scenario", showsText ? qt(scenarioText(*run.scenario, run.settings)) : ""},
+        {"solution", qt(step.solution)},
+        {"hand_in",
+         qt(toHandIn("", lesson, static_cast<std::size_t>(&step - lesson.steps.data())))},
+        {"goal_text", qt(core::formatDuration(step.goal))}};
     if (step.ruleSince && runs.now != nullptr)
         json["code"] =
             textsJson(codeChanges(step, *shown[*step.ruleSince].chart->trace, *runs.now->trace));
@@ -97,12 +103,26 @@ void exportSite(const Library& library, const QString& recordings, const QString
             json["trace"] = step.run ? placeOf(*shown[*step.run].chart->trace) : -1;
             steps.append(json);
         }
-        lessons.append(QJsonObject{{"title", qt(lesson->title)},
+        lessons.append(QJsonObject{{"id", qt(lesson->id)},
+                                   {"title", qt(lesson->heading())},
+                                   {"group", isOwn(*lesson)         ? "From your lecturer"
+                                             : lesson->isExercise() ? "Exercises"
+                                             : lesson->isPuzzle()   ? "Puzzles"
+                                                                    : "Lessons"},
+                                   {"program", qt(lesson->program)},
                                    {"summary", plainProse(lesson->summary)},
                                    {"steps", steps}});
     }
+    QJsonArray glossary;
+    for (const core::Term& term : library.glossary)
+        glossary.append(QJsonArray{qt(term.spellings[0]), qt(term.meaning)});
+    const auto language =
+        std::ranges::find(manualSections(), "scenarios.md#the-language", &ManualSection::topic);
     saveBytes(htmlReport(*opening, {.range = opening->work}, progress,
-                         {{"traces", QJsonArray::fromStringList(traces)}, {"lessons", lessons}}),
+                         {{"traces", QJsonArray::fromStringList(traces)},
+                          {"lessons", lessons},
+                          {"glossary", glossary},
+                          {"language", proseHtml(language->text.toStdString())}}),
               path, progress);
 }
 

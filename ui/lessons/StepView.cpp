@@ -48,7 +48,7 @@ StepView::StepView(LessonPlayer& player, const std::vector<core::Term>& glossary
     QToolButton* leave = makeLink("All lessons", "lesson-leave");
     connect(leave, &QToolButton::clicked, &player, &LessonPlayer::leave);
     top->addWidget(
-        makeLabel(qt(lesson.title) +
+        makeLabel(qt(lesson.heading()) +
                       QString(" · %1 of %2").arg(player.stepIndex() + 1).arg(lesson.steps.size()),
                   "small"),
         1);
@@ -136,16 +136,24 @@ void StepView::addPuzzle()
     if (goal == 0)
         return;
     const auto& [isSolved, verdict] = m_player.attempted();
-    QLabel* state =
-        makeLabel(verdict.empty() ? "Edit the text on the left until it takes " +
-                                        qt(core::formatDuration(goal)) + " or less, with no race."
-                                  : (isSolved ? "✓ " : "") + qt(verdict),
-                  isSolved ? "right" : "warning");
+    QLabel* task = makeLabel("Edit the text on the left until it takes " +
+                                 qt(core::formatDuration(goal)) + " or less, with no race.",
+                             "strong");
+    task->setObjectName("puzzle-goal");
+    m_column->addWidget(task);
+    QLabel* state = makeLabel((isSolved ? "✓ " : "") + qt(verdict), isSolved ? "right" : "warning");
     state->setObjectName("puzzle-verdict");
     state->setMargin(isSolved ? 0 : 8);
     m_column->addWidget(state);
-    if (!m_player.isPuzzling())
+    state->setHidden(verdict.empty());
+    QToolButton* handIn = makeLink("Save it to hand in…", "puzzle-hand-in");
+    connect(handIn, &QToolButton::clicked, this, &StepView::handInAsked);
+    m_column->addWidget(handIn);
+    if (!m_player.isPuzzling()) {
+        if (m_player.mark() == false && !m_player.step().solution.empty())
+            addProse("A solution:\n\n```\n" + m_player.step().solution + "```\n");
         return;
+    }
     QToolButton* giveUp = makeLink(
         m_player.step().solution.empty() ? "Skip it" : "Show me a solution", "puzzle-give-up");
     connect(giveUp, &QToolButton::clicked, &m_player, &LessonPlayer::giveUp);
@@ -250,6 +258,14 @@ void StepView::addWayOn(bool isRunning)
     links->addStretch();
     addLink("Handout…", "lesson-handout", !m_player.isAsking(), [this] { emit handoutAsked(); });
     m_column->addLayout(links);
+    if (run != nullptr && !m_player.isAsking() &&
+        !(m_player.lesson()->program.empty() && run->chart->trace->code.empty())) {
+        QToolButton* program = makeLink("The whole program…", "lesson-program");
+        m_column->addWidget(program);
+        connect(program, &QToolButton::clicked, this, [this, chart = run->chart] {
+            emit programAsked(programOf(*m_player.lesson(), chart.get()));
+        });
+    }
     if (run != nullptr) {
         QLabel* origin =
             makeLabel(run->origin() + ". The figures in this text are from that run.", "small");

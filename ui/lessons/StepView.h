@@ -29,6 +29,8 @@ signals:
     void flipAsked();
     void finished();
     void handoutAsked();
+    void handInAsked();
+    void programAsked(const std::string& text);
 
 private:
     QWidget* addProse(const std::string& markdown, const char* role = "");

@@ -142,11 +142,6 @@ void Workspace::connectLessons()
         emit stateChanged();
     });
     connect(&m_player, &LessonPlayer::presented, this, &Workspace::presentStep);
-    connect(&m_player, &LessonPlayer::solutionAsked, this, [this] {
-        if (!m_player.step().solution.empty())
-            m_scenario.rewrite(
-                [solution = m_player.step().solution](const std::string&) { return solution; });
-    });
 }
 
 void Workspace::start(const QString& file)

@@ -36,12 +36,34 @@ Span workOf(const Trace& trace, const Part& part)
     return work;
 }
 
+/// A race needs both of its bars in view, and a program of a few bars all of them, if they are
+/// near.
+Nanos startWithPartners(const Trace& trace, Span work)
+{
+    constexpr std::size_t fewBars = 4;
+    Nanos start = work.start;
+    const auto include = [&](const Operation& op) {
+        if (work.start - op.start < 10 * work.length())
+            start = std::min(start, op.start - work.length() / 50);
+    };
+    for (const Race& race : trace.races) {
+        if (race.first.source == Source::Operation &&
+            trace.operations[race.first.index].start < work.start)
+            include(trace.operations[race.first.index]);
+    }
+    if (trace.operations.size() <= fewBars && trace.operations.front().start < work.start)
+        include(trace.operations.front());
+    return start;
+}
+
 /// The times are on the chart's axis.
 void chooseViews(Chart& chart, Nanos predictionEnd, Span baseline)
 {
     const Trace& trace = *chart.trace;
     Span work =
         chart.phase == none ? chart.extent : workOf(trace, chart.phases.all[chart.phase].part);
+    if (chart.phase != none && chart.phase == chart.phases.main)
+        work.start = startWithPartners(trace, work);
     work.end = std::max(work.end, predictionEnd);
     chart.workAlone = withMargin(work);
     // The baseline counts too, unless it is so long that the work itself would be hard to read.

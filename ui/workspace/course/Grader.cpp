@@ -9,6 +9,11 @@
 namespace ui {
 namespace {
 
+core::Workload scenarioIn(const QString& path)
+{
+    return core::scenarioWorkload(readScenario(path), QFileInfo(path).fileName().toStdString());
+}
+
 core::ClassRow rowFor(const std::string& file, const core::Trace& trace,
                       const std::shared_ptr<const core::Trace>& baseline,
                       const Assignment& assignment)
@@ -38,8 +43,7 @@ void Grader::start(const Assignment& assignment)
         const auto traceIn = [&](const QString& path) {
             if (!isScenarioFile(path))
                 return m_documents.read(path, {.stop = progress.stop});
-            const core::Workload workload = core::scenarioWorkload(
-                readScenario(path), QFileInfo(path).fileName().toStdString());
+            const core::Workload workload = scenarioIn(path);
             return predict(workload, workload.defaults(), *assignment.profile);
         };
         const auto baseline =
@@ -50,7 +54,14 @@ void Grader::start(const Assignment& assignment)
             progress.report(done++ / static_cast<double>(assignment.files.size()), "Grading");
             core::ClassRow row{QFile::encodeName(path).toStdString()};
             try {
-                row = rowFor(row.file, traceIn(path), baseline, assignment);
+                const std::optional<core::HandedIn> answer =
+                    isScenarioFile(path) ? markHandIn(scenarioIn(path), {}, assignment.lessons)
+                                         : std::nullopt;
+                row =
+                    rowFor(row.file, answer ? answer->trace : traceIn(path), baseline, assignment);
+                if (answer)
+                    (answer->attempted.isSolved ? row.warnings : row.failures)
+                        .push_back(answer->attempted.verdict);
             } catch (const core::Error& error) {
                 row.failures = {error.what()};
             }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/lesson/Puzzle.h"
 #include "core/report/ClassTable.h"
 #include "core/report/Grading.h"
 #include "ui/workspace/files/Documents.h"
@@ -13,7 +14,8 @@ struct Assignment {
     QString baseline{}; ///< a file; if empty, each trace has its own or none
     QString part{};     ///< a phase's number or a range's name; if empty, the main phase
     core::Standard standard{};
-    SharedProfile profile{}; ///< for predicting a scenario
+    SharedProfile profile{};                                    ///< for predicting a scenario
+    std::vector<std::shared_ptr<const core::Lesson>> lessons{}; ///< whose puzzles may be handed in
 };
 
 /// Judges one file after another, off the UI thread.

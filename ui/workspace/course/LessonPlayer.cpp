@@ -77,7 +77,6 @@ void LessonPlayer::giveUp()
 {
     m_states[m_index].answered = true;
     emit changed();
-    emit solutionAsked();
 }
 
 std::optional<bool> LessonPlayer::mark() const

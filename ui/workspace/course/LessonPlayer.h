@@ -74,7 +74,6 @@ signals:
     void changed();
     /// The form and the chart are to follow the step.
     void presented();
-    void solutionAsked();
 
 private:
     struct StepState {

@@ -13,6 +13,17 @@ namespace {
 
 constexpr qsizetype mostLessonFiles = 200;
 
+void addLesson(Library& library, core::Lesson lesson)
+{
+    const auto groupOf = [](const core::Lesson& one) {
+        return isOwn(one) ? 0 : one.isExercise() ? 1 : one.isPuzzle() ? 2 : 3;
+    };
+    lesson.number = 1;
+    for (const SharedLesson& earlier : library.lessons)
+        lesson.number += groupOf(*earlier) == groupOf(lesson) ? 1 : 0;
+    library.lessons.push_back(std::make_shared<const core::Lesson>(std::move(lesson)));
+}
+
 void addFolder(Library& library, const QString& path, const std::string& idPrefix)
 {
     const QDir folder(path);
@@ -42,8 +53,8 @@ void addFolder(Library& library, const QString& path, const std::string& idPrefi
             if (stem == "glossary")
                 std::ranges::copy(core::parseGlossary(text), std::back_inserter(library.glossary));
             else
-                library.lessons.push_back(std::make_shared<const core::Lesson>(core::parseLesson(
-                    text, idPrefix + id.toStdString(), folder.filePath(file).toStdString())));
+                addLesson(library, core::parseLesson(text, idPrefix + id.toStdString(),
+                                                     folder.filePath(file).toStdString()));
         } catch (const core::Error& error) {
             library.mistakes.emplace_back(error.what());
         }
