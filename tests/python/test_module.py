@@ -102,3 +102,33 @@ def test_an_import_is_converted_when_it_is_saved_as_a_trace(streamscope, tmp_pat
     imported.save(tmp_path / "t.sstrace")
     assert (tmp_path / "t.sstrace").read_text().startswith('{"type":"header"')
     assert repr(streamscope.open(tmp_path / "t.sstrace").devices) == repr(imported.devices)
+
+
+def test_one_trace_has_one_scope(streamscope):
+    path = ROOT / "tests/data/programs/stream-sweep.sstrace.gz"
+    whole = streamscope.open(path)
+    phase = whole.phases[4]
+    part = streamscope.open(path, phase=phase.name.upper())
+    rows = part.to_pandas()
+    assert set(rows.phase) == {phase.number}
+    assert rows.end_ns.max() - rows.start_ns.min() == part.devices[0].span_ns == phase.span_ns
+    assert {"stream", "copy-engine"} <= set(rows.waited_for)
+    assert 0 < len(part.calls()) < len(whole.to_pandas("calls"))
+    assert list(whole.to_pandas("phases").number) == list(range(1, len(whole.phases) + 1))
+
+    homework = streamscope.example("homework")
+    fixed = streamscope.what_if(homework, fix=homework.findings[0])
+    main = next(one for one in homework.phases if one.main)
+    assert fixed.speedup == pytest.approx(main.span_ns / fixed.devices[0].span_ns, rel=0.02)
+    assert (len(streamscope.what_if(part, kernel_time=0.5).operations()) == len(rows) <
+            len(streamscope.what_if(part, kernel_time=0.5, phase="all").operations()))
+    assert max(row["step"] or 0 for row in homework.operations()) == main.steps
+    assert homework.to_pandas("findings").cause[0] == "allocation"
+
+
+def test_a_racy_trace_says_so_and_a_sweep_has_a_row_for_each_point(streamscope):
+    assert "RACE" in repr(streamscope.example("race-checked"))
+    assert "RACE" not in repr(streamscope.example("race-cured"))
+    table = streamscope.sweep(vary={"streams": [1, 2, 4]}, profile="ideal").to_pandas()
+    assert list(table.streams) == [1, 2, 4]
+    assert list(table.speedup) == pytest.approx([1, 1.5, 2], rel=0.01)

@@ -28,8 +28,10 @@ def shown_by(*sources):
              any(one.output_type == "error" for one in cell.outputs)) for cell in notebook.cells]
 
 
-def test_the_example_runs_up_to_its_part_for_a_gpu():
-    shown = shown_by(*example("install", "gpu"))
+def test_the_example_runs_to_its_end_with_or_without_a_gpu():
+    shown = shown_by(*example("install"))
+    assert "pageable-memory" in shown[-1][0]
+    assert "data:image/png" in shown[1][0]
     assert [text for text, failed in shown if failed] == []
     assert "<iframe" in shown[1][0] and "36.0 ms" in shown[1][0]
     assert "2.00 times as fast" in shown[2][0]
@@ -61,9 +63,9 @@ def test_mistakes_are_shown_in_the_cell_at_their_lines():
 @pytest.mark.skipif(HAS_GPU, reason="there is a GPU")
 def test_with_no_gpu_a_scenario_is_predicted_and_a_program_says_why_not():
     _, scenario, cuda = shown_by("import streamscope", "%%streamscope\nA: kernel 1ms",
-                                 example()[-2])
+                                 example()[-2].replace(" --otherwise lab", ""))
     assert "So this is a prediction" in scenario[0] and not scenario[1]
-    assert "never used CUDA" in cuda[0] and cuda[1]
+    assert "There is no GPU" in cuda[0] and cuda[1]
 
 
 @needs_nvcc

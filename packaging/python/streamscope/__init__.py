@@ -4,10 +4,22 @@ import sys
 
 from ._program import Error
 from ._report import Device, Finding, Phase
-from ._trace import Trace, check, open, predict, record, run, try_cures, what_if
+from ._trace import (
+    Sweep,
+    Trace,
+    check,
+    example,
+    open,
+    predict,
+    record,
+    run,
+    sweep,
+    try_cures,
+    what_if,
+)
 
-__all__ = ["Device", "Error", "Finding", "Phase", "Trace", "check", "open", "predict", "record",
-           "run", "try_cures", "what_if"]
+__all__ = ["Device", "Error", "Finding", "Phase", "Sweep", "Trace", "check", "example", "open",
+           "predict", "record", "run", "sweep", "try_cures", "what_if"]
 
 if "IPython" in sys.modules:
     from ._magic import load_ipython_extension

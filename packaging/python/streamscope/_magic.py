@@ -12,8 +12,8 @@ import sys
 from functools import partial
 from typing import Any, Callable, NoReturn
 
-from ._program import NO_GPU, Error
-from ._trace import Scratch, Trace, check, predict, record, run, try_cures
+from ._program import NO_GPU, Error, call
+from ._trace import Scratch, Trace, check, example, predict, record, run, try_cures
 
 
 class _Options(argparse.ArgumentParser):
@@ -27,6 +27,7 @@ def _parse(line: str) -> argparse.Namespace:
     options.add_argument("--name", metavar="VARIABLE")
     options.add_argument("--nvcc", metavar="'FLAGS'", default="")
     options.add_argument("--profile", metavar="GPU")
+    options.add_argument("--otherwise", metavar="RECORDING")
     reruns = options.add_mutually_exclusive_group()
     reruns.add_argument("--check", action="store_const", dest="way", const=check)
     reruns.add_argument("--try", action="store_const", dest="way", const=try_cures)
@@ -45,7 +46,7 @@ def _record_cuda(text: str, flags: str, way: Callable[..., Trace]) -> Trace:
     toolkit = os.environ.get("CUDA_HOME", "/usr/local/cuda")
     nvcc = shutil.which("nvcc") or shutil.which("nvcc", path=f"{toolkit}/bin")
     if nvcc is None:
-        raise Error("There is no nvcc. Install the CUDA toolkit, and put nvcc on the PATH.")
+        raise Error(_why_no_gpu() or "There is no nvcc. Install the CUDA toolkit, and put nvcc on the PATH.")
     scratch = Scratch()
     source, program = scratch.folder / "cell.cu", scratch.folder / "cell"
     source.write_text(text, encoding="utf-8")
@@ -58,6 +59,8 @@ def _record_cuda(text: str, flags: str, way: Callable[..., Trace]) -> Trace:
     if done.returncode != 0:
         raise Error(messages)
     print(messages, end="", file=sys.stderr)
+    if obstacle := _why_no_gpu():
+        raise Error(obstacle, NO_GPU)
     return way([program])
 
 
@@ -81,6 +84,15 @@ def _run_scenario(text: str, profile: str | None) -> Trace:
     return predict(text, profile=profile)
 
 
+def _why_no_gpu() -> str:
+    try:
+        call("device")
+    except Error as error:
+        if error.code == NO_GPU:
+            return f"There is no GPU to run this on. {error}"
+    return ""
+
+
 def load_ipython_extension(shell: Any) -> None:
     def streamscope(line: str, cell: str) -> Trace:
         """%%streamscope [cuda|python|scenario] [--name VARIABLE] [--nvcc='FLAGS'] [--profile GPU]
@@ -92,7 +104,12 @@ def load_ipython_extension(shell: Any) -> None:
         options = _parse(line)
         language = options.language or _language_of(cell)
         text = "\n" + cell  # so that lines have the numbers which they have in the cell
-        if language == "cuda":
+        obstacle = _why_no_gpu() if options.otherwise else ""
+        if obstacle:
+            trace = example(options.otherwise)
+            print(f"{obstacle} So this is a bundled recording from an {trace.devices[0].name}, "
+                  "and changes to the cell do not show in it.", file=sys.stderr)
+        elif language == "cuda":
             trace = _record_cuda(text, options.nvcc, options.way)
         elif language == "python":
             trace = _record_python(text, options.way)

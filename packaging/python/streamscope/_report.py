@@ -13,9 +13,13 @@ class Fields:
     def __getattr__(self, key: str) -> Any:
         raise AttributeError(f"There is no field '{key}'. There are: {', '.join(vars(self))}.")
 
+    def plain(self) -> dict[str, Any]:
+        """The fields that hold one value each."""
+        return {key: value for key, value in vars(self).items()
+                if not isinstance(value, (list, dict, Fields))}
+
     def __repr__(self) -> str:
-        plain = (f"{key}={value!r}" for key, value in vars(self).items()
-                 if not isinstance(value, (list, Fields)))
+        plain = (f"{key}={value!r}" for key, value in self.plain().items())
         return f"{type(self).__name__}({', '.join(plain)})"
 
 
