@@ -3,6 +3,7 @@ for screenshots."""
 
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -206,7 +207,10 @@ def test_the_editor_predicts_each_keystroke_and_keeps_its_text(page, show):
     page.locator("#params input").press("ArrowRight")
     expect(page.locator("#figures")).to_contain_text("9.00 ms")
     page.reload()
-    press(page, "Write a scenario")
+    expect(page.locator("textarea")).to_have_value("param n = 3\nA: kernel n * 3ms\n")
+    page.get_by_role("button", name="Load", exact=True).click()
+    page.get_by_label("Start from").select_option("param n = 3\nA: kernel n * 3ms\n")
+    page.get_by_role("button", name="Load", exact=True).click()
     expect(page.locator("textarea")).to_have_value("param n = 3\nA: kernel n * 3ms\n")
 
 
@@ -240,6 +244,107 @@ def test_every_lesson_can_be_walked_and_every_puzzle_solved(page, show):
             expect(page.locator("#course")).to_contain_text(f"· {step} of")
             if page.locator("#task > button").count() > 0:
                 page.locator("#task > button").first.click()
+            if page.locator("#solution").count() > 0:
+                page.locator("textarea").fill(page.locator("#solution").text_content())
             expect(page.locator("#outcome")).to_have_js_property("hidden", False)
+            expect(page.locator("#course")).not_to_contain_text(
+                re.compile(r"menu|the ring|right-click|Record again|\btab\b|slider"))
             expect(page.locator("#error")).to_be_hidden()
-            page.locator("#course > p > button").last.click()
+            page.locator("#ways > button").first.click()
+
+
+def tab_to(page, text):
+    for _ in range(150):
+        page.keyboard.press("Tab")
+        if text in page.evaluate("document.activeElement.ariaLabel || (document.activeElement"
+                                 ".matches('button') ? document.activeElement.textContent : '')"):
+            return
+    raise AssertionError(f"no control says {text}")
+
+
+def test_a_students_hour_by_keyboard_outlasts_a_reload_and_is_marked(page, show, tmp_path):
+    def use(text):
+        tab_to(page, text)
+        page.keyboard.press("Enter")
+
+    show("site")
+    use("1. Streams and the pipeline")
+    for step, answer in enumerate(["one after another", "Up to twice", "", ""], 1):
+        expect(page.locator("#course")).to_contain_text(f"· {step} of")
+        if answer:
+            use(answer)
+            expect(page.locator("#verdict")).to_be_focused()
+        if step == 2:
+            page.reload()
+            expect(page.locator("#verdict")).to_have_text("Right.")
+        use("Finish" if step == 4 else "Next")
+    expect(page.locator("button.lesson").first).to_contain_text("✓")
+    page.go_back()
+    expect(page.locator("#course")).to_contain_text("· 4 of")
+    page.go_forward()
+
+    use("1. Puzzle")
+    expect(page.locator("#task")).to_contain_text("12.0 ms or less")
+    tab_to(page, "Scenario")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("for i in 4\ns[i]: upload 20MB writes in[i]\n"
+                       "s[i]: kernel filter 2ms reads in[i] writes out[i]\n"
+                       "s[i]: download 20MB reads out[i]\nend")
+    expect(page.locator("#attempt")).to_contain_text("Solved")
+    page.reload()
+    expect(page.locator("#attempt")).to_contain_text("Solved")
+    with page.expect_download() as handed:
+        use("hand in")
+    handed.value.save_as(tmp_path / "mine.streams")
+    assert "Solved: 12.0 ms" in output_of(PROGRAM, "report", tmp_path / "mine.streams")
+
+
+def test_a_solution_leaves_the_attempt_and_gives_no_tick(page, show):
+    show("site")
+    press(page, "1. Puzzle")
+    attempt = page.locator("textarea").input_value()
+    press(page, "Show a solution")
+    expect(page.locator("textarea")).to_have_value(attempt)
+    page.locator("textarea").fill(page.locator("#solution").text_content())
+    expect(page.locator("#attempt")).to_contain_text("Solved")
+    press(page, "Finish")
+    expect(page.locator("#course")).to_contain_text("0 of 1 right")
+
+
+def test_a_workload_has_settings_a_device_code_a_sweep_and_a_link(page, show):
+    show("site")
+    press(page, "Workloads")
+    page.get_by_label("Predict for").select_option("ideal")
+    expect(page.locator("#figures")).to_contain_text("2.00×")
+    streams = page.locator("#settings").get_by_role("slider", name="Streams")
+    streams.press("Home")
+    streams.press("ArrowRight")
+    expect(page.locator("#figures")).to_contain_text("1.50×")
+    expect(page.locator("#device")).to_contain_text("Copy and kernel: yes")
+    page.get_by_text("The whole program in CUDA").click()
+    expect(page.locator("#cuda")).to_contain_text("const size_t streams = 2;")
+    page.get_by_label("Sweep").select_option("streams")
+    expect(page.locator("#sweep")).to_contain_text("8 streams")
+    with page.expect_download() as picture:
+        press(page, "Picture")
+    assert picture.value.path().read_bytes().startswith(b"\x89PNG")
+    press(page, "Link to this")
+    link = page.get_by_label("Link", exact=True).input_value()
+    page.evaluate("localStorage.clear()")
+    page.goto("about:blank")
+    page.goto(link)
+    expect(page.locator("#figures")).to_contain_text("1.50×")
+
+
+def test_a_scenario_from_a_link_or_a_file_is_text_and_loses_no_other(page, show, tmp_path):
+    show("site")
+    press(page, "Write a scenario")
+    page.locator("textarea").fill("A: kernel 1ms")
+    expect(page.locator("#figures")).to_contain_text("1.00 ms")
+    page.goto(page.url.split("#")[0] + "#scenario=%23+%3Cimg+src%3Dx%3E%0AA:+kernel+7ms")
+    expect(page.locator("#figures")).to_contain_text("7.00 ms")
+    (tmp_path / "theirs.streams").write_text("A: kernel 9ms\r\n", encoding="utf-16")
+    page.locator("input[type=file]").set_input_files(tmp_path / "theirs.streams")
+    expect(page.locator("#figures")).to_contain_text("9.00 ms")
+    expect(page.get_by_label("Start from")).to_contain_text("A: kernel 1ms")
+    expect(page.get_by_label("Start from")).to_contain_text("<img src=x>")

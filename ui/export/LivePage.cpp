@@ -107,8 +107,8 @@ QByteArray livePart(QJsonObject payload, const Theme& theme)
     QByteArray part = "<style>" + wholeFile(":/page/page.css") + "</style>" +
                       dataElement("payload", QJsonDocument(payload)) +
                       "<script>\n\"use strict\";\n";
-    for (const char* name :
-         {"engine", "painter", "widgets", "timeline", "viewer", "editor", "lessons", "start"})
+    for (const char* name : {"engine", "painter", "widgets", "timeline", "viewer", "kept", "editor",
+                             "experiment", "lessons", "site", "start"})
         part += wholeFile(QString(":/page/%1.js").arg(name));
     // The engine starts while the browser is still reading the traces.
     return part + "</script>" + dataElement("traces", traces);

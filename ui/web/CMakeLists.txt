@@ -1,5 +1,5 @@
 # What the page for browsers asks of `core`. The native build has it too, for the tests and the lint.
-add_library(page STATIC ArrivingTrace.cpp ChartJson.cpp Editor.cpp Page.cpp SceneJson.cpp Viewer.cpp)
+add_library(page STATIC ArrivingTrace.cpp ChartJson.cpp Editor.cpp Experiment.cpp Page.cpp SceneJson.cpp Viewer.cpp)
 target_link_libraries(page PUBLIC core nlohmann_json::nlohmann_json PRIVATE simdjson::simdjson)
 add_library(page-exports OBJECT Exports.cpp)
 target_link_libraries(page-exports PUBLIC page)

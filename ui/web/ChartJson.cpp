@@ -84,6 +84,7 @@ Json chartJson(const core::Chart& chart)
             {"figures", figures},
             {"phases", phases},
             {"phase", chart.phase},
+            {"has_code", !chart.trace->code.empty()},
             {"is_judged", chart.isJudged},
             {"has_work", !chart.trace->operations.empty()},
             {"verdict", diagnosis.verdict},
@@ -106,6 +107,7 @@ Json sliderJson(const core::Parameter& parameter, const core::Value& value,
     return {{"key", prefix},
             {"label", parameter.label},
             {"stops", stops},
+            {"is_choice", parameter.type == core::ParameterType::Choice},
             {"at", std::ranges::find(values, value) - values.begin()}};
 }
 

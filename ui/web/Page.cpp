@@ -7,8 +7,10 @@
 #include "core/scenario/Rewrite.h"
 #include "core/whatif/ChangeText.h"
 #include "core/whatif/WhatIf.h"
+#include "core/workload/Listing.h"
 #include "ui/web/ChartJson.h"
 #include "ui/web/Editor.h"
+#include "ui/web/Experiment.h"
 
 #include <nlohmann/json.hpp>
 
@@ -125,17 +127,25 @@ void Page::carryOut(const Json& request, Json& reply)
         m_viewer.setLetterWidths(request.at("letter_widths"));
         reply = {{"sliders", whatIfSliders()},
                  {"profiles", profilesJson()},
-                 {"templates", templatesJson()}};
+                 {"templates", templatesJson()},
+                 {"workloads", workloadsJson()}};
     } else if (action == "open") {
         open(request);
     } else if (action == "predict") {
         predict(request, reply);
+    } else if (action == "experiment") {
+        adopt(predictExperiment(request, profileNamed(request.at("profile")), reply), core::none,
+              Viewer::Range::OfWork);
+    } else if (action == "sweep") {
+        reply["sweep"] = sweepExperiment(request, profileNamed(request.at("profile")));
     } else if (action == "remove-races") {
         reply["text"] = core::scenario::withRacesRemoved(request.at("text").get<std::string>());
     } else if (!m_original) {
         core::refuse("No trace is open. Drop an .sstrace file on the page.");
     } else if (action == "frame") {
         reply["frame"] = m_viewer.frame(request);
+    } else if (action == "cuda") {
+        reply["text"] = wholeProgram(*m_original->trace);
     } else if (action == "judge") {
         const bool isOriginal = m_viewer.chart() == m_original;
         const core::Look lit = m_viewer.look();

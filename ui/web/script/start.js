@@ -1,5 +1,6 @@
 // Starts the viewer in place of the still page, which comes back if that fails.
-/* global Course, Editor, Viewer, button, bytesOf, connect, el */
+/* exported openFile */
+/* global Site, Viewer, bytesOf, connect, el, kept */
 
 /**
  * The file is read here, since WebKit does not let the worker of a local page read it.
@@ -14,50 +15,6 @@ async function openFile(viewer, file) {
   } catch (error) {
     viewer.complain(`Cannot open ${file.name}. ${/** @type {Error} */ (error).message}`);
   }
-}
-
-/**
- * The scenario's text outlasts the page, where the browser allows that.
- * @param {string} [text]
- */
-function keptText(text) {
-  try {
-    if (text !== undefined) localStorage.setItem("streamscope-scenario", text);
-    return localStorage.getItem("streamscope-scenario");
-  } catch (refused) {
-    return null;
-  }
-}
-
-/**
- * @param {Viewer} viewer
- * @param {Payload} payload
- */
-function sidebar(viewer, payload) {
-  const course = new Course(viewer, payload);
-  const [template] = viewer.offers.templates || [];
-  /** @type {Editor} */
-  const editor = new Editor(viewer, keptText() || template.argument, () => keptText(editor.area.value));
-  const pane = el("div", {}, course.element);
-  const picker = el("input", { type: "file", hidden: true });
-  picker.onchange = () => Array.from(picker.files || [], (file) => openFile(viewer, file));
-  const show = (/** @type {HTMLElement} */ element) => {
-    viewer.title = "";
-    course.showList();
-    pane.replaceChildren(element);
-  };
-  const write = () => {
-    show(editor.element);
-    viewer.timeline.fitsRows = true;
-    editor.predict();
-  };
-  return el("nav", {},
-    el("p", {},
-      button("Lessons", () => show(course.element)),
-      button("Write a scenario", write),
-      button("Open a trace", () => picker.click()),
-      picker),
-    pane);
 }
 
 /** @param {string} id */
@@ -75,17 +32,22 @@ async function start() {
     return bytesOf(payload.traces[0]);
   });
   const [bytes] = await Promise.all([read, viewer.start()]);
+  const site = payload.lessons ? new Site(viewer, payload) : null;
   document.body.append(el("div", { id: "live" },
-    ...(payload.lessons ? [sidebar(viewer, payload)] : []),
+    ...(site ? [site.element] : []),
     el("div", { id: "stage" }, viewer.error, viewer.element)));
   document.ondragover = (event) => event.preventDefault();
   document.ondrop = (event) => {
     if (!event.dataTransfer || event.dataTransfer.files.length === 0) return;
     event.preventDefault();
-    openFile(viewer, event.dataTransfer.files[0]);
+    if (site) site.open(event.dataTransfer.files[0]);
+    else openFile(viewer, event.dataTransfer.files[0]);
   };
   Object.assign(window, { viewer }); // for the tests, and for a course page's own script
   await viewer.open({ bytes }, payload.opening);
+  if (!site) return;
+  if (!location.hash && kept("place", "")) history.replaceState(null, "", kept("place", ""));
+  await site.route();
 }
 
 start().catch((error) => {

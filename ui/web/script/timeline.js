@@ -14,6 +14,7 @@ class Timeline {
     this.painter = new Painter(this.canvas, inks);
     this.tooltip = el("div", { id: "tooltip", hidden: true });
     this.details = el("section", { id: "details", hidden: true });
+    this.details.setAttribute("aria-live", "polite");
     this.inView = el("span", { id: "in-view" });
     this.element = el("div", { id: "timeline" }, this.canvas, this.tooltip);
     /** @type {object[]} */

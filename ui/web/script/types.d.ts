@@ -40,6 +40,7 @@ interface View {
   figures: { value: string; caption: string; tone: number }[];
   phases: string[];
   phase: number;
+  has_code: boolean;
   is_judged: boolean;
   has_work: boolean;
   verdict: string;
@@ -60,6 +61,7 @@ interface Slider {
   label: string;
   stops: Stop[];
   at: number;
+  is_choice?: boolean;
 }
 
 interface Reply {
@@ -71,6 +73,10 @@ interface Reply {
   sliders?: Slider[];
   profiles?: Stop[];
   templates?: Stop[];
+  workloads?: Stop[];
+  // Of "experiment" and "sweep".
+  device?: string[][];
+  sweep?: { points: { label: string; time: number; text: string }[]; advice: string[] };
   // Of "predict".
   text?: string;
   params?: Slider[];
@@ -95,9 +101,24 @@ interface LessonStep {
   goal: number;
   scenario: string;
   solution: string;
+  goal_text: string;
+  /** The first line of a file to hand in. */
+  hand_in: string;
+}
+
+/** What the browser keeps of a step. */
+interface StepState {
+  chosen?: number;
+  text?: string;
+  isSolved?: boolean;
+  sawSolution?: boolean;
 }
 
 interface Lesson {
+  id: string;
+  group: string;
+  /** A whole one in CUDA; empty for those of its traces. */
+  program: string;
   title: string;
   summary: string;
   steps: LessonStep[];
@@ -113,6 +134,9 @@ interface Payload {
   opening: object;
   title: string;
   lessons?: Lesson[];
+  glossary?: string[][];
+  /** HTML, from the manual. */
+  language?: string;
 }
 
 interface TraceSource {

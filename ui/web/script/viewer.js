@@ -1,6 +1,6 @@
 // One trace: its figures, phases, timeline, findings and what-ifs.
 /* exported Viewer */
-/* global Timeline, button, choice, el, latestOnly, paragraphs, slider, table */
+/* global Timeline, button, choice, download, el, latestOnly, paragraphs, slider, table */
 
 class Viewer {
   /**
@@ -31,7 +31,7 @@ class Viewer {
     this.phases = el("span", { id: "phases" });
     this.findings = el("div", { id: "findings" });
     this.knobs = el("div", { id: "knobs" });
-    const search = el("input", { type: "search", placeholder: "Search names" });
+    const search = el("input", { type: "search", placeholder: "Search names", ariaLabel: "Search names" });
     search.oninput = () => this.send({ do: "search", text: search.value });
     search.onkeydown = ({ key }) => {
       // A handler that returns false swallows the key.
@@ -39,6 +39,13 @@ class Viewer {
     };
     const keys = [["−", "-"], ["+", "+"], ["Fit", "f"], ["All", "0"]];
     const tools = keys.map(([text, key]) => button(text, () => this.timeline.pressKey(key)));
+    tools.push(button("Picture", () => this.savePicture()));
+    this.program = el("pre", { className: "code", tabIndex: 0 });
+    this.cuda = el("details", { id: "cuda", className: "telling", ontoggle: () => this.showCuda() },
+      el("summary", {}, "The whole program in CUDA"),
+      button("Download it", () => download("program.cu", this.program.textContent || "")), this.program);
+    /** A lesson's, to stand for that of the trace. */
+    this.ownProgram = "";
     const hint = "Scroll to zoom, drag to pan, and Shift-drag to measure. Click a bar to see why it waited.";
     this.element = el("main", { hidden: true },
       this.header,
@@ -46,7 +53,7 @@ class Viewer {
       this.timeline.element,
       ...paragraphs("muted", hint),
       el("div", { id: "below" },
-        el("div", {}, this.timeline.details, this.findings),
+        el("div", {}, this.timeline.details, this.cuda, this.findings),
         el("aside", {}, el("h2", {}, "What if"), this.knobs)));
   }
 
@@ -54,6 +61,27 @@ class Viewer {
     const offers = await this.ask({ do: "start", letter_widths: this.timeline.painter.letterWidths() });
     if (offers.error) throw new Error(offers.error);
     this.offers = offers;
+  }
+
+  async showCuda() {
+    if (this.cuda.open) this.program.textContent = this.ownProgram || (await this.ask({ do: "cuda" })).text || "";
+  }
+
+  /** With its title and its origin, which the chart itself does not draw. */
+  savePicture() {
+    const { canvas } = this.timeline;
+    const scale = canvas.width / canvas.clientWidth;
+    const picture = el("canvas", { width: canvas.width, height: canvas.height + 32 * scale });
+    const pen = /** @type {CanvasRenderingContext2D} */ (picture.getContext("2d"));
+    const style = getComputedStyle(document.body);
+    pen.fillStyle = style.getPropertyValue("--paper");
+    pen.fillRect(0, 0, picture.width, picture.height);
+    pen.drawImage(canvas, 0, 32 * scale);
+    pen.fillStyle = style.color;
+    pen.font = `${14 * scale}px sans-serif`;
+    const heading = Array.from(this.header.querySelectorAll("h1 span"), (part) => part.textContent).join(" · ");
+    pen.fillText(heading, 8 * scale, 21 * scale, picture.width - 16 * scale);
+    picture.toBlob((blob) => blob && download("timeline.png", blob));
   }
 
   /** @param {object} request */
@@ -102,6 +130,7 @@ class Viewer {
     if (reply.error) return this.complain(name ? `Cannot open ${name}. ${reply.error}` : reply.error);
     if (name) {
       this.title = name;
+      this.ownProgram = "";
       document.body.classList.remove("veiled", "secret");
     }
     this.timeline.fitsRows = true;
@@ -177,6 +206,8 @@ class Viewer {
     this.phases.replaceChildren(...(view.phases.length < 2 ? [] : view.phases).map((name, index) =>
       el("button", { className: index === view.phase ? "on" : "", onclick: () => this.choosePhase(index) }, name)));
     this.knobs.hidden = !view.has_work;
+    this.cuda.hidden = !this.ownProgram && !view.has_code;
+    this.showCuda();
     this.findings.replaceChildren(
       ...view.edits.map((edit) => el("section", { className: "edit" },
         el("h3", {}, edit.title),

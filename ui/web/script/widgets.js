@@ -45,7 +45,7 @@ function choice(label, stops, take, initial = "") {
   const options = stops.map(({ text, argument }) =>
     el("option", { value: argument, selected: argument === initial }, text),
   );
-  const select = el("select", {}, ...options);
+  const select = el("select", { ariaLabel: label }, ...options);
   select.onchange = () => take(select.value);
   return el("label", { className: "knob" }, el("span", {}, label), select);
 }
@@ -58,8 +58,9 @@ function slider({ label, stops, at }, take) {
   const shown = el("span", {}, stops[at].text);
   const input = el("input", { type: "range", max: String(stops.length - 1), value: String(at) });
   input.setAttribute("aria-label", label);
+  input.ariaValueText = stops[at].text;
   input.oninput = () => {
-    shown.textContent = stops[input.valueAsNumber].text;
+    input.ariaValueText = shown.textContent = stops[input.valueAsNumber].text;
     take(stops[input.valueAsNumber].argument);
   };
   return el("label", { className: "knob" }, el("span", {}, label), input, shown);

@@ -1,0 +1,76 @@
+// A built-in workload's settings, the GPU that it is predicted for, and sweeps.
+/* exported Experiment */
+/* global choice, el, latestOnly, linkButton, paragraphs, slider, table */
+
+class Experiment {
+  /**
+   * @param {Viewer} viewer
+   * @param {Record<string, string>} place its `workload`, its `gpu` and any settings
+   * @param {(place: Record<string, string>) => void} onMoved
+   */
+  constructor(viewer, { workload, gpu = "h100", ...settings }, onMoved) {
+    this.viewer = viewer;
+    this.request = { workload, profile: gpu, settings };
+    this.onMoved = onMoved;
+    this.predict = latestOnly(() => this.predictOnce());
+    this.form = el("div", { id: "settings" });
+    this.device = el("div", { id: "device" });
+    this.swept = el("div", { id: "sweep" });
+    this.swept.setAttribute("aria-live", "polite");
+    const { workloads = [], profiles = [] } = viewer.offers;
+    this.element = el("div", {},
+      choice("Workload", workloads, (id) => {
+        Object.assign(this.request, { workload: id, settings: {} });
+        this.form.replaceChildren();
+        this.predict();
+      }, workload),
+      choice("Predict for", profiles, (id) => {
+        this.request.profile = id;
+        this.predict();
+      }, gpu),
+      this.form, this.swept, linkButton(() => this.place()), el("h2", {}, "Device"), this.device);
+    this.predict();
+  }
+
+  place() {
+    const { workload, profile, settings } = this.request;
+    return { workload, gpu: profile, ...settings };
+  }
+
+  async predictOnce() {
+    const { viewer, request: { workload } } = this;
+    viewer.forgetEdits();
+    viewer.fixText = null;
+    viewer.timeline.fitsRows = true;
+    const { params = [], device, text = "" } = await viewer.send({ do: "experiment", ...this.request });
+    if (!device || !this.element.isConnected) return;
+    this.onMoved(this.place());
+    this.swept.replaceChildren();
+    this.device.replaceChildren(table(device));
+    // A control that is in use must stay.
+    if (this.form.hasChildNodes() || workload !== this.request.workload) return;
+    const control = (/** @type {Slider} */ param) => {
+      const take = (/** @type {string} */ value) => {
+        this.request.settings[param.key] = value;
+        this.predict();
+      };
+      const { label, stops, at } = param;
+      return param.is_choice ? choice(label, stops, take, stops[at].argument) : slider(param, take);
+    };
+    const sweeps = params.map(({ label, key }) => ({ text: label, argument: key }));
+    this.form.append(...paragraphs("muted", text), ...params.map(control),
+      choice("Sweep", [{ text: "nothing", argument: "" }, ...sweeps], (key) => this.sweep(key)));
+  }
+
+  /** @param {string} vary */
+  async sweep(vary) {
+    this.swept.replaceChildren();
+    const { sweep } = vary ? await this.viewer.send({ do: "sweep", ...this.request, vary }) : { sweep: null };
+    if (!sweep) return;
+    const max = Math.max(...sweep.points.map(({ time }) => time));
+    this.swept.replaceChildren(el("h2", {}, "Predicted GPU time"),
+      ...sweep.points.map(({ label, time, text }) => el("label", { className: "knob" },
+        el("span", {}, label), el("meter", { max, value: time }), el("span", {}, text))),
+      ...paragraphs("", ...sweep.advice));
+  }
+}
