@@ -301,9 +301,13 @@ DataOrder::DataOrder(const Program& program)
 
 std::vector<Conflict> DataOrder::removeRaces(Program& edited) const
 {
-    return addWaits(edited, [this](const Conflict& race) {
+    // Where a copy is sure to race, a kernel that seems to race with it must wait for it too.
+    std::set<Index> sure;
+    for (const auto& [one, other] : m_certain)
+        sure.insert({one, other});
+    return addWaits(edited, [&](const Conflict& race) {
         return hasPassedHost(race) ||
-               (m_racing.contains(idsOf(race)) && !m_certain.contains(idsOf(race)));
+               (m_racing.contains(idsOf(race)) && !sure.contains(race.firstAccess.id));
     });
 }
 

@@ -133,6 +133,13 @@ TEST(LessonsWithNoGpu, ShowBothBarsOfARaceThatSpansTwoPhases)
     EXPECT_LE(ui.timeline().range().start, ui.window.chart()->trace->operations.front().start);
 }
 
+TEST(LessonsWithNoGpu, CureARaceOfTwoCopiesBeforeTheKernelBetweenThem)
+{
+    test::WindowDriver ui(test::noDriver, {},
+                          app::recordingsFolder() + "/../lessons/race-plain.sstrace.gz");
+    EXPECT_THAT(ui.window.chart()->diagnosis.findings.at(0).code, HasSubstr("before the kernel"));
+}
+
 TEST(LessonsWithNoGpu, NoPlaceAmongTheOptionsIsRightHalfOfTheTime)
 {
     std::array<int, 3> right{}; // first, between, last

@@ -148,7 +148,8 @@ void Sidebar::updateControls()
     m_offer->setEnabled(m_workspace.isIdle());
 
     const LessonPlayer& player = m_workspace.player();
-    m_form->setVisible(player.cover() != Cover::Cause);
+    const bool isOfFile = player.isLocked() && player.runInForm()->workload == nullptr;
+    m_form->setVisible(player.cover() != Cover::Cause && !isOfFile);
     m_form->setEnabled(!player.isLocked());
     m_runs->setVisible(!player.isLocked());
     const core::LessonRun* flip = player.awaitedFlip();

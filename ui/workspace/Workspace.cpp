@@ -384,6 +384,8 @@ void Workspace::presentStep()
         showLessonRun(*inChart);
         const bool points = (m_player.isRevealed() || !step.startsRun) && !m_player.isAsking();
         emit barsPointedAt(points ? pointedBars(step, *inChart->chart) : nullptr);
+    } else if (wanted->workload == nullptr) {
+        emit codePreviewed({"// This step is about a recorded program."}, {});
     } else {
         previewCode();
     }

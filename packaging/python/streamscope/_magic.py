@@ -46,7 +46,8 @@ def _record_cuda(text: str, flags: str, way: Callable[..., Trace]) -> Trace:
     toolkit = os.environ.get("CUDA_HOME", "/usr/local/cuda")
     nvcc = shutil.which("nvcc") or shutil.which("nvcc", path=f"{toolkit}/bin")
     if nvcc is None:
-        raise Error(_why_no_gpu() or "There is no nvcc. Install the CUDA toolkit, and put nvcc on the PATH.")
+        raise Error(_why_no_gpu() or
+                    "There is no nvcc. Install the CUDA toolkit, and put nvcc on the PATH.")
     scratch = Scratch()
     source, program = scratch.folder / "cell.cu", scratch.folder / "cell"
     source.write_text(text, encoding="utf-8")

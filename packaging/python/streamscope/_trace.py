@@ -12,7 +12,7 @@ import shutil
 import tempfile
 import uuid
 from pathlib import Path
-from typing import Any, Mapping, Sequence, Union
+from typing import Any, Callable, Mapping, Sequence, Union
 
 from ._program import PROGRAM, Error, call, call_aloud
 from ._report import Device, Fields, Finding, Phase
@@ -91,9 +91,10 @@ class Trace(Fields):
 
     def to_pandas(self, table: str = "operations") -> Any:
         """A data frame of its "operations", "calls", "findings" or "phases"."""
-        tables = {"operations": self.operations, "calls": self.calls,
-                  "findings": lambda: [one.plain() for one in self.findings],
-                  "phases": lambda: [one.plain() for one in self.phases]}
+        tables: dict[str, Callable[[], list[dict[str, Any]]]] = {
+            "operations": self.operations, "calls": self.calls,
+            "findings": lambda: [one.plain() for one in self.findings],
+            "phases": lambda: [one.plain() for one in self.phases]}
         if table not in tables:
             raise Error(f"There is no table '{table}'. There are: {', '.join(tables)}.")
         import pandas
@@ -109,7 +110,7 @@ class Trace(Fields):
         return f"<Trace, {self.origin}, {gpus}{scope}: {self.verdict}{races}{titles}>"
 
     def _repr_html_(self) -> str:
-        """A notebook that is not trusted loses the frame and the style, which leaves the picture."""
+        """An untrusted notebook loses the frame and the style, which leaves the picture."""
         scratch = Scratch()
         self.export(scratch.folder / "page.html")
         self.export(scratch.folder / "chart.png", size=900, hide="findings")

@@ -27,7 +27,8 @@ def cupy_lockstep() -> float:
     source = cupyx.empty_pinned(2 * N, dtype=np.float32)
     source[:] = 0.5
     relax = cp.ElementwiseKernel(
-        "float32 x", "float32 y", "float v = x + y; for (int i = 0; i < 400; i++) v = __cosf(v); y = v"
+        "float32 x", "float32 y",
+        "float v = x + y; for (int i = 0; i < 400; i++) v = __cosf(v); y = v"
     )
     inputs, states = cp.zeros((2, 2 * N), cp.float32), cp.zeros((2, 2 * N), cp.float32)
     streams = [cp.cuda.Stream(), cp.cuda.Stream()]

@@ -1,8 +1,8 @@
 """Compares `streamscope try` with fixes by hand. Usage: tried.py STREAMSCOPE FOLDER [NAME]...
 
 FOLDER gets each trial's trace. The version fixed by hand is recorded as often as a trial times
-each version. Its time is the median span of as many operations as the tried phase has, from the same
-one on; or, where the fix changes their number, of those in its labelled window.
+each version. Its time is the median span of as many operations as the tried phase has, from the
+same one on; or, where the fix changes their number, of those in its labelled window.
 """
 
 from __future__ import annotations
@@ -40,7 +40,8 @@ PAIRS = {
 }
 
 
-def compare(command: list[str], cause: str, variables: dict[str, str]) -> tuple[float, float] | None:
+def compare(command: list[str], cause: str,
+            variables: dict[str, str]) -> tuple[float, float] | None:
     """The errors of the tried time against the fix by hand, and of the prediction against it."""
     name = command[-1]
     trace = Path(sys.argv[2], f"{name}.sstrace.gz")
@@ -90,10 +91,12 @@ def main() -> None:
         # Python programs import side by side, and take the GPU one at a time.
         with lock.open("w") as held:
             fcntl.flock(held, fcntl.LOCK_EX)
-            pythons = [pool.submit(compare, [sys.executable, str(HERE / file), name], cause, variables)
+            pythons = [pool.submit(compare, [sys.executable, str(HERE / file), name], cause,
+                                   variables)
                        for file, name, cause in chosen if file not in builds]
             results = [compare([f"{scratch}/{file[:-3]}", name], cause, variables)
-                       for file, name, cause in chosen if file in builds and builds[file].wait() == 0]
+                       for file, name, cause in chosen
+                       if file in builds and builds[file].wait() == 0]
         errors = [one for one in results + [job.result() for job in pythons] if one]
     print(f"{len(errors)} of {len(chosen)} have a time.")
     for label, values in zip(("Tried against by hand", "Predicted against tried"), zip(*errors)):
