@@ -20,8 +20,8 @@ void writeSection(const Trace& trace, const Sink& sink)
         sink(recordLine("race", toJson(race)));
     if (trace.reruns)
         sink(recordLine("check", toJson(*trace.reruns)));
-    if (trace.reruns && trace.reruns->cures)
-        sink(recordLine("try", {{"tried", toJson(*trace.reruns->cures)}}));
+    if (const Reruns* reruns = trace.reruns.get(); reruns != nullptr && reruns->cures)
+        sink(recordLine("try", {{"tried", toJson(*reruns->cures)}}));
     if (trace.scenario != ScenarioMap())
         sink(recordLine("scenario", toJson(trace.scenario)));
     writeFlow(trace, sink);

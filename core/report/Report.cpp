@@ -196,8 +196,8 @@ std::string reportText(const Report& report)
         text += worthText(report.ranking);
     text += fmt::format("\n{}{}\n", focus.name.empty() ? "" : focus.name + ": ",
                         findingsText(report.diagnosis));
-    if (report.trace.reruns && report.trace.reruns->cures)
-        text += curesText(*report.trace.reruns->cures);
+    if (const Reruns* reruns = report.trace.reruns.get(); reruns != nullptr && reruns->cures)
+        text += curesText(*reruns->cures);
     for (const std::string& note : summary.notes)
         text += note + '\n';
     for (const std::string& warning : summary.warnings)
@@ -252,8 +252,8 @@ std::string reportJson(const Report& report)
         json["races"].emplace_back(toJson(race))["certainty"] = "possible";
     if (trace.reruns)
         json["check"] = toJson(*trace.reruns);
-    if (trace.reruns && trace.reruns->cures)
-        json["tried"] = toJson(*trace.reruns->cures);
+    if (const Reruns* reruns = trace.reruns.get(); reruns != nullptr && reruns->cures)
+        json["tried"] = toJson(*reruns->cures);
     json["warnings"] = summary.warnings;
     return jsonText(json, 2) + '\n';
 }

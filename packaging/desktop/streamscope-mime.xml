@@ -9,4 +9,9 @@
       <match type="string" offset="0" value="{&quot;type&quot;:&quot;header&quot;,&quot;format&quot;:&quot;sstrace&quot;"/>
     </magic>
   </mime-type>
+  <mime-type type="application/x-streamscope-workbook">
+    <comment>Streamscope workbook</comment>
+    <icon name="streamscope"/>
+    <glob pattern="*.ssbook"/>
+  </mime-type>
 </mime-info>

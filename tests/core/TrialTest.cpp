@@ -162,7 +162,7 @@ TEST(Trial, LeavesOutOnlyTheIdleTimeOfSetUp)
         log.calls.push_back({.name = id, .correlation = id});
     }
     log.calls[1].setUp = {50, 900};
-    const core::Trace trace = std::move(builder).finish();
+    core::Trace trace = std::move(builder).finish();
     core::rerun::Stopwatch stopwatch(trace, wholeOf(trace), {trace, log});
     stopwatch.add({log, true, [&] { return trace; }});
     EXPECT_EQ(stopwatch.setUp(), 800);

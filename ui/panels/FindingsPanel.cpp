@@ -15,8 +15,8 @@ namespace {
 
 std::span<const core::Tried> curesOf(const core::Trace& trace)
 {
-    return trace.reruns && trace.reruns->cures ? *trace.reruns->cures
-                                               : std::span<const core::Tried>();
+    const core::Reruns* reruns = trace.reruns.get();
+    return reruns != nullptr && reruns->cures ? *reruns->cures : std::span<const core::Tried>();
 }
 
 } // namespace

@@ -51,9 +51,7 @@ private:
         const Operation* op = m_chart.operationOf(record);
         if (op == nullptr) {
             label.text = m_chart.nameOf(record);
-        } else if (row.namesKernels) {
-            label.text = m_chart.shortNameOf(record);
-        } else if (row.only || row.kind == RowKind::Engine) {
+        } else if (!row.namesKernels && (row.only || row.kind == RowKind::Engine)) {
             const Trace& trace = m_chart.traceOf(record);
             label.text = trace.streamName(op->stream);
             label.text[0] = static_cast<char>(std::tolower(label.text[0]));
