@@ -36,23 +36,17 @@ Span workOf(const Trace& trace, const Part& part)
     return work;
 }
 
-/// A race needs both of its bars in view, and a program of a few bars all of them, if they are
-/// near.
+/// A race needs both of its bars in view, if the first is near enough for the rest to be read.
 Nanos startWithPartners(const Trace& trace, Span work)
 {
-    constexpr std::size_t fewBars = 4;
     Nanos start = work.start;
-    const auto include = [&](const Operation& op) {
-        if (work.start - op.start < 10 * work.length())
-            start = std::min(start, op.start - work.length() / 50);
-    };
     for (const Race& race : trace.races) {
-        if (race.first.source == Source::Operation &&
-            trace.operations[race.first.index].start < work.start)
-            include(trace.operations[race.first.index]);
+        if (race.first.source != Source::Operation)
+            continue;
+        const Nanos first = trace.operations[race.first.index].start;
+        if (first < work.start && (work.start - first) / 10 < work.length())
+            start = std::min(start, first - work.length() / 50);
     }
-    if (trace.operations.size() <= fewBars && trace.operations.front().start < work.start)
-        include(trace.operations.front());
     return start;
 }
 
