@@ -92,15 +92,16 @@ TEST_F(Record, NotesTheDataThatDecidesRacesAndAdvice)
 
 TEST_F(Record, ACheckShowsOnlyTheRacesThatAreThere)
 {
-    const auto codeOf = [](const char* mode) {
+    const auto codeOf = [](const char* mode, const char* option = "") {
         return test::streamscope({"check",
                                   QCoreApplication::applicationDirPath() + "/streamscope-test-data",
-                                  mode})
+                                  mode, option})
             .code;
     };
     EXPECT_EQ(codeOf("scratch-race"), 1);
-    for (const char* mode : {"staging", "graph"})
-        EXPECT_EQ(codeOf(mode), 0) << mode;
+    EXPECT_EQ(codeOf("graph"), 0);
+    EXPECT_EQ(codeOf("staging", "fetch"), 0);
+    EXPECT_EQ(codeOf("staging"), 4) << "it downloads nothing, so nothing can be told";
 }
 
 TEST_F(Record, ATrialKeepsOnlyTheCuresThatKeepTheResult)
@@ -113,7 +114,7 @@ TEST_F(Record, ATrialKeepsOnlyTheCuresThatKeepTheResult)
         const QJsonValue tried =
             test::streamscope({"try", "--json", "--rounds", "3", "--fix", cause,
                                QCoreApplication::applicationDirPath() + "/streamscope-test-data",
-                               mode})
+                               mode, "fetch"})
                 .json()["tried"][0];
         EXPECT_EQ(tried["same_result"], isSame) << mode << tried["reason"].toString().toStdString();
         EXPECT_EQ(tried["after_ns"].isNull(), !isSame) << mode;

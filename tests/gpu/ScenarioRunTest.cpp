@@ -75,7 +75,9 @@ TEST_F(ScenarioOnGpu, EveryTemplateRunsAndEachBarHasItsLine)
         const core::Trace expected = test::predicted(std::string(listed.text));
         const core::Verdict verdict =
             trace->run.value_or(core::RunInfo()).verdict.value_or(core::Verdict());
-        EXPECT_TRUE(verdict.correct) << listed.title << ": " << verdict.detail;
+        // A text with a race is never called right.
+        EXPECT_EQ(verdict.correct, !std::string_view(listed.title).starts_with("A race"))
+            << listed.title << ": " << verdict.detail;
         EXPECT_EQ(trace->origin, core::Origin::Measured);
         EXPECT_EQ(linesOf(trace->scenario.operations), linesOf(expected.scenario.operations))
             << listed.title;

@@ -1,5 +1,6 @@
-// Programs whose data decides what may be changed. Usage: MODE [fixed]. All are right, but for
-// those that are named as races. With "fixed", each makes the change that is advised for it.
+// Programs whose data decides what may be changed. Usage: MODE [fixed | fetch]. All are
+// right, but for those that are named as races. With "fixed", each makes the change that is advised
+// for it. With "fetch", it ends by downloading its data, which gives reruns something to compare.
 
 #include <cuda_runtime.h>
 
@@ -236,7 +237,8 @@ const std::map<std::string, void (*)()> modes{
 
 int main(int argc, char** argv)
 {
-    isFixed = argc > 2;
+    const std::string option = argc > 2 ? argv[2] : "";
+    isFixed = option == "fixed";
     for (cudaStream_t& stream : streams)
         cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
     for (int** buffer : {&input, &output})
@@ -252,5 +254,9 @@ int main(int argc, char** argv)
     cudaDeviceSynchronize();
     std::fill_n(output, chunks * length, 0);
     modes.at(argv[1])();
+    if (option == "fetch") {
+        cudaDeviceSynchronize();
+        cudaMemcpy(output, first, chunks * chunkBytes, down);
+    }
     return cudaDeviceSynchronize() != cudaSuccess || cudaGetLastError() != cudaSuccess ? 1 : 0;
 }
