@@ -172,7 +172,7 @@ Steps StepFinder::measure(const std::vector<Index>& starts) const
             .ninetieth = ranked((steps.size() * 9 - 1) / 10).length(),
             .shortest = std::ranges::min(steps, {}, &Span::length).length(),
             .typical = typical,
-            .slowest = std::ranges::max(steps, {}, &Span::length),
+            .slowest = ranked(steps.size() - 1),
             .starts = starts};
 }
 
