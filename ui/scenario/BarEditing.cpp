@@ -2,20 +2,10 @@
 
 #include "ui/workspace/Workspace.h"
 
-#include <QApplication>
 #include <QMenu>
 #include <QMouseEvent>
 
 namespace ui {
-namespace {
-
-ScenarioDocument::Rewrite removalOf(core::Written bar)
-{
-    return
-        [bar](const std::string& text) { return core::scenario::withLineRemoved(text, bar.line); };
-}
-
-} // namespace
 
 bool showsScenario(Workspace& workspace)
 {
@@ -49,7 +39,7 @@ bool BarEditing::eventFilter(QObject* watched, QEvent* event)
                handleMouse(*static_cast<QMouseEvent*>(event));
     case QEvent::Wheel:
     case QEvent::Leave:
-        if (!m_grip)
+        if (!m_drag.isHeld())
             m_view.setSketch({});
         return false;
     default: return false;
@@ -62,54 +52,46 @@ bool BarEditing::handleMouse(const QMouseEvent& event)
     const core::Point point{position.x(), position.y()};
     if (event.type() == QEvent::MouseButtonPress) {
         letGo();
-        if (event.button() == Qt::LeftButton && event.modifiers() == Qt::NoModifier)
-            m_grip = gripAt(m_view.chartLayout(), point);
-        return m_grip.has_value();
+        return event.button() == Qt::LeftButton && event.modifiers() == Qt::NoModifier &&
+               m_drag.press(m_view.chartLayout(), point);
     }
-    if (!m_grip) {
-        if (event.buttons() == Qt::NoButton)
-            hover(point);
+    const bool wasHeld = m_drag.isHeld();
+    if (!wasHeld && event.buttons() != Qt::NoButton)
         return false;
-    }
-    const core::Grip grip = *m_grip;
     if (event.type() == QEvent::MouseButtonRelease) {
-        if (!m_gesture)
-            m_view.select(grip.hit);
-        else if (m_gesture->rewrite)
-            m_workspace.scenario().rewrite(m_gesture->rewrite);
-        letGo();
-    } else if (m_gesture || (position - QPointF(grip.at.x, grip.at.y)).manhattanLength() >=
-                                QApplication::startDragDistance()) {
-        m_view.setPointer(std::nullopt);
-        m_view.setSketch(
-            m_gesture.emplace(gestureTo(m_view.chartLayout(), grip, point, m_measurer.textWidth()))
-                .sketch);
+        const core::BarDrag::Outcome outcome = m_drag.release();
+        if (outcome.clicked)
+            m_view.select(outcome.clicked);
+        if (outcome.rewrite)
+            m_workspace.scenario().rewrite(outcome.rewrite);
+    } else {
+        if (wasHeld)
+            m_view.setPointer(std::nullopt);
+        m_drag.move(m_view.chartLayout(), point, m_measurer.textWidth());
     }
-    return true;
+    showDrag();
+    return wasHeld;
 }
 
-void BarEditing::hover(core::Point point)
+void BarEditing::showDrag()
 {
-    const core::Layout layout = m_view.chartLayout();
-    const std::optional<core::Grip> grip = gripAt(layout, point);
-    m_view.setSketch(grip ? handleLayer(layout, *grip) : core::Layer());
-    m_view.viewport()->setCursor(!grip                              ? Qt::ArrowCursor
-                                 : grip->grasp == core::Grasp::Edge ? Qt::SizeHorCursor
-                                 : grip->grasp == core::Grasp::Ring ? Qt::CrossCursor
-                                                                    : Qt::OpenHandCursor);
+    const std::optional<core::Grasp> grasp = m_drag.grasp();
+    m_view.setSketch(m_drag.sketch());
+    m_view.viewport()->setCursor(!grasp                       ? Qt::ArrowCursor
+                                 : grasp == core::Grasp::Edge ? Qt::SizeHorCursor
+                                 : grasp == core::Grasp::Ring ? Qt::CrossCursor
+                                                              : Qt::OpenHandCursor);
 }
 
 void BarEditing::letGo()
 {
-    m_grip.reset();
-    m_gesture.reset();
-    m_view.setSketch({});
-    m_view.viewport()->unsetCursor();
+    m_drag = {};
+    showDrag();
 }
 
 bool BarEditing::pressKey(int key)
 {
-    if (key == Qt::Key_Escape && m_grip) {
+    if (key == Qt::Key_Escape && m_drag.isHeld()) {
         letGo();
         return true;
     }

@@ -23,7 +23,7 @@ protected:
 private:
     bool handleMouse(const QMouseEvent& event);
     bool pressKey(int key);
-    void hover(core::Point point);
+    void showDrag();
     void letGo();
 
     void addToMenu(QMenu& menu, QPointF point);
@@ -31,8 +31,7 @@ private:
     Workspace& m_workspace;
     TimelineView& m_view;
     ScenePainter m_measurer;
-    std::optional<core::Grip> m_grip;
-    std::optional<core::Gesture> m_gesture; ///< once the pointer has moved
+    core::BarDrag m_drag;
 };
 
 } // namespace ui

@@ -216,7 +216,6 @@ void Controller::press(Point point, Modifiers modifiers)
 
 void Controller::movePointer(Point point)
 {
-    constexpr double leastDrag = 10; // pixels; a click may slip by less
     const Point moved =
         m_drag ? Point{point.x - m_drag->from.x, point.y - m_drag->from.y} : Point();
     if (!m_drag || (!m_drag->hasMoved && std::abs(moved.x) + std::abs(moved.y) < leastDrag)) {

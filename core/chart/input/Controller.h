@@ -10,6 +10,7 @@ namespace core {
 
 inline constexpr double zoomStep = 1.4; ///< of one press of a key
 inline constexpr double panStep = 80;   ///< pixels
+inline constexpr double leastDrag = 10; ///< pixels; a click may slip by less
 
 /// The magnification for a turn of the wheel, of which a notch is 120.
 double zoomOfTurn(double turn);
@@ -87,6 +88,8 @@ protected:
     void press(Point point, Modifiers modifiers);
     void movePointer(Point point);
     void release();
+    /// Ends a press with no click, as when a browser takes a touch for scrolling.
+    void dropDrag() { m_drag.reset(); }
     void doubleClick(Point point);
     /// A turn is positive to the left and away from the user.
     void turnWheel(Point point, Point turn, Modifiers modifiers);

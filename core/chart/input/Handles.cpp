@@ -1,16 +1,23 @@
 #include "core/chart/input/Handles.h"
 
 #include "core/chart/drawing/TieScene.h"
+#include "core/chart/input/Controller.h"
 #include "core/source/HostCode.h"
 
 #include <cmath>
 #include <fmt/format.h>
+#include <utility>
 
 namespace core {
 namespace {
 
 constexpr double edgeWidth = 5;
 constexpr double ringRadius = 5;
+
+struct Gesture {
+    Layer sketch;          ///< what it would do, with a caption
+    TextRewrite rewrite{}; ///< empty if dropping there does nothing
+};
 
 /// A narrow bar has no room for a ring beside its body and its edge.
 std::optional<Point> ringOf(const Rect& bar)
@@ -135,6 +142,19 @@ Gesture moveTo(const Layout& layout, const Grip& grip, Point to, const TextWidth
     return gesture;
 }
 
+Layer handleLayer(const Layout& layout, const Grip& grip)
+{
+    Layer layer = blankLayer(layout);
+    const Rect& bar = grip.bar;
+    layer.boxes.push_back({{bar.right() - 4, bar.y + 3, 2, bar.height - 6}, Ink::Text});
+    if (const std::optional<Point> ring = ringOf(bar))
+        layer.boxes.push_back(
+            {{ring->x - ringRadius, ring->y - ringRadius, 2 * ringRadius, 2 * ringRadius},
+             Ink::Accent,
+             grip.grasp == Grasp::Ring ? Shape::Dot : Shape::Ring});
+    return layer;
+}
+
 } // namespace
 
 std::optional<Grip> gripAt(const Layout& layout, Point point)
@@ -155,24 +175,47 @@ std::optional<Grip> gripAt(const Layout& layout, Point point)
     return Grip{*hit, written, grasp, *bar, point};
 }
 
-Layer handleLayer(const Layout& layout, const Grip& grip)
+TextRewrite removalOf(Written bar)
 {
-    Layer layer = blankLayer(layout);
-    const Rect& bar = grip.bar;
-    layer.boxes.push_back({{bar.right() - 4, bar.y + 3, 2, bar.height - 6}, Ink::Text});
-    if (const std::optional<Point> ring = ringOf(bar))
-        layer.boxes.push_back(
-            {{ring->x - ringRadius, ring->y - ringRadius, 2 * ringRadius, 2 * ringRadius},
-             Ink::Accent,
-             grip.grasp == Grasp::Ring ? Shape::Dot : Shape::Ring});
-    return layer;
+    return [bar](const std::string& text) { return scenario::withLineRemoved(text, bar.line); };
 }
 
-Gesture gestureTo(const Layout& layout, const Grip& grip, Point to, const TextWidth& textWidth)
+bool BarDrag::press(const Layout& layout, Point point)
 {
-    return (grip.grasp == Grasp::Edge   ? stretchTo
-            : grip.grasp == Grasp::Ring ? linkTo
-                                        : moveTo)(layout, grip, to, textWidth);
+    *this = {};
+    m_grip = gripAt(layout, point);
+    return m_isHeld = m_grip.has_value();
+}
+
+void BarDrag::move(const Layout& layout, Point point, const TextWidth& textWidth)
+{
+    if (!m_isHeld || !m_grip) {
+        m_grip = gripAt(layout, point);
+        m_sketch = m_grip ? handleLayer(layout, *m_grip) : Layer();
+        return;
+    }
+    const Grip& grip = *m_grip;
+    m_hasMoved |= std::abs(point.x - grip.at.x) + std::abs(point.y - grip.at.y) >= leastDrag;
+    if (!m_hasMoved)
+        return;
+    Gesture gesture = (grip.grasp == Grasp::Edge   ? stretchTo
+                       : grip.grasp == Grasp::Ring ? linkTo
+                                                   : moveTo)(layout, grip, point, textWidth);
+    m_sketch = std::move(gesture.sketch);
+    m_rewrite = std::move(gesture.rewrite);
+}
+
+BarDrag::Outcome BarDrag::release()
+{
+    const BarDrag done = std::exchange(*this, {});
+    if (done.m_isHeld && done.m_grip && !done.m_hasMoved)
+        return {.clicked = done.m_grip->hit};
+    return {.rewrite = done.m_rewrite};
+}
+
+std::optional<Grasp> BarDrag::grasp() const
+{
+    return m_grip ? std::optional(m_grip->grasp) : std::nullopt;
 }
 
 } // namespace core
