@@ -51,9 +51,10 @@ Trace readTrace(InputFile& file)
             break;
         std::string lines = std::exchange(text, text.substr(whole));
         lines.resize(whole);
+        const std::launch policy = policyFor(atEnd ? 0 : whole);
         parsing.push_back(std::async(
-            atEnd ? std::launch::deferred : std::launch::async,
-            [](std::string given) { return ReadAhead(std::move(given)); }, std::move(lines)));
+            policy, [](std::string given) { return ReadAhead(std::move(given)); },
+            std::move(lines)));
         gather(usableCores() + 1);
     }
     gather(0);

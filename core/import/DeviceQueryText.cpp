@@ -42,9 +42,9 @@ std::vector<double> numbersIn(std::string_view text)
     std::vector<double> numbers;
     for (std::size_t at = 0;
          (at = text.find_first_of("0123456789", at)) != std::string_view::npos;) {
-        const char* end = std::from_chars(text.data() + at, text.data() + text.size(),
-                                          numbers.emplace_back(), std::chars_format::fixed)
-                              .ptr;
+        const std::string_view digits =
+            text.substr(at, text.find_first_not_of(".0123456789", at) - at);
+        const char* end = readReal(digits, numbers.emplace_back()).ptr;
         at = std::max(at + 1, static_cast<std::size_t>(end - text.data()));
     }
     return numbers;

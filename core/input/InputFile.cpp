@@ -19,15 +19,6 @@ constexpr unsigned pieceBytes = 256 * KiB;
                                      ". Check the file's name and permissions.");
 }
 
-void checkSize(std::int64_t bytes, std::int64_t limit)
-{
-    if (bytes > limit)
-        throw Error(Fault::BadInput,
-                    fmt::format("It holds more than the limit of {}. {}", formatBytes(limit),
-                                limit < largestWholeText ? "Choose another file."
-                                                         : "Record a shorter run."));
-}
-
 std::int64_t lineBreaksIn(std::string_view text)
 {
     std::int64_t count = 0;
@@ -38,11 +29,20 @@ std::int64_t lineBreaksIn(std::string_view text)
 
 } // namespace
 
+void checkFileSize(std::int64_t bytes, std::int64_t limit)
+{
+    if (bytes > limit)
+        throw Error(
+            Fault::BadInput,
+            fmt::format("It holds more than the limit of {}. {}", formatBytes(limit),
+                        limit < largestWholeText ? "Choose another file." : adviceIfTooLarge));
+}
+
 void checkRecordCount(std::int64_t count)
 {
     if (count > mostRecords)
-        refuse(fmt::format("It has more than the limit of {} records. Record a shorter run.",
-                           formatCount(mostRecords)));
+        refuse(fmt::format("It has more than the limit of {} records. {}", formatCount(mostRecords),
+                           adviceIfTooLarge));
 }
 
 InputFile::InputFile(const std::string& path, const Progress& progress)
@@ -56,7 +56,7 @@ InputFile::InputFile(const std::string& path, const Progress& progress)
         throwSystemError();
     std::error_code noSize; // a pipe has none
     m_size = static_cast<std::int64_t>(std::filesystem::file_size(path == "-" ? "" : path, noSize));
-    checkSize(m_size, largestTraceFile);
+    checkFileSize(m_size);
     read(m_head);
 }
 
@@ -86,7 +86,7 @@ std::string_view InputFile::read(std::string& into)
     into.resize(static_cast<std::size_t>(count));
     if (m_unpacked == 0)
         m_magic = into.substr(0, 64);
-    checkSize(m_unpacked += count, largestTraceFile);
+    checkFileSize(m_unpacked += count);
     m_decoder.decode(into);
     m_progress.report(
         m_size > 0 ? static_cast<double>(gzoffset(m_file.get())) / static_cast<double>(m_size) : 0,
@@ -96,7 +96,7 @@ std::string_view InputFile::read(std::string& into)
 
 void InputFile::refuseEarly(std::int64_t mostBytes, bool hasRecordPerLine) const
 {
-    checkSize(m_size, mostBytes);
+    checkFileSize(m_size, mostBytes);
     // Doubled, since the start of a file packs worse than the rest.
     const std::int64_t heads = 2 * m_size / std::max<std::int64_t>(gzoffset(m_file.get()), 1) + 1;
     const auto recordsIn = [&](std::string_view text) {
@@ -108,7 +108,7 @@ void InputFile::refuseEarly(std::int64_t mostBytes, bool hasRecordPerLine) const
     InputFile again(m_path, m_progress);
     std::int64_t records = 0;
     for (std::string_view piece = again.next(); !piece.empty(); piece = again.next()) {
-        checkSize(again.m_unpacked, mostBytes);
+        checkFileSize(again.m_unpacked, mostBytes);
         checkRecordCount(records += recordsIn(piece));
     }
 }
@@ -127,7 +127,7 @@ std::string InputFile::wholeText(std::int64_t mostBytes)
         std::min(std::max<std::int64_t>(m_size, 0) * (isPacked() ? 25 : 1), mostBytes / 4);
     text.reserve(static_cast<std::size_t>(std::max(guess, m_size)));
     for (std::string_view piece = next(); !piece.empty(); piece = next()) {
-        checkSize(m_unpacked, mostBytes);
+        checkFileSize(m_unpacked, mostBytes);
         text += piece;
     }
     return text;

@@ -10,12 +10,21 @@ struct gzFile_s;
 
 namespace core {
 
+#ifdef __EMSCRIPTEN__
+// A browser gives WebAssembly 4 GiB at most, and one thread.
+inline constexpr std::int64_t largestTraceFile = 400 * MiB;
+inline constexpr std::int64_t largestWholeText = largestTraceFile;
+inline constexpr std::int64_t mostRecords = 3'000'000;
+inline constexpr const char* adviceIfTooLarge = "Use the Streamscope program.";
+#else
 inline constexpr std::int64_t largestTraceFile = 8 * GiB; ///< packed or unpacked
-/// For other tools' JSON and tables.
-inline constexpr std::int64_t largestWholeText = 2 * GiB;
-
+inline constexpr std::int64_t largestWholeText = 2 * GiB; ///< of other tools' JSON and tables
 inline constexpr std::int64_t mostRecords = 30'000'000;
-/// Throws past `mostRecords`.
+inline constexpr const char* adviceIfTooLarge = "Record a shorter run.";
+#endif
+
+/// These throw past their limits.
+void checkFileSize(std::int64_t bytes, std::int64_t limit = largestTraceFile);
 void checkRecordCount(std::int64_t count);
 
 /// A text file read once from start to end: unpacked if it is gzipped, and decoded. It may be a

@@ -121,6 +121,38 @@ TEST_F(WebPage, TakesTheGesturesOfTheWindow)
                 lengthInView(zoomed) / 1.3, 0.1);
 }
 
+TEST_F(WebPage, RewritesOnlyTheTextThatItsBarsAreOf)
+{
+    const std::string text = "A: kernel 50ms\n";
+    page.answer(nlohmann::json{{"do", "predict"}, {"profile", "ideal"}, {"text", text}}.dump());
+    const auto replyTo = [&](const std::string& shown, const nlohmann::json& events) {
+        const nlohmann::json request{
+            {"do", "frame"}, {"width", 900}, {"height", 400}, {"text", shown}, {"events", events}};
+        return ask(request.dump().c_str());
+    };
+    const auto at = [](const char* type, int x, int y) {
+        return nlohmann::json{{"type", type}, {"x", x}, {"y", y}};
+    };
+    const auto cursorAt = [&](int x, int y) {
+        return replyTo(text, nlohmann::json::array({at("move", x, y)}))["frame"]["cursor"];
+    };
+    int y = 399;
+    while (y > 0 && cursorAt(500, y) != "grab")
+        y -= 3;
+    int x = 899;
+    while (x > 0 && cursorAt(x, y) != "ew-resize")
+        x -= 2;
+    const nlohmann::json press = at("press", x, y);
+    const nlohmann::json move = at("move", x - 300, y);
+    const nlohmann::json release = at("release", x - 300, y);
+    EXPECT_THAT(replyTo(text, {press, move, release}).value("text", ""),
+                testing::MatchesRegex("A: kernel [23][0-9.]+ms\n"));
+    const nlohmann::json escape{{"type", "key"}, {"key", "Escape"}};
+    EXPECT_FALSE(replyTo(text, {press, move, escape, release}).contains("text"));
+    EXPECT_FALSE(replyTo(text, {press, move, at("cancel", x, y), release}).contains("text"));
+    EXPECT_FALSE(replyTo("# typed since\n" + text, {press, move, release}).contains("text"));
+}
+
 TEST_F(WebPage, ReadsATraceInPiecesOfAnySize)
 {
     const std::string text = textOf(test::largeLoop(12'000));

@@ -1,12 +1,16 @@
 """The page in Chromium, with real mouse and key events. STREAMSCOPE_PAGE_PICTURES names a folder
 for screenshots."""
 
+import gzip
 import json
 import os
 import re
 import shutil
+import sqlite3
+import subprocess
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from conftest import PROGRAM, ROOT, output_of, report_of
 from playwright.sync_api import expect, sync_playwright
 
@@ -116,7 +120,7 @@ def test_phases_search_and_evidence(page, show):
     page.keyboard.type("download")
     expect(page.get_by_placeholder("Search names")).to_have_value("download")
     page.keyboard.press("Enter")
-    expect(page.locator("#details h3")).to_contain_text("ownload")
+    expect(page.locator("#details h2")).to_contain_text("ownload")
     press(page, "Show the bars")
     expect(page.locator("#findings button.on")).to_have_count(1)
 
@@ -162,8 +166,135 @@ def test_every_recording_gives_the_native_report(page, show):
         assert ours == report_of("report", trace), trace.name
 
 
-def test_a_dropped_file_opens_and_a_bad_one_keeps_the_chart(page, show):
+def open_file(page, path):
+    """Its report, or None if it is refused."""
+    page.evaluate("viewer.complain('')")
+    page.locator("input[type=file]").set_input_files(path)
+    expect(page.locator("main h1, #error").filter(has_text=path.name)).to_be_visible()
+    if page.locator("#error").is_visible():
+        return None
+    return json.loads(page.evaluate("viewer.ask({do: 'report'})")["report"])
+
+
+def kineto_text(kernels):
+    return json.dumps({"schemaVersion": 1, "traceEvents": [
+        {"ph": "X", "cat": "kernel", "name": "größe", "pid": 0, "tid": 7, "ts": 10 * turn, "dur": 6,
+         "args": {"device": 0, "stream": 7 + turn % 4, "correlation": turn + 1}}
+        for turn in range(kernels)]}, ensure_ascii=False)
+
+
+def test_other_tools_files_open_as_in_the_program_however_they_were_saved(page, show, tmp_path):
+    table = 'Start (ns),Duration (ns),Strm,Device,Name\r\n1,9000,7,GPU (0),"größe<a, b>"\r\n'
+    (tmp_path / "a.csv").write_text(table, encoding="utf-8-sig")
+    (tmp_path / "b.csv").write_text(table, encoding="utf-16")
+    (tmp_path / "c.csv").write_text(table.replace(",", ";"), encoding="latin-1")
+    (tmp_path / "d.json").write_text(kineto_text(40), encoding="utf-8")
+    (tmp_path / "e.json.gz").write_bytes(gzip.compress(kineto_text(9000).encode()))
+    with sqlite3.connect(tmp_path / "f.sqlite") as database:
+        database.executescript("""
+            CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value);
+            INSERT INTO StringIds VALUES (1, 'blur');
+            CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (start, end, deviceId, streamId, demangledName);
+            INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (5000000000, 5000007000, 0, 7, 1);""")
+    files = sorted(tmp_path.iterdir())
     show("site")
+    for file in files:
+        assert open_file(page, file) == report_of("report", file), file.name
+        expect(page.locator("#origin")).to_contain_text("Imported")
+    (tmp_path / "cut.sqlite").write_bytes(files[-1].read_bytes()[:5000])
+    (tmp_path / "run.nsys-rep").write_text("NVIDIA Tegra Profiler Report")
+    for name, cause in [("cut.sqlite", "cut off"), ("run.nsys-rep", "nsys export")]:
+        assert open_file(page, tmp_path / name) is None
+        expect(page.locator("#error")).to_contain_text(cause)
+        expect(page.locator("#figures")).to_contain_text("7.00 µs")
+
+
+def test_real_traces_open_or_are_refused_as_in_the_program(page, show):
+    cache = (ROOT / "build/release/CMakeCache.txt").read_text()
+    folder = ROOT / re.search("^REAL_TRACES:PATH=(.*)", cache, re.MULTILINE)[1]
+    files = [*folder.glob("public/*/*"), *folder.glob("faults/*")]
+    if not files:
+        pytest.skip("CMake's REAL_TRACES names no folder of other tools' traces")
+    show("site")
+    for file in sorted(files):
+        native = subprocess.run([PROGRAM, "report", file, "--json"], capture_output=True).stdout
+        assert open_file(page, file) == json.loads(native or "null"), file.name
+
+
+def test_cancel_brings_back_the_chart_and_its_edit(page, show, tmp_path):
+    (tmp_path / "long.json").write_text(kineto_text(900_000))
+    show("site")
+    open_file(page, RECORDINGS / "pipeline-pageable.sstrace.gz")
+    press(page.locator("#findings"), "Try the fix")
+    expect(page.locator("section.edit")).to_have_count(1)
+    figures = page.locator("#figures").inner_text()
+    page.locator("input[type=file]").set_input_files(tmp_path / "long.json")
+    expect(page.locator("#busy")).to_contain_text("Opening long.json")
+    press(page, "Cancel")
+    expect(page.locator("#error")).to_contain_text("Cancelled")
+    expect(page.locator("#busy")).to_be_hidden()
+    expect(page.locator("main h1")).to_contain_text("pipeline-pageable")
+    assert page.locator("#figures").inner_text() == figures
+    page.locator("#knobs input[type=range]").first.press("ArrowRight")
+    expect(page.locator("section.edit")).to_have_count(2)
+
+
+def test_gestures_on_bars_rewrite_the_text(page, show):
+    show("site")
+    press(page, "Write a scenario")
+    text = "A: upload 3ms\nA: kernel blur 6ms\nA: download 3ms\n"
+    page.locator("textarea").fill(text)
+    expect(page.locator("#figures")).to_contain_text("12.0 ms")
+    x, y = point_at_bar(page, "blur")
+    expect(page.locator("canvas")).to_have_css("cursor", "grab")
+    box = page.locator("canvas").bounding_box()
+    page.mouse.down()
+    page.mouse.move(x, box["y"] + box["height"] - 25, steps=4)
+    page.mouse.up()
+    expect(page.locator("#figures")).to_contain_text("6.00 ms")
+    assert "B: kernel blur 6ms" in page.locator("textarea").input_value()
+    expect(page.locator("canvas")).to_be_focused()
+    page.locator("textarea").press("Control+z")
+    expect(page.locator("textarea")).to_have_value(text)
+    expect(page.locator("#figures")).to_contain_text("12.0 ms")
+    page.mouse.click(*point_at_bar(page, "blur"))
+    page.keyboard.press("Delete")
+    expect(page.locator("textarea")).to_have_value("A: upload 3ms\nA: download 3ms\n")
+
+
+@pytest.mark.parametrize("width", [1366, 390])
+def test_axe_finds_no_fault_in_any_view(page, show, width, tmp_path):
+    faults = []
+
+    def check(view):
+        faults.extend(f"{view}: {rule['id']}: {node['html'][:80]} {node['failureSummary']}"
+                      for rule in Axe().run(page).response["violations"] for node in rule["nodes"])
+
+    page.set_viewport_size({"width": width, "height": 768})
+    for theme in ["light", "dark"]:
+        show("export", PROGRAMS / "stream-sweep.sstrace.gz", "--style", theme)
+        page.locator("canvas").press("ArrowRight")
+        expect(page.locator("#details")).to_be_visible()
+        check(theme)
+    show("site")
+    for names, sign in [(["Lessons"], "button.lesson"), (["The default stream"], "#task"),
+                        (["Each other"], "#verdict"), (["Lessons", "1. Puzzle"], "textarea"),
+                        (["Workloads"], "#device td"), (["Write a scenario"], "#cuda"),
+                        (["Glossary"], "dt")]:
+        for name in names:
+            press(page, name)
+        expect(page.locator(sign).first).to_be_visible()
+        page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
+        check(names[-1])
+    still = tmp_path / "still.html"
+    output_of(PROGRAM, "export", RECORDINGS / "pipeline.sstrace.gz", "--hide", "legend", "-o", still)
+    page.goto(still.as_uri())
+    check("the still page")
+    assert not faults, "\n".join(faults)
+
+
+def test_a_dropped_file_opens_and_a_bad_one_keeps_the_chart(page, show):
+    show("export", RECORDINGS / "pipeline.sstrace.gz")
     drop = """text => {
         const dataTransfer = new DataTransfer();
         dataTransfer.items.add(new File([text], "mine.sstrace"));
@@ -185,9 +316,9 @@ def test_a_damaged_gzip_keeps_the_title_and_the_edits(page, show, tmp_path):
     expect(page.locator("main h1")).to_contain_text(good.name)
     press(page.locator("#findings"), "Try the fix")
     expect(page.locator("section.edit")).to_have_count(1)
-    (tmp_path / "cut.gz").write_bytes(good.read_bytes()[:-200])
+    (tmp_path / "cut.gz").write_bytes(good.read_bytes()[:99] + b"\xff" * 999)
     page.locator("input[type=file]").set_input_files(tmp_path / "cut.gz")
-    expect(page.locator("#error")).to_contain_text("Cannot open cut.gz. The file is damaged")
+    expect(page.locator("#error")).to_contain_text("Cannot open cut.gz. Its gzip data is damaged")
     page.locator("#knobs input[type=range]").first.press("ArrowRight")
     expect(page.locator("section.edit")).to_have_count(2)
     expect(page.locator("main h1")).to_contain_text(good.name)

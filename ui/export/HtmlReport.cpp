@@ -53,6 +53,7 @@ public:
             m_xml.writeTextElement("script", "document.body.className = 'live'");
         m_xml.writeStartElement("div");
         m_xml.writeAttribute("id", "still");
+        m_xml.writeAttribute("role", "main");
         if (m_options.shows(PicturePart::Title))
             add("h1", m_options.title.empty() ? summary.title : m_options.title);
         add("p", summary.origin + " on " + summary.gpu, "muted");

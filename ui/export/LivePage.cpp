@@ -17,7 +17,7 @@ namespace {
 /// Such a page takes a few seconds to open.
 constexpr std::size_t mostRecordsInPage = 600'000;
 
-QString engineFile(const char* name)
+QString engineFile(const QString& name)
 {
     return QCoreApplication::applicationDirPath() + "/../share/streamscope/page/" + name;
 }
@@ -47,7 +47,7 @@ std::size_t recordsOf(const core::Trace& trace)
 
 std::string whyNoEngine()
 {
-    return QFile::exists(engineFile("engine.wasm.gz"))
+    return QFile::exists(engineFile("site-engine.wasm.gz"))
                ? ""
                : "This copy of Streamscope was built without the viewer for browsers. The packages "
                  "have it, and 'packaging/dev page' adds it to a build.";
@@ -101,14 +101,15 @@ QByteArray livePart(QJsonObject payload, const Theme& theme)
     for (int ink = 0; ink < core::inkCount; ++ink)
         inks.append(theme.colour(static_cast<core::Ink>(ink)).name());
     payload["inks"] = inks;
-    payload["glue"] = QString::fromUtf8(wholeFile(engineFile("engine.js")));
-    payload["engine"] = QString::fromLatin1(wholeFile(engineFile("engine.wasm.gz")).toBase64());
+    const QString engine = engineFile(payload.contains("lessons") ? "site-engine" : "engine");
+    payload["glue"] = QString::fromUtf8(wholeFile(engine + ".js"));
+    payload["engine"] = QString::fromLatin1(wholeFile(engine + ".wasm.gz").toBase64());
     const QJsonDocument traces(payload.take("traces").toArray());
     QByteArray part = "<style>" + wholeFile(":/page/page.css") + "</style>" +
                       dataElement("payload", QJsonDocument(payload)) +
                       "<script>\n\"use strict\";\n";
-    for (const char* name : {"engine", "painter", "widgets", "timeline", "viewer", "kept", "editor",
-                             "experiment", "lessons", "site", "start"})
+    for (const char* name : {"engine", "painter", "widgets", "timeline", "work", "viewer", "kept",
+                             "editor", "experiment", "lessons", "site", "start"})
         part += wholeFile(QString(":/page/%1.js").arg(name));
     // The engine starts while the browser is still reading the traces.
     return part + "</script>" + dataElement("traces", traces);

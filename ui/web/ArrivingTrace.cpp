@@ -2,25 +2,18 @@
 
 #include "core/formats/Admission.h"
 #include "core/formats/ReadAhead.h"
-
-#include <fmt/format.h>
+#include "core/input/InputFile.h"
 
 #include <utility>
 
 namespace web {
-namespace {
-
-constexpr std::int64_t mostTextBytes = 400'000'000;
-
-} // namespace
 
 void ArrivingTrace::readWholeLines()
 {
     if (m_readBytes == 0 && !core::startsOwnTrace(m_unread))
-        core::refuse("This page opens only .sstrace files. The Streamscope program opens those of "
-                     "other tools, and can save them as that.");
-    if (m_readBytes + std::ssize(m_unread) > mostTextBytes)
-        core::refuse("This page opens at most 400 MB, once unpacked. Use the Streamscope program.");
+        core::refuse("This page opens only .sstrace files. A course page and the Streamscope "
+                     "program open those of other tools.");
+    core::checkFileSize(m_readBytes + std::ssize(m_unread));
     const std::size_t whole = m_unread.rfind('\n') + 1;
     std::string lines = std::exchange(m_unread, m_unread.substr(whole));
     lines.resize(whole);
@@ -53,12 +46,7 @@ core::Trace ArrivingTrace::finish() &&
         std::rethrow_exception(m_refusal);
     readWholeLines();
     m_reader.feedLast(m_unread);
-    core::Trace trace = admitted(std::move(m_reader).finish());
-    if (trace.operations.size() + trace.calls.size() > mostRecords)
-        core::refuse(fmt::format(
-            "This page opens at most {} operations and calls. Use the Streamscope program.",
-            core::formatCount(mostRecords)));
-    return trace;
+    return admitted(std::move(m_reader).finish());
 }
 
 } // namespace web

@@ -8,9 +8,6 @@
 
 namespace web {
 
-/// Of operations and calls together. A browser gives WebAssembly 4 GiB at most, and one thread.
-inline constexpr std::size_t mostRecords = 1'000'000;
-
 /// Reads the text of an .sstrace while the script unpacks it, so the whole text is never in memory.
 class ArrivingTrace {
 public:

@@ -1,11 +1,16 @@
 // The functions that the script calls. Text goes in through one buffer.
 
+#include "ui/web/OtherFiles.h"
 #include "ui/web/Page.h"
 
 namespace {
 
 struct State {
+#ifdef STREAMSCOPE_SITE
+    web::Page page{web::readAnyFile};
+#else
     web::Page page;
+#endif
     std::string given;
     std::string reply;
 };

@@ -12,6 +12,7 @@
 #include "ui/web/Editor.h"
 #include "ui/web/Experiment.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <utility>
@@ -20,6 +21,9 @@ namespace web {
 namespace {
 
 using core::Json;
+
+/// Of operations and calls together, whose chart and findings must fit in 4 GiB.
+constexpr std::size_t mostCharted = 1'000'000;
 
 std::shared_ptr<const core::Chart> firstChart(std::shared_ptr<const core::Trace> trace,
                                               core::Index phase)
@@ -49,7 +53,14 @@ void Page::adopt(core::Trace trace, core::Index phase, Viewer::Range range)
 void Page::open(const Json& request)
 {
     const auto arrived = std::exchange(m_arriving, std::make_unique<ArrivingTrace>());
-    adopt(std::move(*arrived).finish(), request.value("phase", core::none), Viewer::Range::OfWork);
+    core::Trace trace = m_read != nullptr && request.contains("path")
+                            ? m_read(request["path"])
+                            : std::move(*arrived).finish();
+    if (trace.operations.size() + trace.calls.size() > mostCharted)
+        core::refuse(fmt::format(
+            "This page opens at most {} operations and calls. Use the Streamscope program.",
+            core::formatCount(mostCharted)));
+    adopt(std::move(trace), request.value("phase", core::none), Viewer::Range::OfWork);
     m_opened = m_original->trace;
     m_viewer.setLook({});
     if (request.contains("range"))
@@ -141,9 +152,11 @@ void Page::carryOut(const Json& request, Json& reply)
     } else if (action == "remove-races") {
         reply["text"] = core::scenario::withRacesRemoved(request.at("text").get<std::string>());
     } else if (!m_original) {
-        core::refuse("No trace is open. Drop an .sstrace file on the page.");
+        core::refuse("No trace is open. Drop one on the page.");
     } else if (action == "frame") {
         reply["frame"] = m_viewer.frame(request);
+        if (const core::TextRewrite rewrite = m_viewer.takeRewrite())
+            reply["text"] = rewrite(request.at("text"));
     } else if (action == "cuda") {
         reply["text"] = wholeProgram(*m_original->trace);
     } else if (action == "judge") {

@@ -10,6 +10,11 @@ namespace web {
 /// whose forms are in `script/types.d.ts`.
 class Page {
 public:
+    using FileReader = core::Trace (*)(const std::string& path);
+
+    /// With a reader, a request to open may name a `path`.
+    explicit Page(FileReader read = nullptr) : m_read(read) {}
+
     /// Begins the trace that the next request is to open.
     void beginTrace(bool isShorthand) { m_arriving = std::make_unique<ArrivingTrace>(isShorthand); }
     /// More of its text. False if the rest is not wanted.
@@ -28,6 +33,7 @@ private:
     void choosePhase(core::Index phase);
     void light(const core::Json& request);
 
+    FileReader m_read;
     core::Selection m_selection;
     Viewer m_viewer{m_selection};
     std::unique_ptr<ArrivingTrace> m_arriving = std::make_unique<ArrivingTrace>();

@@ -10,12 +10,25 @@ namespace web {
 
 using core::Json;
 
+namespace {
+
+const char* cursorFor(std::optional<core::Grasp> grasp)
+{
+    return !grasp                       ? ""
+           : grasp == core::Grasp::Edge ? "ew-resize"
+           : grasp == core::Grasp::Ring ? "crosshair"
+                                        : "grab";
+}
+
+} // namespace
+
 void Viewer::show(std::shared_ptr<const core::Chart> shown, Range kept)
 {
     const core::Span before = range();
     const bool staysPut = kept == Range::Kept && chart() && before != chart()->work &&
                           before.start < shown->extent.end;
     std::vector<core::Marker> notes = shown->trace->markers;
+    m_bars = {};
     setChart(std::move(shown), std::move(notes));
     if (staysPut)
         setRange(before);
@@ -42,6 +55,35 @@ void Viewer::pressKey(const std::string& key)
         setRange(chart()->extent);
 }
 
+/// False if the event is not for a scenario's bars, and so is the Controller's.
+bool Viewer::takeOnBars(const Json& event)
+{
+    const std::string type = event.at("type");
+    const std::string key = event.value("key", "");
+    const core::Point point{event.value("x", 0.0), event.value("y", 0.0)};
+    const bool wasHeld = m_bars.isHeld();
+    const std::optional<core::Hit>& bar = selected();
+    if (type == "press") {
+        m_bars = {};
+        return event.value("buttons", 1) == 1 && !event.value("shift", false) &&
+               !event.value("control", false) && m_bars.press(chartLayout(), point);
+    }
+    if (type == "move" && (wasHeld || event.value("buttons", 0) == 0)) {
+        setPointer(std::nullopt);
+        m_bars.move(chartLayout(), point, textWidth());
+    } else if (type == "release") {
+        const core::BarDrag::Outcome outcome = m_bars.release();
+        m_rewrite = outcome.rewrite;
+        if (outcome.clicked)
+            select(outcome.clicked);
+    } else if (bar && (key == "Delete" || key == "Backspace")) {
+        m_rewrite = removalOf(chart()->trace->scenario.of(bar->record));
+    } else if (!wasHeld || key == "Escape" || type == "cancel") {
+        m_bars = {};
+    }
+    return wasHeld;
+}
+
 void Viewer::take(const Json& event)
 {
     const std::string type = event.at("type");
@@ -56,6 +98,8 @@ void Viewer::take(const Json& event)
         movePointer(point);
     else if (type == "release")
         release();
+    else if (type == "cancel")
+        dropDrag();
     else if (type == "double")
         doubleClick(point);
     else if (type == "leave")
@@ -81,17 +125,9 @@ Json Viewer::detailsJson() const
     return {{"title", details.title}, {"explanation", details.explanation}, {"facts", facts}};
 }
 
-Json Viewer::frame(const Json& request)
+core::TextWidth Viewer::textWidth() const
 {
-    m_size = {std::clamp(request.at("width").get<double>(), 320.0, 8000.0),
-              std::clamp(request.at("height").get<double>(), 160.0, 8000.0)};
-    tidy();
-    for (const Json& event : request.at("events"))
-        take(event);
-    // A taller frame, or rows that were closed, leave less to scroll.
-    setScroll(chartLayout().frame().scroll);
-
-    const auto widthOf = [this](const std::string& text) {
+    return [this](const std::string& text) {
         constexpr double ofOtherByte = 4;
         double width = 0;
         for (const char letter : text) {
@@ -100,14 +136,37 @@ Json Viewer::frame(const Json& request)
         }
         return width;
     };
+}
+
+Json Viewer::frame(const Json& request)
+{
+    m_size = {std::clamp(request.at("width").get<double>(), 320.0, 8000.0),
+              std::clamp(request.at("height").get<double>(), 160.0, 8000.0)};
+    tidy();
+    // The bars know their lines only in the text that they were made of.
+    const std::optional<core::RunInfo>& run = chart()->trace->run;
+    const std::string text = request.value("text", "");
+    const bool isOfText = run && !text.empty() && run->scenario == text;
+    if (!isOfText)
+        m_bars = {};
+    for (const Json& event : request.at("events")) {
+        if (!isOfText || !takeOnBars(event))
+            take(event);
+    }
+    // A taller frame, or rows that were closed, leave less to scroll.
+    setScroll(chartLayout().frame().scroll);
+
     const core::Layout layout = chartLayout();
-    core::Scene scene = buildScene(layout, widthOf);
-    addOverlay(scene, layout, overlay(), widthOf);
+    core::Scene scene = buildScene(layout, textWidth());
+    core::Overlay over = overlay();
+    over.sketch = m_bars.sketch();
+    addOverlay(scene, layout, over, textWidth());
     Json tipJson;
     const std::optional<core::Point>& at = pointer();
     if (const std::optional<core::Tooltip> tip = tooltip(); tip && at)
         tipJson = {{"x", at->x}, {"y", at->y}, {"title", tip->title}, {"lines", tip->lines}};
     return {{"scene", sceneJson(scene)},
+            {"cursor", cursorFor(m_bars.grasp())},
             {"tooltip", tipJson},
             {"details", detailsJson()},
             {"wanted_height", core::Layout::naturalHeight(*chart(), look(), layout.frame())},

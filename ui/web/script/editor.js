@@ -1,6 +1,6 @@
 // The scenario editor. Each keystroke asks for a prediction, and an error keeps the last good chart.
 /* exported Editor */
-/* global choice, el, keep, kept, latestOnly, slider */
+/* global choice, el, keep, kept, latestOnly, paragraphs, slider */
 
 class Editor {
   /**
@@ -33,7 +33,9 @@ class Editor {
       }, this.profile),
     ];
     this.element = el("div", {}, ...(goal > 0 ? [] : choices),
-      el("div", { className: "editor" }, this.numbers, this.area), this.params);
+      el("div", { className: "editor" }, this.numbers, this.area), this.params,
+      ...paragraphs("muted", "In the chart, drag a bar to move it, its right edge to stretch it, or its ring to " +
+        "another bar that must wait for it. Delete removes the selected bar."));
   }
 
   /** Choosing does not yet replace the text, since the arrow keys pass each entry. */
@@ -84,7 +86,7 @@ class Editor {
     this.set = "";
     this.numbers.textContent = text.split("\n").map((_, line) => line + 1).join("\n") + "\n\n";
     viewer.forgetEdits();
-    viewer.fixText = () => this.removeRaces();
+    viewer.editor = this;
     const reply = await viewer.send({ do: "predict", text, set, profile, goal });
     if (reply.text !== undefined && this.area.value === text) this.area.value = reply.text;
     // A slider that is being dragged must stay.

@@ -1,5 +1,5 @@
 // The C++ engine, in a worker so that the page never blocks.
-/* exported bytesOf, connect */
+/* exported blobOf, Connection */
 
 /** @param {string} base64 */
 function bytesOf(base64) {
@@ -7,6 +7,11 @@ function bytesOf(base64) {
   const bytes = new Uint8Array(letters.length);
   for (let at = 0; at < letters.length; at++) bytes[at] = letters.charCodeAt(at);
   return bytes;
+}
+
+/** @param {string} base64 */
+function blobOf(base64) {
+  return new Blob([bytesOf(base64)]);
 }
 
 /** All that the worker does. It is sent there as text, so it may use nothing else of the script. */
@@ -46,10 +51,13 @@ function serve() {
     engine.HEAPU8.set(bytes, address);
   }
 
-  /** @param {TraceSource} trace */
-  async function read({ bytes, name }) {
-    const pieces = (name ? textOf(bytes) : streamOf(bytes, "deflate")).getReader();
-    engine._beginTrace(!name);
+  /**
+   * @param {Uint8Array} bytes
+   * @param {boolean} isUsers
+   */
+  async function read(bytes, isUsers) {
+    const pieces = (isUsers ? textOf(bytes) : streamOf(bytes, "deflate")).getReader();
+    engine._beginTrace(!isUsers);
     for (let piece = await pieces.read(); !piece.done; piece = await pieces.read()) {
       give(piece.value);
       if (!engine._addToTrace()) return pieces.cancel();
@@ -66,18 +74,24 @@ function serve() {
   }
 
   /**
-   * @param {{request: object, trace?: TraceSource, wasm?: Uint8Array}} message
+   * @param {{request: object, bytes?: Uint8Array, isUsers: boolean, wasm?: Uint8Array, failure?: string}} message
    * @returns {Promise<Reply>}
    */
-  async function answer({ request, trace, wasm }) {
+  async function answer({ request, bytes, isUsers, wasm, failure }) {
+    if (failure) return { error: failure };
     let trouble = "This browser cannot run the viewer.";
     try {
       if (wasm) await load(wasm);
       trouble = "The file is damaged. Copy it again.";
-      if (trace) await read(trace);
+      // The site's engine reads a user's file itself, whatever its format.
+      const files = bytes && isUsers ? engine.FS : undefined;
+      if (bytes && files) files.writeFile("/file", bytes, { canOwn: true });
+      else if (bytes) await read(bytes, isUsers);
       trouble = "The viewer stopped, perhaps for lack of memory. Reload the page.";
-      give(new TextEncoder().encode(JSON.stringify(request)));
-      return JSON.parse(engine.UTF8ToString(engine._answer() >>> 0));
+      give(new TextEncoder().encode(JSON.stringify(files ? { ...request, path: "/file" } : request)));
+      const reply = JSON.parse(engine.UTF8ToString(engine._answer() >>> 0));
+      files?.unlink("/file");
+      return reply;
     } catch (error) {
       return { error: `${trouble} ${error}` };
     }
@@ -89,24 +103,48 @@ function serve() {
   };
 }
 
-/**
- * Requests are answered in turn.
- * @param {Payload} payload
- * @returns {Ask}
- */
-function connect(payload) {
-  const source = new Blob([payload.glue, `\n(${serve})();`], { type: "text/javascript" });
-  const worker = new Worker(URL.createObjectURL(source));
-  /** @type {((reply: Reply) => void)[]} */
-  const waiting = [];
-  worker.onmessage = ({ data }) => waiting.splice(0, 1).forEach((resolve) => resolve(data));
-  // It goes with the first request.
-  /** @type {Uint8Array | undefined} */
-  let wasm = bytesOf(payload.engine);
-  return (request, trace) =>
-    new Promise((resolve) => {
-      waiting.push(resolve);
-      worker.postMessage({ request, trace, wasm }, trace ? [trace.bytes.buffer] : []);
-      wasm = undefined;
-    });
+/** Requests are answered in turn. */
+class Connection {
+  /** @param {Payload} payload */
+  constructor(payload) {
+    this.payload = payload;
+    this.script = URL.createObjectURL(new Blob([payload.glue, `\n(${serve})();`], { type: "text/javascript" }));
+    /** @type {((reply: Reply) => void)[]} */
+    this.waiting = [];
+    this.sending = Promise.resolve();
+    this.worker = this.startWorker();
+  }
+
+  startWorker() {
+    const worker = new Worker(this.script);
+    worker.onmessage = ({ data }) => this.waiting.shift()?.(data);
+    /** It goes with the first request. @type {Uint8Array | undefined} */
+    this.wasm = bytesOf(this.payload.engine);
+    return worker;
+  }
+
+  /** A worker can be stopped only by ending it, so the engine forgets all. Requests under way get empty replies. */
+  restart() {
+    this.worker.onmessage = null;
+    this.worker.terminate();
+    this.waiting.splice(0).forEach((resolve) => resolve({}));
+    this.sending = Promise.resolve();
+    this.worker = this.startWorker();
+  }
+
+  /**
+   * A file is read here, since WebKit does not let the worker of a local page read it.
+   * @param {object} request
+   * @param {TraceSource} [trace]
+   * @returns {Promise<Reply>}
+   */
+  ask(request, trace) {
+    const { worker, wasm } = this;
+    this.wasm = undefined;
+    this.sending = this.sending.then(async () => {
+      const bytes = trace && new Uint8Array(await trace.arrayBuffer());
+      worker.postMessage({ request, bytes, isUsers: trace instanceof File, wasm }, bytes ? [bytes.buffer] : []);
+    }).catch((error) => worker.postMessage({ failure: error.message }));
+    return new Promise((resolve) => this.waiting.push(resolve));
+  }
 }

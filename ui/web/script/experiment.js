@@ -40,7 +40,7 @@ class Experiment {
   async predictOnce() {
     const { viewer, request: { workload } } = this;
     viewer.forgetEdits();
-    viewer.fixText = null;
+    viewer.editor = null;
     viewer.timeline.fitsRows = true;
     const { params = [], device, text = "" } = await viewer.send({ do: "experiment", ...this.request });
     if (!device || !this.element.isConnected) return;

@@ -1,6 +1,6 @@
 // The list of lessons, and their steps. A chart or a finding that would give the answer away waits for it.
 /* exported Course */
-/* global Editor, button, bytesOf, download, el, keep, kept, linkButton, paragraphs */
+/* global Editor, blobOf, button, download, el, keep, kept, linkButton, paragraphs */
 
 class Course {
   /**
@@ -132,7 +132,7 @@ class Course {
     this.viewer.ownProgram = lesson.program;
     this.element.replaceChildren();
     this.element.closest("nav")?.classList.toggle("wide", step.goal > 0);
-    if (step.trace >= 0) await this.viewer.open({ bytes: bytesOf(this.payload.traces[step.trace]) });
+    if (step.trace >= 0) await this.viewer.open(blobOf(this.payload.traces[step.trace]));
     if (location.hash !== hash) return;
 
     const said = el("p", { id: "verdict", tabIndex: -1 });

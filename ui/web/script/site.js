@@ -1,6 +1,6 @@
 // The site's side panel. The address says what it shows, so links and the Back button work.
 /* exported Site */
-/* global Course, Editor, Experiment, button, download, el, keep, kept, linkButton, mostLinkLetters, openFile */
+/* global Course, Editor, Experiment, button, download, el, keep, kept, linkButton, mostLinkLetters */
 
 class Site {
   /**
@@ -19,6 +19,7 @@ class Site {
     };
     const tab = (/** @type {string} */ text, /** @type {string} */ hash) => button(text, () => (location.hash = hash));
     this.element = el("nav", {},
+      el("h1", {}, "Streamscope"),
       el("p", {},
         tab("Lessons", "lessons"), tab("Workloads", "workload=pipeline"), tab("Write a scenario", "scenario"),
         button("Open a file", () => picker.click()), tab("Glossary", "glossary"), picker),
@@ -87,7 +88,7 @@ class Site {
 
   /** @param {File} file */
   open(file) {
-    if (!/\.streams$/i.test(file.name)) return openFile(this.viewer, file);
+    if (!/\.streams$/i.test(file.name)) return this.viewer.open(file);
     if (file.size > 1 << 20) return this.viewer.complain(`Cannot open ${file.name}. A scenario has 1 MiB at most.`);
     // This reader, unlike the file's own, follows a byte-order mark.
     const reader = new FileReader();

@@ -32,8 +32,8 @@ class Timeline {
       const { deltaX, deltaY, deltaMode } = /** @type {WheelEvent} */ (event);
       const pixels = deltaMode ? 33 : 1;
       const turn = type === "wheel" ? { dx: deltaX * pixels, dy: deltaY * pixels } : {};
-      const { offsetX: x, offsetY: y, shiftKey: shift, ctrlKey: control } = event;
-      this.events.push({ type, x, y, shift, control, ...turn });
+      const { offsetX: x, offsetY: y, shiftKey: shift, ctrlKey: control, buttons } = event;
+      this.events.push({ type, x, y, shift, control, buttons, ...turn });
       if (type === "wheel") event.preventDefault();
       this.draw();
     };
@@ -44,6 +44,7 @@ class Timeline {
     };
     canvas.onpointermove = pass("move");
     canvas.onpointerup = pass("release");
+    canvas.onpointercancel = pass("cancel");
     canvas.onpointerleave = pass("leave");
     canvas.ondblclick = pass("double");
     canvas.addEventListener("wheel", pass("wheel"), { passive: false });
@@ -70,6 +71,7 @@ class Timeline {
     if (this.fitsRows)
       this.element.style.height = `${Math.min(frame.wanted_height + 60, Math.max(320, 0.62 * innerHeight))}px`;
     this.fitsRows = false;
+    this.canvas.style.cursor = frame.cursor;
     this.inView.textContent = `${frame.in_view} in view`;
     const { tooltip, details } = frame;
     this.tooltip.hidden = !tooltip;
@@ -84,7 +86,7 @@ class Timeline {
     this.details.hidden = !details;
     if (details)
       this.details.replaceChildren(
-        el("h3", {}, details.title),
+        el("h2", {}, details.title),
         ...paragraphs("", details.explanation),
         table(details.facts),
       );

@@ -14,6 +14,7 @@ interface Frame {
   scene: Layer[];
   tooltip: { x: number; y: number; title: string; lines: string[] } | null;
   details: { title: string; explanation: string; facts: string[][] } | null;
+  cursor: string;
   wanted_height: number;
   in_view: string;
 }
@@ -77,7 +78,7 @@ interface Reply {
   // Of "experiment" and "sweep".
   device?: string[][];
   sweep?: { points: { label: string; time: number; text: string }[]; advice: string[] };
-  // Of "predict".
+  // Of "predict", and the text also of "frame" after a gesture.
   text?: string;
   params?: Slider[];
   attempt?: { is_solved: boolean; verdict: string };
@@ -139,16 +140,18 @@ interface Payload {
   language?: string;
 }
 
-interface TraceSource {
-  bytes: Uint8Array;
-  /** A user's file has one, and may be gzipped. A trace of the payload is deflated shorthand. */
-  name?: string;
-}
+/** A user's File, or a Blob of the payload, which is deflated shorthand. */
+type TraceSource = Blob;
 
-type Ask = (request: object, trace?: TraceSource) => Promise<Reply>;
+interface Order {
+  do: string;
+  [field: string]: unknown;
+}
 
 interface Engine {
   HEAPU8: Uint8Array;
+  /** Only the site's has it. */
+  FS?: { writeFile(path: string, bytes: Uint8Array, options: object): void; unlink(path: string): void };
   UTF8ToString(address: number): string;
   _roomFor(bytes: number): number;
   _beginTrace(isShorthand: boolean): void;

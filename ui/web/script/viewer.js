@@ -1,26 +1,27 @@
 // One trace: its figures, phases, timeline, findings and what-ifs.
 /* exported Viewer */
-/* global Timeline, button, choice, download, el, latestOnly, paragraphs, slider, table */
+/* global Timeline, Work, button, choice, download, el, latestOnly, paragraphs, slider, table */
 
 class Viewer {
   /**
-   * @param {Ask} ask
+   * @param {Connection} connection
    * @param {Payload} payload
    */
-  constructor(ask, payload) {
-    this.ask = ask;
+  constructor(connection, payload) {
+    this.ask = connection.ask.bind(connection);
+    this.work = new Work(connection, () => this.cancel());
     this.title = payload.title;
-    this.timeline = new Timeline(ask, payload.inks);
+    this.timeline = new Timeline((request) => this.askFrame(request), payload.inks);
     /** @type {Reply} */
     this.offers = {};
     /** By a slider's key or a fix, in the order in which they were made. @type {Map<string, string>} */
     this.edits = new Map();
     this.profile = "";
     /**
-     * Set while the chart is of an editor's text.
-     * @type {(() => void) | null}
+     * Set while the chart is of its text.
+     * @type {Editor | null}
      */
-    this.fixText = null;
+    this.editor = null;
     this.simulate = latestOnly(() =>
       this.send({ do: "edit", edits: [...this.edits.values()], profile: this.profile }),
     );
@@ -47,18 +48,22 @@ class Viewer {
     /** A lesson's, to stand for that of the trace. */
     this.ownProgram = "";
     const hint = "Scroll to zoom, drag to pan, and Shift-drag to measure. Click a bar to see why it waited.";
-    this.element = el("main", { hidden: true },
+    this.element = el("div", { id: "view", hidden: true },
       this.header,
       el("div", { id: "tools" }, this.phases, this.timeline.inView, ...tools, search),
       this.timeline.element,
       ...paragraphs("muted", hint),
       el("div", { id: "below" },
         el("div", {}, this.timeline.details, this.cuda, this.findings),
-        el("aside", {}, el("h2", {}, "What if"), this.knobs)));
+        el("div", { id: "what-if" }, el("h2", {}, "What if"), this.knobs)));
+  }
+
+  startRequest() {
+    return { do: "start", letter_widths: this.timeline.painter.letterWidths() };
   }
 
   async start() {
-    const offers = await this.ask({ do: "start", letter_widths: this.timeline.painter.letterWidths() });
+    const offers = await this.ask(this.startRequest());
     if (offers.error) throw new Error(offers.error);
     this.offers = offers;
   }
@@ -84,20 +89,36 @@ class Viewer {
     picture.toBlob((blob) => blob && download("timeline.png", blob));
   }
 
-  /** @param {object} request */
+  /** @param {Order} request */
   async send(request) {
-    return this.follow(await this.wait(request));
+    return this.follow(await this.work.ask(request));
   }
 
   /**
+   * A gesture on the bars of an editor's text gives a new text.
    * @param {object} request
-   * @param {TraceSource} [trace]
    */
-  async wait(request, trace) {
-    document.body.classList.add("busy");
-    const reply = await this.ask(request, trace);
-    document.body.classList.remove("busy");
+  async askFrame(request) {
+    const editor = this.editor?.element.isConnected ? this.editor : null;
+    const text = editor?.area.value;
+    const reply = await this.ask({ ...request, text });
+    if (editor && reply.error) this.complain(reply.error);
+    if (editor && reply.text !== undefined && editor.area.value === text) {
+      editor.retype(reply.text || "\n");
+      this.timeline.canvas.focus({ preventScroll: true });
+    }
     return reply;
+  }
+
+  async cancel() {
+    const { view, hasEdits } = await this.work.restart(this.startRequest());
+    if (!hasEdits) this.forgetEdits();
+    this.element.hidden = !view;
+    this.complain(view ? "Cancelled. The chart is from before that." : "Cancelled.");
+    if (!view) return;
+    this.show(view, button("Find the causes", () => this.send({ do: "judge" })));
+    this.timeline.canvas.focus({ preventScroll: true });
+    this.timeline.draw();
   }
 
   /**
@@ -125,16 +146,20 @@ class Viewer {
    * @param {object} opening
    */
   async open(trace, opening = {}) {
-    const { name } = trace;
-    const reply = await this.wait({ do: "open", ...opening }, trace);
-    if (reply.error) return this.complain(name ? `Cannot open ${name}. ${reply.error}` : reply.error);
+    const name = trace instanceof File ? trace.name : "";
+    // The engine would refuse it too, but only once it has been read.
+    /** @type {Reply} */
+    const reply = trace.size > 400 << 20 ? { error: "It is over 400 MiB. Use the Streamscope program." }
+      : await this.work.ask({ do: "open", ...opening }, trace);
+    if (reply.error) this.complain(name ? `Cannot open ${name}. ${reply.error}` : reply.error);
+    if (!reply.view) return;
     if (name) {
       this.title = name;
       this.ownProgram = "";
       document.body.classList.remove("veiled", "secret");
     }
     this.timeline.fitsRows = true;
-    this.fixText = null;
+    this.editor = null;
     this.forgetEdits();
     await this.follow(reply);
   }
@@ -183,7 +208,7 @@ class Viewer {
       this.send({ do: "light", finding: isOn ? index : undefined });
     });
     const tryFix = () =>
-      finding.is_fixed_in_text && this.fixText ? this.fixText() : this.edit(finding.fix, finding.fix);
+      finding.is_fixed_in_text && this.editor ? this.editor.removeRaces() : this.edit(finding.fix, finding.fix);
     const fix = finding.fix ? [button("Try the fix", tryFix)] : [];
     return el("section", { className: finding.is_limit ? "limit" : "problem" },
       el("h3", {}, el("span", {}, finding.title), bars, ...fix),
@@ -193,8 +218,11 @@ class Viewer {
       ...paragraphs("muted", ...finding.caveats));
   }
 
-  /** @param {View} view */
-  show(view) {
+  /**
+   * @param {View} view
+   * @param {Node | string} unjudged stands for the findings of a large trace, which come later
+   */
+  show(view, unjudged = "Finding causes…") {
     this.element.hidden = false;
     this.header.replaceChildren(
       el("h1", {}, el("span", { className: "telling" }, this.title || view.title),
@@ -209,13 +237,14 @@ class Viewer {
     this.cuda.hidden = !this.ownProgram && !view.has_code;
     this.showCuda();
     this.findings.replaceChildren(
+      ...(view.edits.length > 0 ? [el("h2", {}, "Edits")] : []),
       ...view.edits.map((edit) => el("section", { className: "edit" },
         el("h3", {}, edit.title),
         ...paragraphs("", edit.outcome, edit.safety),
         ...paragraphs("code", edit.code),
         ...paragraphs("muted", edit.assumes))),
       el("h2", {}, "Findings"),
-      ...paragraphs("", view.is_judged ? view.verdict : "Finding causes…"),
+      el("p", {}, view.is_judged ? view.verdict : unjudged),
       ...view.findings.map(this.card, this),
       ...(view.path.length > 0 ? [el("h2", {}, "Critical path"), table(view.path)] : []),
       ...paragraphs("", view.floor),
