@@ -1,6 +1,6 @@
 #pragma once
 // A whole program sets up, warms up, tries versions and loops. These are those parts, found from
-// its trace alone. docs/phases.md gives the rules.
+// its trace alone. docs/findings.md outlines the rules.
 
 #include "core/trace/Part.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 // Applies the cures of a recorded program's findings to the program itself, and measures them.
-// docs/try.md gives the method. It starts no process itself.
+// docs/check.md gives the method. It starts no process itself.
 
 #include "core/diagnosis/Cause.h"
 #include "core/rerun/Check.h"

@@ -7,6 +7,7 @@
 #include "ui/help/Manual.h"
 #include "ui/panels/StackView.h"
 
+#include <QRegularExpression>
 #include <QTabBar>
 #include <QTabWidget>
 #include <QTextBrowser>
@@ -168,6 +169,24 @@ TEST_F(Layout, OpensTheManualAtWhatHasTheFocusAndSearchesIt)
                                                              &ui::ManualSection::topic) == 1
                                         : !ui::manualPage(topic).isEmpty())
             << topic.toStdString();
+    }
+}
+
+TEST(Manual, EveryLinkLeadsToAPageOrAHeading)
+{
+    static const QRegularExpression link(R"(\]\(([\w/.-]*)(?:#([\w-]+))?\))");
+    QFileInfoList pages = QDir(SOURCE_DIR).entryInfoList({"*.md"});
+    pages += QDir(SOURCE_DIR "/docs").entryInfoList({"*.md"});
+    ASSERT_GT(pages.size(), 10);
+    for (const QFileInfo& page : pages) {
+        for (const auto& found : link.globalMatch(QString(test::contentOf(page.filePath())))) {
+            const QString file = found.capturedLength(1) > 0 ? found.captured(1) : page.fileName();
+            const QString topic = QFileInfo(file).fileName() + '#' + found.captured(2);
+            EXPECT_TRUE(page.dir().exists(file) &&
+                        (topic.endsWith('#') || std::ranges::count(ui::manualSections(), topic,
+                                                                   &ui::ManualSection::topic) == 1))
+                << page.fileName().toStdString() << ": " << topic.toStdString();
+        }
     }
 }
 

@@ -46,7 +46,7 @@ const std::vector<ManualSection>& manualSections()
         std::vector<ManualSection> sections;
         addSections(firstPage, sections);
         for (const QString& file : QDir(":/manual").entryList({"*.md"})) {
-            if (!QStringList{firstPage, "architecture.md", "window.md"}.contains(file))
+            if (file != firstPage && file != "architecture.md")
                 addSections(file, sections);
         }
         return sections;

@@ -61,8 +61,8 @@ ResultView::ResultView(Workspace& workspace)
     showTabs();
 
     setHelpTopic(*m_timeline, "guide.md#keys-and-mouse");
-    setHelpTopic(*m_stack, "figures.md#several-runs-on-one-axis");
-    setHelpTopic(*m_header, "phases.md#in-the-window");
+    setHelpTopic(*m_stack, "guide.md#comparing");
+    setHelpTopic(*m_header, "findings.md#phases");
     setHelpTopic(*m_findings, "findings.md#the-run");
     setHelpTopic(*m_edits, "what-if.md#in-the-window");
     setHelpTopic(*m_difference, "guide.md#comparing");

@@ -28,7 +28,7 @@ SideTabs::SideTabs(Workspace& workspace)
     setTabToolTip(addTab(makeScrollArea(m_whatIf), "What if"),
                   "Change the run in view or its hardware, and watch the predicted chart");
     setTabVisible(addTab(m_help, "Help"), false);
-    setHelpTopic(*m_devices, "predictions.md#profiles");
+    setHelpTopic(*m_devices, "what-if.md#profiles");
     setHelpTopic(*m_lessons, "teaching.md");
     setHelpTopic(*m_whatIf, "what-if.md#in-the-window");
     if (!workspace.preferences().lessonSteps.isEmpty() && !workspace.recordings().isEmpty())

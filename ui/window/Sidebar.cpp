@@ -64,7 +64,7 @@ void Sidebar::layOut()
     m_runs->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
     m_runs->setMinimumHeight(120);
 
-    setHelpTopic(*m_form, "workloads.md");
+    setHelpTopic(*m_form, "guide.md#workloads");
     setHelpTopic(*m_runs, "guide.md#comparing");
     Job& reading = m_workspace.workbook().reading();
     auto* opening = new JobView(reading, this);

@@ -14,7 +14,7 @@ enum class Offer { Nothing, Calibration, Recording };
 
 /// All the state of one window, with no widget in it. Views read its parts, follow their signals
 /// and call their commands; the commands here are those that span several parts. It belongs to the
-/// UI thread, and no call blocks. docs/window.md says which job does what.
+/// UI thread, and no call blocks.
 class Workspace : public QObject {
     Q_OBJECT
 

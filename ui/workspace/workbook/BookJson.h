@@ -1,5 +1,5 @@
 #pragma once
-// A Book as JSON. docs/formats.md lists the keys. These run on any thread.
+// A Book as JSON. These run on any thread.
 
 #include "ui/workspace/workbook/Book.h"
 
