@@ -117,6 +117,11 @@ std::string Parameter::validValues() const
 
 std::vector<Value> Parameter::stops() const
 {
+    if (type == ParameterType::Choice) {
+        std::vector<Value> all(choices.size());
+        std::ranges::transform(choices, all.begin(), &Choice::id);
+        return all;
+    }
     std::set<std::int64_t> numbers{minimum, maximum};
     if (const auto* number = std::get_if<std::int64_t>(&initial))
         numbers.insert(*number);

@@ -41,7 +41,8 @@ struct Parameter {
     std::string phrase(const Value& value) const;
     /// "1 to 64", "pinned, pageable".
     std::string validValues() const;
-    /// Round values for a slider, in rising order, after `auto` if that is a value.
+    /// Round values for a slider, in rising order, after `auto` if that is a value. Of a choice,
+    /// all its values.
     std::vector<Value> stops() const;
 };
 

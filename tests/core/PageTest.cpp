@@ -2,7 +2,9 @@
 
 #include "ui/web/Page.h"
 #include "core/formats/TraceWriter.h"
+#include "core/workload/Workload.h"
 #include "tests/support/LargeTraces.h"
+#include "ui/web/ChartJson.h"
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
@@ -63,6 +65,19 @@ TEST_F(WebPage, TakesEveryStopOfEverySlider)
             EXPECT_EQ(ask(request.c_str()).contains("error"),
                       stop["argument"].get<std::string>().empty())
                 << request;
+        }
+    }
+}
+
+TEST_F(WebPage, OffersOnlyValuesThatAWorkloadTakes)
+{
+    for (const core::Workload& workload : core::workloads()) {
+        for (const core::Parameter& parameter : workload.parameters) {
+            const core::Json stops = web::sliderJson(parameter, parameter.initial, "")["stops"];
+            EXPECT_GE(stops.size(), std::max<std::size_t>(parameter.choices.size(), 2));
+            for (const core::Json& stop : stops)
+                EXPECT_EQ(parameter.format(parameter.parse(stop["argument"].get<std::string>())),
+                          stop["text"].get<std::string>());
         }
     }
 }

@@ -254,7 +254,8 @@ def test_gestures_on_bars_rewrite_the_text(page, show):
     expect(page.locator("#figures")).to_contain_text("6.00 ms")
     assert "B: kernel blur 6ms" in page.locator("textarea").input_value()
     expect(page.locator("canvas")).to_be_focused()
-    page.locator("textarea").press("Control+z")
+    page.keyboard.press("Control+z")
+    page.keyboard.press("f")
     expect(page.locator("textarea")).to_have_value(text)
     expect(page.locator("#figures")).to_contain_text("12.0 ms")
     page.mouse.click(*point_at_bar(page, "blur"))
@@ -337,6 +338,8 @@ def test_the_editor_predicts_each_keystroke_and_keeps_its_text(page, show):
     expect(page.locator("#error")).to_be_hidden()
     page.locator("#params input").press("ArrowRight")
     expect(page.locator("#figures")).to_contain_text("9.00 ms")
+    expect(page.locator("textarea")).to_have_value(re.compile("n = 3"))
+    expect(page.locator("#params input")).to_be_focused()
     page.reload()
     expect(page.locator("textarea")).to_have_value("param n = 3\nA: kernel n * 3ms\n")
     page.get_by_role("button", name="Load", exact=True).click()
@@ -479,3 +482,99 @@ def test_a_scenario_from_a_link_or_a_file_is_text_and_loses_no_other(page, show,
     expect(page.locator("#figures")).to_contain_text("9.00 ms")
     expect(page.get_by_label("Start from")).to_contain_text("A: kernel 1ms")
     expect(page.get_by_label("Start from")).to_contain_text("<img src=x>")
+
+
+def test_every_choice_of_every_workload_can_be_chosen(page, show):
+    show("site")
+    press(page, "Workloads")
+    for workload in report_of("workloads"):
+        page.get_by_label("Workload", exact=True).select_option(workload["id"])
+        expect(page.locator("main h1")).to_contain_text(workload["title"])
+        for parameter in workload["parameters"]:
+            if parameter["type"] == "choice":
+                options = page.locator("#settings").get_by_label(parameter["label"], exact=True)
+                expect(options.locator("option")).to_have_count(len(parameter["choices"]))
+    page.get_by_label("Workload", exact=True).select_option("pipeline")
+    page.get_by_label("Sweep").select_option("streams")
+    page.locator("#settings").get_by_label("Host memory", exact=True).select_option(index=1)
+    expect(page.locator("#findings")).to_contain_text("pageable")
+    expect(page.locator("#sweep")).to_contain_text("8 streams")
+    press(page, "Glossary")
+    press(page, "Workloads")
+    expect(page.locator("#findings")).to_contain_text("pageable")
+
+
+def test_no_text_is_lost_to_another_tab_a_slider_or_a_fresh_start(page, show):
+    show("site")
+    press(page, "Write a scenario")
+    page.locator("textarea").fill(text := "param n = 2\nA: kernel n * 3ms\n")
+    expect(page.locator("#figures")).to_contain_text("6.00 ms")
+    press(page, "Link to this")
+    page.evaluate("localStorage.setItem('streamscope-scenario', 'B: kernel theirs 1ms')")
+    box = page.locator("#params input").bounding_box()
+    page.locator("#params input").hover(position={"x": 2, "y": 8})
+    page.mouse.down()
+    expect(page.locator("#figures")).to_contain_text("3.00 ms")
+    for share in [0.3, 0.6]:
+        before = page.locator("#figures").inner_text()
+        page.mouse.move(box["x"] + share * box["width"], box["y"] + 8)
+        expect(page.locator("#figures")).not_to_have_text(before, use_inner_text=True)
+    page.mouse.up()
+    expect(page.locator("textarea")).not_to_have_value(text)
+    expect(page.get_by_label("Link", exact=True)).to_be_hidden()
+    expect(page.get_by_label("Start from")).to_contain_text("theirs")
+    page.locator("textarea").press("Control+z")
+    expect(page.locator("textarea")).to_have_value(text)
+
+    press(page, "Lessons")
+    press(page, "1. Puzzle")
+    page.locator("textarea").fill("A: kernel attempt 1ms")
+    page.get_by_role("button", name="Load", exact=True).click()
+    page.reload()
+    expect(page.get_by_label("Start from")).to_contain_text("kernel attempt")
+
+
+def test_a_handed_in_file_opens_in_its_puzzle_and_the_tick_stays(page, show, tmp_path):
+    show("site")
+    press(page, "3. Puzzle")
+    page.locator("textarea").fill(solution := page.locator("#solution").text_content())
+    expect(page.locator("#attempt")).to_contain_text("Solved")
+    expect(page.locator("#attempt")).to_be_in_viewport()
+    with page.expect_download() as handed:
+        press(page, "hand in")
+    (tmp_path / "a.streams").write_text(handed.value.path().read_text(), newline="\r\n")
+    page.locator("textarea").fill("A: kernel 1ms")
+    press(page, "Lessons")
+    expect(page.locator("button.lesson", has_text="3. Puzzle")).to_contain_text("✓")
+    page.locator("input[type=file]").set_input_files(tmp_path / "a.streams")
+    expect(page.locator("#attempt")).to_contain_text("Solved")
+    expect(page.locator("textarea")).to_have_value(solution)
+    (tmp_path / "b.streams").write_text("")
+    page.locator("input[type=file]").set_input_files(tmp_path / "b.streams")
+    expect(page.locator("#error")).to_contain_text("It is empty")
+
+
+def test_no_panel_stands_beside_a_chart_that_is_not_its_own(page, show, tmp_path):
+    (tmp_path / "long.json").write_text(kineto_text(300_000))
+    show("site")
+    page.locator("input[type=file]").set_input_files(tmp_path / "long.json")
+    press(page, "The default stream")
+    expect(page.locator("#task")).to_be_visible()
+    expect(page.locator("canvas")).to_be_hidden()
+    press(page, "Each other")
+    expect(page.locator("main h1")).to_contain_text("Upload, compute, download")
+    open_file(page, PROGRAMS / "stream-sweep.sstrace.gz")
+    expect(page.locator("#outcome")).to_have_count(0)
+
+    press(page, "1. Find the bug")
+    expect(page.locator("canvas")).to_be_visible()
+    press(page, "Glossary")
+    expect(page.locator("dt").first).to_be_visible()
+    expect(page.locator("#findings")).to_be_hidden()
+
+    page.goto(page.url.split("#")[0] + "#scenario=A:+oops&gpu=none")
+    page.reload()
+    expect(page.locator("#error")).to_contain_text("Line 1")
+    expect(page.locator("canvas")).to_be_hidden()
+    page.locator("textarea").fill("A: kernel 7ms")
+    expect(page.locator("#figures")).to_contain_text("7.00 ms")

@@ -102,8 +102,11 @@ Json sliderJson(const core::Parameter& parameter, const core::Value& value,
     if (std::ranges::count(values, value) == 0)
         values.insert(std::ranges::upper_bound(values, value), value);
     Json stops = Json::array();
-    for (const core::Value& stop : values)
-        stops.push_back(stopJson(parameter.format(stop), prefix + parameter.format(stop)));
+    for (const core::Value& stop : values) {
+        const std::string* word = std::get_if<std::string>(&stop);
+        const std::string shown = parameter.format(stop);
+        stops.push_back(stopJson(shown, prefix + (word != nullptr ? *word : shown)));
+    }
     return {{"key", prefix},
             {"label", parameter.label},
             {"stops", stops},

@@ -9,7 +9,10 @@ class Experiment {
    * @param {(place: Record<string, string>) => void} onMoved
    */
   constructor(viewer, { workload, gpu = "h100", ...settings }, onMoved) {
+    viewer.owner = this;
     this.viewer = viewer;
+    /** The key of the parameter to sweep; empty for none. */
+    this.vary = "";
     this.request = { workload, profile: gpu, settings };
     this.onMoved = onMoved;
     this.predict = latestOnly(() => this.predictOnce());
@@ -21,6 +24,7 @@ class Experiment {
     this.element = el("div", {},
       choice("Workload", workloads, (id) => {
         Object.assign(this.request, { workload: id, settings: {} });
+        this.vary = "";
         this.form.replaceChildren();
         this.predict();
       }, workload),
@@ -39,14 +43,15 @@ class Experiment {
 
   async predictOnce() {
     const { viewer, request: { workload } } = this;
+    if (viewer.owner !== this) return;
     viewer.forgetEdits();
-    viewer.editor = null;
     viewer.timeline.fitsRows = true;
     const { params = [], device, text = "" } = await viewer.send({ do: "experiment", ...this.request });
-    if (!device || !this.element.isConnected) return;
-    this.onMoved(this.place());
     this.swept.replaceChildren();
+    if (!device || viewer.owner !== this) return;
+    this.onMoved(this.place());
     this.device.replaceChildren(table(device));
+    await this.sweep();
     // A control that is in use must stay.
     if (this.form.hasChildNodes() || workload !== this.request.workload) return;
     const control = (/** @type {Slider} */ param) => {
@@ -59,12 +64,14 @@ class Experiment {
     };
     const sweeps = params.map(({ label, key }) => ({ text: label, argument: key }));
     this.form.append(...paragraphs("muted", text), ...params.map(control),
-      choice("Sweep", [{ text: "nothing", argument: "" }, ...sweeps], (key) => this.sweep(key)));
+      choice("Sweep", [{ text: "nothing", argument: "" }, ...sweeps], (key) => {
+        this.vary = key;
+        this.predict();
+      }));
   }
 
-  /** @param {string} vary */
-  async sweep(vary) {
-    this.swept.replaceChildren();
+  async sweep() {
+    const { vary } = this;
     const { sweep } = vary ? await this.viewer.send({ do: "sweep", ...this.request, vary }) : { sweep: null };
     if (!sweep) return;
     const max = Math.max(...sweep.points.map(({ time }) => time));

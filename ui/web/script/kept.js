@@ -53,6 +53,7 @@ function linkButton(place) {
     field.hidden = false;
     field.focus();
     field.select();
+    document.addEventListener("input", () => (field.hidden = true), { once: true });
   };
   return el("span", {}, button("Link to this", show), field);
 }

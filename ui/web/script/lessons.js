@@ -35,7 +35,8 @@ class Course {
     });
     const right = marks.filter(Boolean).length;
     const reached = kept(`reached-${lesson.id}`, 0);
-    if (reached < lesson.steps.length) return reached > 0 ? `at step ${reached + 1}` : "";
+    const isFinished = kept(`finished-${lesson.id}`, false) || Course.state(lesson, lesson.steps.length - 1).isSolved;
+    if (!isFinished) return reached > 0 ? `at step ${reached + 1}` : "";
     return 2 * right > marks.length || marks.length === 0 ? "✓" : `${right} of ${marks.length} right`;
   }
 
@@ -45,14 +46,13 @@ class Course {
    */
   static go(lesson, index) {
     if (index >= 0) keep(`reached-${lesson.id}`, index);
+    if (index === lesson.steps.length) keep(`finished-${lesson.id}`, true);
     const place = new URLSearchParams({ lesson: lesson.id, step: `${index + 1}` });
     location.hash = lesson.steps[index] ? String(place) : "lessons";
   }
 
   showList() {
     const hadFocus = this.element.contains(document.activeElement);
-    document.body.classList.remove("veiled", "secret");
-    this.viewer.ownProgram = "";
     const lessons = this.payload.lessons || [];
     const entry = (/** @type {Lesson} */ lesson) => el("button",
       { className: "lesson", onclick: () => Course.go(lesson, kept(`reached-${lesson.id}`, 0) % lesson.steps.length) },
@@ -95,9 +95,9 @@ class Course {
     const step = lesson.steps[index];
     const verdict = el("p", { id: "attempt" });
     verdict.setAttribute("role", "status");
-    /** @type {Editor} */
-    const editor = new Editor(this.viewer, Course.state(lesson, index).text ?? step.scenario, ({ attempt }) => {
-      const { sawSolution } = Course.state(lesson, index, { text: editor.area.value });
+    const start = { text: "The puzzle as it was set", argument: step.scenario };
+    const editor = new Editor(this.viewer, `attempt-${lesson.id}-${index}`, [start], ({ attempt }) => {
+      const { sawSolution } = Course.state(lesson, index);
       verdict.textContent = attempt ? attempt.verdict : "";
       if (!attempt || !attempt.is_solved) return;
       if (!sawSolution) Course.state(lesson, index, { isSolved: true });
@@ -111,10 +111,9 @@ class Course {
     };
     editor.predict();
     return [el("p", {}, el("b", {}, `It must take ${step.goal_text} or less, with no race.`)),
-      editor.element, verdict, solution,
+      verdict, editor.element, solution,
       el("p", {},
         button("Download it to hand in", () => download(`${lesson.id}.streams`, step.hand_in + editor.area.value)),
-        button("Start over", () => editor.retype(step.scenario)),
         ...(step.solution ? [button("Show a solution", giveUp)] : []))];
   }
 
@@ -133,7 +132,7 @@ class Course {
     this.element.replaceChildren();
     this.element.closest("nav")?.classList.toggle("wide", step.goal > 0);
     if (step.trace >= 0) await this.viewer.open(blobOf(this.payload.traces[step.trace]));
-    if (location.hash !== hash) return;
+    if (location.hash !== hash || this.element.hasChildNodes()) return;
 
     const said = el("p", { id: "verdict", tabIndex: -1 });
     const outcome = el("div", { id: "outcome", hidden: true, innerHTML: step.outcome });

@@ -18,10 +18,11 @@ class Site {
       picker.value = "";
     };
     const tab = (/** @type {string} */ text, /** @type {string} */ hash) => button(text, () => (location.hash = hash));
+    const workloads = button("Workloads", () => (location.hash = kept("workload", "workload=pipeline")));
     this.element = el("nav", {},
       el("h1", {}, "Streamscope"),
       el("p", {},
-        tab("Lessons", "lessons"), tab("Workloads", "workload=pipeline"), tab("Write a scenario", "scenario"),
+        tab("Lessons", "lessons"), workloads, tab("Write a scenario", "scenario"),
         button("Open a file", () => picker.click()), tab("Glossary", "glossary"), picker),
       this.pane);
     window.onhashchange = () => this.route();
@@ -31,6 +32,7 @@ class Site {
   static note(place) {
     const hash = `#${new URLSearchParams(place)}`;
     keep("place", hash);
+    if (place.workload) keep("workload", hash);
     try {
       history.replaceState(null, "", hash);
     } catch (tooOften) {
@@ -43,7 +45,13 @@ class Site {
     const hash = location.hash.slice(1);
     const place = Object.fromEntries(new URLSearchParams(hash.length > mostLinkLetters ? "" : hash));
     const lesson = (this.payload.lessons || []).find(({ id }) => id === place.lesson);
-    viewer.title = "";
+    const { classList } = document.body;
+    // A list keeps the last chart beside it, unless that would give an answer away.
+    if (classList.contains("veiled") || classList.contains("secret")) viewer.element.hidden = true;
+    if (viewer.element.hidden || lesson || "scenario" in place || "workload" in place) viewer.leave();
+    classList.remove("veiled", "secret");
+    viewer.owner = null;
+    viewer.complain("");
     course.showList();
     keep("place", location.hash);
     this.element.classList.toggle("wide", "scenario" in place);
@@ -69,12 +77,9 @@ class Site {
    * @param {string} gpu
    */
   write(arriving, gpu = kept("gpu", "ideal")) {
-    const [template] = this.viewer.offers.templates || [];
     /** @type {Editor} */
-    const editor = new Editor(this.viewer, kept("scenario", template.argument), () => {
-      keep("scenario", editor.area.value);
-      keep("gpu", editor.profile);
-    }, 0, gpu);
+    const editor = new Editor(this.viewer, "scenario", this.viewer.offers.templates || [],
+      () => keep("gpu", editor.profile), 0, gpu);
     this.pane.replaceChildren(editor.element,
       button("Download the scenario", () => download("scenario.streams", editor.area.value)),
       linkButton(() => ({ scenario: editor.area.value, gpu: editor.profile })),
@@ -86,17 +91,33 @@ class Site {
     editor.predict();
   }
 
+  /** @param {string} hash */
+  visit(hash) {
+    if (location.hash !== hash) history.pushState(null, "", hash);
+    return this.route();
+  }
+
   /** @param {File} file */
-  open(file) {
-    if (!/\.streams$/i.test(file.name)) return this.viewer.open(file);
+  async open(file) {
+    if (!/\.streams$/i.test(file.name)) {
+      // No lesson's words or editor's text may stand beside another trace.
+      await this.visit("#lessons");
+      return this.viewer.open(file);
+    }
     if (file.size > 1 << 20) return this.viewer.complain(`Cannot open ${file.name}. A scenario has 1 MiB at most.`);
     // This reader, unlike the file's own, follows a byte-order mark.
     const reader = new FileReader();
-    reader.onload = async () => {
-      history.pushState(null, "", "#scenario");
-      await this.route();
-      this.write(String(reader.result));
-    };
+    reader.addEventListener("loadend", async () => {
+      const text = String(reader.result || "").replace(/\r\n?/g, "\n");
+      if (!text.trim())
+        return this.viewer.complain(`Cannot open ${file.name}. ${reader.error?.message || "It is empty."}`);
+      // An answer to a puzzle means something only on that puzzle's GPU.
+      const [[place, heading]] = [...(this.payload.lessons || []).flatMap(({ id, steps }) =>
+        steps.flatMap(({ goal, hand_in: first }, index) => goal > 0 && text.startsWith(first)
+          ? [[new URLSearchParams({ lesson: id, step: `${index + 1}` }).toString(), first]] : [])), ["scenario", ""]];
+      await this.visit(`#${place}`);
+      this.viewer.editor?.replaceText(text.slice(heading.length));
+    });
     reader.readAsText(file);
   }
 }

@@ -110,7 +110,6 @@ interface LessonStep {
 /** What the browser keeps of a step. */
 interface StepState {
   chosen?: number;
-  text?: string;
   isSolved?: boolean;
   sawSolution?: boolean;
 }

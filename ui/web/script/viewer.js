@@ -1,6 +1,6 @@
 // One trace: its figures, phases, timeline, findings and what-ifs.
 /* exported Viewer */
-/* global Timeline, Work, button, choice, download, el, latestOnly, paragraphs, slider, table */
+/* global Editor, Timeline, Work, button, choice, download, el, latestOnly, paragraphs, slider, table */
 
 class Viewer {
   /**
@@ -18,12 +18,17 @@ class Viewer {
     this.edits = new Map();
     this.profile = "";
     /**
-     * Set while the chart is of its text.
-     * @type {Editor | null}
+     * The panel whose text or settings the chart is of.
+     * @type {Editor | Experiment | null}
      */
-    this.editor = null;
-    this.simulate = latestOnly(() =>
-      this.send({ do: "edit", edits: [...this.edits.values()], profile: this.profile }),
+    this.owner = null;
+    /**
+     * Null while the chart is of a place that the user has left.
+     * @type {View | null}
+     */
+    this.view = null;
+    this.simulate = latestOnly(async () =>
+      this.view && this.send({ do: "edit", edits: [...this.edits.values()], profile: this.profile }),
     );
 
     this.error = el("p", { id: "error", hidden: true });
@@ -38,6 +43,12 @@ class Viewer {
       // A handler that returns false swallows the key.
       if (key === "Enter") this.send({ do: "search", text: search.value, next: true });
     };
+    this.timeline.canvas.addEventListener("keydown", (event) => {
+      if (!this.editor || !(event.ctrlKey || event.metaKey) || !/^[yz]$/i.test(event.key)) return;
+      event.preventDefault();
+      this.editor.write(event.shiftKey || /y/i.test(event.key) ? "redo" : "undo");
+      this.editor.predict();
+    });
     const keys = [["−", "-"], ["+", "+"], ["Fit", "f"], ["All", "0"]];
     const tools = keys.map(([text, key]) => button(text, () => this.timeline.pressKey(key)));
     tools.push(button("Picture", () => this.savePicture()));
@@ -56,6 +67,19 @@ class Viewer {
       el("div", { id: "below" },
         el("div", {}, this.timeline.details, this.cuda, this.findings),
         el("div", { id: "what-if" }, el("h2", {}, "What if"), this.knobs)));
+  }
+
+  get editor() {
+    return this.owner instanceof Editor ? this.owner : null;
+  }
+
+  /** Drops the chart and any work under way, so that neither shows beside another place's panel. */
+  leave() {
+    this.work.history = [];
+    if (this.work.count > 0) this.work.restart(this.startRequest());
+    this.owner = this.view = null;
+    this.title = this.ownProgram = "";
+    this.element.classList.add("stale");
   }
 
   startRequest() {
@@ -99,14 +123,11 @@ class Viewer {
    * @param {object} request
    */
   async askFrame(request) {
-    const editor = this.editor?.element.isConnected ? this.editor : null;
+    const { editor } = this;
     const text = editor?.area.value;
     const reply = await this.ask({ ...request, text });
     if (editor && reply.error) this.complain(reply.error);
-    if (editor && reply.text !== undefined && editor.area.value === text) {
-      editor.retype(reply.text || "\n");
-      this.timeline.canvas.focus({ preventScroll: true });
-    }
+    if (editor && reply.text !== undefined && editor.area.value === text) editor.retype(reply.text || "\n");
     return reply;
   }
 
@@ -130,7 +151,9 @@ class Viewer {
     this.complain(reply.error || "");
     if (reply.view) this.show(reply.view);
     const drawn = this.timeline.draw();
-    if (reply.view && !reply.view.is_judged) await drawn.then(() => this.send({ do: "judge" }));
+    if (!reply.view || reply.view.is_judged) return reply;
+    await drawn;
+    if (this.view === reply.view) await this.send({ do: "judge" });
     return reply;
   }
 
@@ -156,10 +179,8 @@ class Viewer {
     if (name) {
       this.title = name;
       this.ownProgram = "";
-      document.body.classList.remove("veiled", "secret");
     }
     this.timeline.fitsRows = true;
-    this.editor = null;
     this.forgetEdits();
     await this.follow(reply);
   }
@@ -170,10 +191,11 @@ class Viewer {
     const gpus = [{ text: "as it is", argument: "" }, ...(this.offers.profiles || [])];
     this.knobs.replaceChildren(
       ...(this.offers.sliders || []).map((one) => slider(one, (argument) => this.edit(one.key, argument))),
-      choice("GPU", gpus, (id) => {
+      // A panel has its own choice of GPU.
+      ...(this.owner ? [] : [choice("GPU", gpus, (id) => {
         this.profile = id;
         this.simulate();
-      }),
+      })]),
       button("Undo all edits", () => {
         this.forgetEdits();
         this.simulate();
@@ -223,7 +245,9 @@ class Viewer {
    * @param {Node | string} unjudged stands for the findings of a large trace, which come later
    */
   show(view, unjudged = "Finding causes…") {
+    this.view = view;
     this.element.hidden = false;
+    this.element.classList.remove("stale");
     this.header.replaceChildren(
       el("h1", {}, el("span", { className: "telling" }, this.title || view.title),
         el("span", { id: "origin", className: view.is_predicted ? "predicted" : "" }, view.origin)),
