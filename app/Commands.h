@@ -12,6 +12,8 @@ namespace app {
 
 enum ExitCode : int { Done = 0, CheckFailed = 1, BadInput = 2, NoGpu = 3, RunFailed = 4 };
 
+// There is only one, so its fields are grouped by command and not by size.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 struct Arguments {
     std::string file;
     std::vector<std::string> files; ///< for the commands that take several

@@ -25,9 +25,10 @@ std::int64_t appendItems(const std::vector<Item>& items, const std::string& path
         return 0;
     const auto bytes = std::as_bytes(std::span(items));
     const int file = open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-    const bool isWhole = write(file, bytes.data(), bytes.size()) == std::ssize(bytes);
-    const std::int64_t end = lseek(file, 0, SEEK_CUR);
-    close(file);
+    const bool isWhole = file >= 0 && write(file, bytes.data(), bytes.size()) == std::ssize(bytes);
+    const std::int64_t end = isWhole ? lseek(file, 0, SEEK_CUR) : 0;
+    if (file >= 0)
+        close(file);
     if (!isWhole)
         refuse("Cannot write the notes of a rerun. Make room in the temporary folder.");
     return end;

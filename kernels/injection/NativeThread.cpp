@@ -136,6 +136,8 @@ bool NativeThread::send(StackCopy& copy) const
     copy.process = Journal::get()->process();
     copy.thread = m_thread;
     const int channel = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (channel < 0)
+        return false;
     const ssize_t sent =
         sendto(channel, &copy, offsetof(StackCopy, stack) + copy.bytes, MSG_DONTWAIT | MSG_NOSIGNAL,
                reinterpret_cast<const sockaddr*>(&recorderAddress()), sizeof(sockaddr_un));
