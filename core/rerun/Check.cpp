@@ -26,6 +26,19 @@ bool hasChoice(const Log& log)
     });
 }
 
+/// Work whose hold ran out, and that another stream's could then not pass; 0 if there is none.
+Name firstForced(const Log& log)
+{
+    const Work* forced = nullptr;
+    for (const Work& work : log.work) {
+        if (forced != nullptr && work.kind == WorkKind::Call && work.stream != forced->stream &&
+            work.ran > forced->ran)
+            return forced->name;
+        forced = work.wasForced ? &work : nullptr;
+    }
+    return 0;
+}
+
 std::uint32_t threadsOf(const Log& log)
 {
     std::map<Name, std::set<Name>> threads; // by process
@@ -166,6 +179,10 @@ private:
             m_guards = !unguarded.isWhole;
             other = std::move(unguarded);
         }
+        // A busy host can break a hold by chance. A program that does so itself gets no third try.
+        if (firstForced(other.log) != 0 && other.log.touches.empty() &&
+            differenceOf(other).changed.empty() && !std::exchange(m_hasRetried, true))
+            other = run(order, list, fmt::format("with {}, since a hold ran out", words));
         if (std::ranges::count(m_orders, words) == 0)
             m_orders.emplace_back(words);
         m_polls |= std::ranges::count(other.log.touches, TouchKind::Poll, &Touch::kind) > 0;
@@ -183,7 +200,10 @@ private:
         // Once small differences are put down to atomic sums, any larger ones are left to explain.
         while (!difference.changed.empty()) {
             const Name summed = m_summed;
-            m_isUnexplained = !explain(other) && m_summed == summed;
+            // On a busy GPU, a run can miss the order that was listed for it.
+            m_isUnexplained = true;
+            for (int tries = 0; tries < 2 && m_isUnexplained; ++tries)
+                m_isUnexplained = !explain(other) && m_summed == summed;
             if (m_summed != summed) {
                 difference = differenceOf(other);
                 continue;
@@ -194,21 +214,9 @@ private:
         m_compared = std::max(m_compared, difference.compared);
         m_leftPathAt = m_leftPathAt != 0 ? m_leftPathAt : difference.leftPathAt;
         forgetReversed(other.log);
-        noteForced(other.log);
+        m_forced = m_forced != 0 ? m_forced : firstForced(other.log);
         return order != Order::Rotating || m_threads > 1 || m_forced != 0 ||
                std::ranges::any_of(other.log.work, &Work::hadRival);
-    }
-
-    /// Only work that another stream's came after could have been passed.
-    void noteForced(const Log& log)
-    {
-        const Work* forced = nullptr;
-        for (const Work& work : log.work) {
-            if (forced != nullptr && work.kind == WorkKind::Call && work.stream != forced->stream &&
-                work.ran > forced->ran && m_forced == 0)
-                m_forced = forced->name;
-            forced = work.wasForced ? &work : nullptr;
-        }
     }
 
     void forgetReversed(const Log& log)
@@ -396,6 +404,7 @@ private:
     bool m_lacksGuard = false;
     bool m_isThorough = false;
     bool m_isRepeated = false;
+    bool m_hasRetried = false;
     bool m_isShown = false;
     bool m_isUnexplained = false;
     Reruns m_reruns;

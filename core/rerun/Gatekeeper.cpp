@@ -1,7 +1,6 @@
 #include "core/rerun/Gatekeeper.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 namespace core::rerun {
@@ -9,6 +8,8 @@ namespace {
 
 /// For an end to reach the streams that wait for it, and for a wait that it ends to return.
 constexpr Nanos settling = 60'000;
+constexpr Nanos longestSettling = 8'000'000;
+constexpr std::size_t passesPerHalving = 2;
 constexpr Nanos returning = 200'000;
 /// Work that takes this much longer than it did is taken to wait for other work.
 constexpr Nanos overdue = 4'000'000;
@@ -40,7 +41,8 @@ void Gatekeeper::add(const Work& work, Nanos now)
 {
     const auto rank = m_ranks.find(work.name);
     const auto time = m_plan.times.find(work.label);
-    m_held.push_back({work.issued, work.stream, rank == m_ranks.end() ? 0 : rank->second,
+    m_held.push_back({work.issued, work.stream, work.label,
+                      rank == m_ranks.end() ? 0 : rank->second,
                       time == m_plan.times.end() ? 0 : 3 * time->second, now});
     m_polls = std::exchange(m_lastName, work.name) == work.name ? m_polls + 1 : 0;
     m_changedAt = now;
@@ -110,6 +112,21 @@ Gatekeeper::Need Gatekeeper::needAt(Nanos now)
     return hasRunOut(now) ? (waiting > 0 ? need : Need::Sure) : Need::None;
 }
 
+/// Work that has not reached its gate either waits for other work, or is only late, as on a busy
+/// GPU. Passing it then would hide a race. A loop gives that race more chances, so each kind of
+/// pair gets much time only once.
+bool Gatekeeper::isTooSoonToPass(const Piece& wanted, const Piece& other, Nanos still)
+{
+    const std::pair kind(wanted.label, other.label);
+    const Nanos first =
+        longestSettling >> std::min(m_passed.size() / passesPerHalving, std::size_t{20});
+    if (still < settling || (still < first && !m_passed.contains(kind)))
+        return true;
+    if (first > settling)
+        m_passed.insert(kind);
+    return false;
+}
+
 /// The least goes first.
 std::pair<std::int64_t, Index> Gatekeeper::preferenceOf(const Piece& piece) const
 {
@@ -167,8 +184,13 @@ bool Gatekeeper::poll(Nanos now)
     const auto isReached = [this](const Piece& piece) { return m_gates.isReached(piece.id); };
     const auto next = std::ranges::find_if(heads, isReached);
     const Nanos still = now - m_changedAt;
-    if ((next != heads.begin() || order == Order::Together) && still < (isDue ? overdue : settling))
-        return true;
+    if (next != heads.begin() || order == Order::Together) {
+        const bool canGo = next != heads.end();
+        if (isDue   ? still < overdue
+            : canGo ? isTooSoonToPass(heads[0], *next, still)
+                    : still < settling)
+            return true;
+    }
     if (next == heads.end()) {
         if (still > longestHold)
             open(oldest.id, false, now);

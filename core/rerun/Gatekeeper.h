@@ -6,6 +6,7 @@
 #include "core/rerun/Plan.h"
 
 #include <deque>
+#include <set>
 #include <unordered_map>
 
 namespace core::rerun {
@@ -49,6 +50,7 @@ private:
     struct Piece {
         Index id = 0;
         Index stream = 0;
+        Name label = 0;
         std::size_t rank = 0; ///< in the plan's list, from 1; else 0
         Nanos time = 0;       ///< that it may well take
         Nanos since = 0;
@@ -65,6 +67,7 @@ private:
     bool awaitRunning(Nanos now);
     Need needAt(Nanos now);
     bool hasRunOut(Nanos now);
+    bool isTooSoonToPass(const Piece& wanted, const Piece& other, Nanos still);
     std::pair<std::int64_t, Index> preferenceOf(const Piece& piece) const;
     void open(Index id, bool hasRival, Nanos now);
 
@@ -75,6 +78,8 @@ private:
     std::deque<Piece> m_running;
     std::map<std::uint32_t, Wait> m_waits; ///< by thread
     std::map<Index, std::int64_t> m_turns; ///< by stream: when it was last served
+    std::set<std::pair<Name, Name>>
+        m_passed; ///< labels of work, and of work that went in its place
     std::int64_t m_opened = 0;
     std::size_t m_nextRank = 1;
     Nanos m_changedAt = 0; ///< when a piece was last issued, let go or seen to end

@@ -85,6 +85,31 @@ TEST(Check, PutsWorkBetweenTwoPiecesThatShareAScratchBuffer)
     EXPECT_THAT(test::checked(program).races.at(0).text, testing::HasSubstr("the result changed"));
 }
 
+TEST(Check, WaitsForAGateThatABusyGpuReachesLate)
+{
+    const ModelProgram program{{ModelCall::Kernel, 0, 1, 0},
+                               {ModelCall::Download, 1, 0, 0, 3'000'000}};
+    EXPECT_EQ(test::checked(program).races.size(), 1U);
+}
+
+TEST(Check, FindsARaceThoughAnyOneRunLosesItsOrder)
+{
+    using namespace core::rerun;
+    const ModelProgram program{{ModelCall::Kernel, 0, 1, 0}, {ModelCall::Download, 1, 0}};
+    const Plan plain{{Order::AsIssued}};
+    for (int spoiled = 2; spoiled < 8; ++spoiled) {
+        int runs = 0;
+        const auto run = [&](const Plan& plan, const std::string&) {
+            core::rerun::Run done = test::ModelGpu(program, ++runs == spoiled ? plain : plan).run();
+            done.log.work[0].wasForced = runs == spoiled;
+            return done;
+        };
+        const core::Trace trace = checkForRaces(test::ModelGpu::traceOf(program),
+                                                test::ModelGpu(program, plain).run().log, run);
+        EXPECT_EQ(trace.races.size(), 1U) << spoiled;
+    }
+}
+
 TEST(Check, RunsTwoSuspectedUpdatesAtOnce)
 {
     const auto racesWith = [](ModelCall::Kind update) {

@@ -15,6 +15,7 @@ struct ModelCall {
     core::Index stream = 0;
     core::Index from = 0; ///< a buffer; for a wait, the stream whose work so far it waits for
     core::Index to = 0;
+    core::Nanos arrival = 0; ///< before this time, its stream does not reach its gate
 
     bool isWork() const { return kind != Wait && kind != Sync; }
 };
@@ -116,7 +117,8 @@ private:
 
     bool isReached(core::Index piece) const override
     {
-        return std::ranges::includes(m_finished, m_before[piece]);
+        return m_now >= m_program[piece].arrival &&
+               std::ranges::includes(m_finished, m_before[piece]);
     }
     bool hasEnded(core::Index piece) const override
     {
