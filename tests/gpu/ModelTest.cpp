@@ -42,6 +42,7 @@ TEST_F(Model, IsCalibratedByTheCommandAndPredictsThePipeline)
     EXPECT_THAT(ui.text("changes"), testing::HasSubstr("the prediction is"));
     if (const QString picture = qEnvironmentVariable("STREAMSCOPE_SCREENSHOT");
         !picture.isEmpty()) {
+        QTest::qWait(200); // a change of size climbs one layout in each round of events
         EXPECT_TRUE(ui.window.grab().save(picture + ".predicted.png"));
     }
 }
