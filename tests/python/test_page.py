@@ -413,6 +413,7 @@ def test_a_students_hour_by_keyboard_outlasts_a_reload_and_is_marked(page, show,
             expect(page.locator("#verdict")).to_have_text("Right.")
         use("Finish" if step == 4 else "Next")
     expect(page.locator("button.lesson").first).to_contain_text("✓")
+    expect(page.locator("#course h2").first).to_be_focused()
     page.go_back()
     expect(page.locator("#course")).to_contain_text("· 4 of")
     page.go_forward()
@@ -578,3 +579,35 @@ def test_no_panel_stands_beside_a_chart_that_is_not_its_own(page, show, tmp_path
     expect(page.locator("canvas")).to_be_hidden()
     page.locator("textarea").fill("A: kernel 7ms")
     expect(page.locator("#figures")).to_contain_text("7.00 ms")
+
+
+def test_a_refused_setting_keeps_its_controls_and_an_error_outlasts_a_search(page, show):
+    show("site")
+    page.goto(page.url + "#workload=pipeline&size=256GiB")
+    expect(page.locator("#error")).to_contain_text("Set Data")
+    expect(page.locator("canvas")).to_be_hidden()
+    page.locator("#settings").get_by_label("Data", exact=True).press("Home")
+    expect(page.locator("#origin")).to_be_visible()
+    press(page, "Write a scenario")
+    expect(page.locator("main h1")).to_contain_text("Scenario")
+    page.locator("textarea").fill("A: uplod")
+    expect(page.locator("#error")).to_contain_text("Line 1")
+    page.get_by_placeholder("Search names").fill("x")
+    page.evaluate("viewer.ask({do: 'report'})")
+    expect(page.locator("#error")).to_contain_text("Line 1")
+    press(page, "Workloads")
+    expect(page.get_by_placeholder("Search names")).to_have_value("")
+
+
+def test_a_refused_file_leaves_the_editor_and_back_returns_to_an_open_one(page, show, tmp_path):
+    show("site")
+    press(page, "Write a scenario")
+    (tmp_path / "junk.json").write_text("hello")
+    assert open_file(page, tmp_path / "junk.json") is None
+    page.locator("textarea").fill("A: kernel 7ms")
+    expect(page.locator("#figures")).to_contain_text("7.00 ms")
+    open_file(page, PROGRAMS / "stream-sweep.sstrace.gz")
+    press(page, "Workloads")
+    expect(page.locator("#origin")).to_contain_text("Predicted")
+    page.go_back()
+    expect(page.locator("main h1")).to_contain_text("stream-sweep")

@@ -195,7 +195,7 @@ std::string Page::answer(const std::string& requestText)
     } catch (const std::bad_alloc&) {
         reply = {{"error", core::outOfMemory}};
     } catch (const std::exception& error) {
-        reply = {{"error", error.what()}};
+        reply["error"] = error.what();
     }
     return core::jsonText(reply);
 }

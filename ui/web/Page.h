@@ -19,7 +19,8 @@ public:
     void beginTrace(bool isShorthand) { m_arriving = std::make_unique<ArrivingTrace>(isShorthand); }
     /// More of its text. False if the rest is not wanted.
     bool addToTrace(std::string_view piece) { return m_arriving->add(piece); }
-    /// After a reply with an `error`, the chart is as it was.
+    /// After a reply with an `error`, the chart is as it was. The reply keeps what came before
+    /// the error, such as the controls of a workload that was refused.
     std::string answer(const std::string& requestText);
 
 private:

@@ -23,6 +23,9 @@ class Editor {
     this.set = "";
     /** While the script edits, for which a browser sends an event for each line. */
     this.isWriting = false;
+    /** It changed while the chart was not its own. */
+    this.isBehind = false;
+    this.start = templates[0].argument;
     this.saved = kept(key, templates[0].argument);
     this.predict = latestOnly(() => this.predictOnce());
     this.area = el("textarea", { value: this.saved, spellcheck: false, wrap: "off" });
@@ -77,11 +80,13 @@ class Editor {
     const earlier = kept("earlier", /** @type {string[]} */ ([])).map((text) =>
       ({ text: `Your earlier text: ${text.trim().replace(/\s+/g, " ").slice(0, 30)}`, argument: text }));
     const starts = [...this.templates, ...earlier];
-    let chosen = starts[0].argument;
-    const list = choice("Start from", starts, (text) => (chosen = text));
+    const list = choice("Start from", starts, (text) => (this.start = text), this.start);
     list.className = "knob with-button";
-    list.append(el("button", { onclick: () => this.replaceText(chosen) }, "Load"));
+    const hadFocus = this.starts.contains(document.activeElement);
+    const load = el("button", { onclick: () => this.replaceText(this.start) }, "Load");
+    list.append(load);
     this.starts.replaceChildren(list);
+    if (hadFocus) load.focus();
   }
 
   /** @param {string} text */
@@ -129,7 +134,8 @@ class Editor {
 
   async predictOnce() {
     const { set, profile, goal, viewer } = this;
-    if (viewer.owner !== this) return;
+    this.isBehind = viewer.owner !== this;
+    if (this.isBehind) return;
     const text = this.area.value;
     this.set = "";
     this.writeSlid = () => {};

@@ -13,6 +13,8 @@ class Experiment {
     this.viewer = viewer;
     /** The key of the parameter to sweep; empty for none. */
     this.vary = "";
+    /** It changed while the chart was not its own. */
+    this.isBehind = false;
     this.request = { workload, profile: gpu, settings };
     this.onMoved = onMoved;
     this.predict = latestOnly(() => this.predictOnce());
@@ -43,15 +45,18 @@ class Experiment {
 
   async predictOnce() {
     const { viewer, request: { workload } } = this;
-    if (viewer.owner !== this) return;
+    this.isBehind = viewer.owner !== this;
+    if (this.isBehind) return;
     viewer.forgetEdits();
     viewer.timeline.fitsRows = true;
-    const { params = [], device, text = "" } = await viewer.send({ do: "experiment", ...this.request });
+    const { params = [], device, text = "", error } = await viewer.send({ do: "experiment", ...this.request });
     this.swept.replaceChildren();
-    if (!device || viewer.owner !== this) return;
+    if (viewer.owner !== this) return;
+    if (error) viewer.element.hidden = true;
+    if (!device) return;
     this.onMoved(this.place());
     this.device.replaceChildren(table(device));
-    await this.sweep();
+    if (!error) await this.sweep();
     // A control that is in use must stay.
     if (this.form.hasChildNodes() || workload !== this.request.workload) return;
     const control = (/** @type {Slider} */ param) => {

@@ -45,14 +45,15 @@ class Course {
    * @param {number} index past either end for the list
    */
   static go(lesson, index) {
-    if (index >= 0) keep(`reached-${lesson.id}`, index);
-    if (index === lesson.steps.length) keep(`finished-${lesson.id}`, true);
+    if (index === lesson.steps.length) {
+      keep(`finished-${lesson.id}`, true);
+      keep(`reached-${lesson.id}`, 0);
+    }
     const place = new URLSearchParams({ lesson: lesson.id, step: `${index + 1}` });
     location.hash = lesson.steps[index] ? String(place) : "lessons";
   }
 
   showList() {
-    const hadFocus = this.element.contains(document.activeElement);
     const lessons = this.payload.lessons || [];
     const entry = (/** @type {Lesson} */ lesson) => el("button",
       { className: "lesson", onclick: () => Course.go(lesson, kept(`reached-${lesson.id}`, 0) % lesson.steps.length) },
@@ -60,7 +61,6 @@ class Course {
       el("span", { className: "muted" }, lesson.summary));
     this.element.replaceChildren(...[...new Set(lessons.map(({ group }) => group))].flatMap((group) =>
       [el("h2", { tabIndex: -1 }, group), ...lessons.filter((lesson) => lesson.group === group).map(entry)]));
-    if (hadFocus) this.element.querySelector("h2")?.focus();
   }
 
   /**
@@ -125,6 +125,7 @@ class Course {
     const step = lesson.steps[index];
     const { classList } = document.body;
     const { hash } = location;
+    keep(`reached-${lesson.id}`, index);
     const isAsking = step.options.length > 0;
     classList.toggle("veiled", step.trace < 0 || (step.starts_run && !step.secret && (isAsking || !!step.flip)));
     classList.toggle("secret", (step.secret && isAsking) || step.goal > 0);

@@ -11,6 +11,11 @@ class Site {
     this.viewer = viewer;
     this.payload = payload;
     this.course = new Course(viewer, payload);
+    /**
+     * The last trace that was opened, for the Back button.
+     * @type {File | null}
+     */
+    this.file = null;
     this.pane = el("div", {});
     const picker = el("input", { type: "file", hidden: true });
     picker.onchange = () => {
@@ -22,7 +27,7 @@ class Site {
     this.element = el("nav", {},
       el("h1", {}, "Streamscope"),
       el("p", {},
-        tab("Lessons", "lessons"), workloads, tab("Write a scenario", "scenario"),
+        tab("Lessons", "lessons"), workloads, tab("Write a scenario", "scenario="),
         button("Open a file", () => picker.click()), tab("Glossary", "glossary"), picker),
       this.pane);
     window.onhashchange = () => this.route();
@@ -46,14 +51,17 @@ class Site {
     const place = Object.fromEntries(new URLSearchParams(hash.length > mostLinkLetters ? "" : hash));
     const lesson = (this.payload.lessons || []).find(({ id }) => id === place.lesson);
     const { classList } = document.body;
+    const hadFocus = pane.contains(document.activeElement);
+    const reopened = "file" in place && viewer.title !== this.file?.name ? this.file : null;
     // A list keeps the last chart beside it, unless that would give an answer away.
     if (classList.contains("veiled") || classList.contains("secret")) viewer.element.hidden = true;
-    if (viewer.element.hidden || lesson || "scenario" in place || "workload" in place) viewer.leave();
+    if (viewer.element.hidden || reopened || lesson || "scenario" in place || "workload" in place) viewer.leave();
     classList.remove("veiled", "secret");
     viewer.owner = null;
+    viewer.fault = "";
     viewer.complain("");
     course.showList();
-    keep("place", location.hash);
+    keep("place", "file" in place ? "" : location.hash);
     this.element.classList.toggle("wide", "scenario" in place);
     if ("scenario" in place) {
       this.write(place.scenario, place.gpu);
@@ -64,10 +72,14 @@ class Site {
         [el("dt", {}, el("b", {}, term)), el("dd", {}, meaning)])));
     } else {
       pane.replaceChildren(course.element);
+      if (hadFocus) course.element.querySelector("h2")?.focus();
+      if (reopened) await viewer.open(reopened);
       if (lesson) await course.showStep(lesson, lesson.steps[Number(place.step) - 1] ? Number(place.step) - 1 : 0);
     }
     if (hash.length > mostLinkLetters)
       viewer.complain("This link has over 20,000 characters. Ask for the file instead.");
+    else if ("file" in place && !this.file)
+      viewer.complain("A page cannot keep a trace file. Open it again.");
     else if (place.lesson && !lesson)
       viewer.complain("This page does not have the link's lesson. Choose one from the list.");
   }
@@ -97,13 +109,27 @@ class Site {
     return this.route();
   }
 
-  /** @param {File} file */
-  async open(file) {
-    if (!/\.streams$/i.test(file.name)) {
-      // No lesson's words or editor's text may stand beside another trace.
-      await this.visit("#lessons");
-      return this.viewer.open(file);
+  /**
+   * The panel stays until the file is open. Then it goes, since it says nothing of that trace.
+   * @param {File} file
+   */
+  async openTrace(file) {
+    const { viewer } = this;
+    const { owner } = viewer;
+    viewer.owner = null;
+    if (await viewer.open(file)) {
+      this.file = file;
+      document.body.classList.remove("veiled", "secret");
+      await this.visit("#file");
+    } else if (owner?.element.isConnected) {
+      Object.assign(viewer, { owner });
+      if (owner.isBehind) owner.predict();
     }
+  }
+
+  /** @param {File} file */
+  open(file) {
+    if (!/\.streams$/i.test(file.name)) return this.openTrace(file);
     if (file.size > 1 << 20) return this.viewer.complain(`Cannot open ${file.name}. A scenario has 1 MiB at most.`);
     // This reader, unlike the file's own, follows a byte-order mark.
     const reader = new FileReader();
@@ -114,7 +140,7 @@ class Site {
       // An answer to a puzzle means something only on that puzzle's GPU.
       const [[place, heading]] = [...(this.payload.lessons || []).flatMap(({ id, steps }) =>
         steps.flatMap(({ goal, hand_in: first }, index) => goal > 0 && text.startsWith(first)
-          ? [[new URLSearchParams({ lesson: id, step: `${index + 1}` }).toString(), first]] : [])), ["scenario", ""]];
+          ? [[new URLSearchParams({ lesson: id, step: `${index + 1}` }).toString(), first]] : [])), ["scenario=", ""]];
       await this.visit(`#${place}`);
       this.viewer.editor?.replaceText(text.slice(heading.length));
     });

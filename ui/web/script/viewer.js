@@ -27,6 +27,8 @@ class Viewer {
      * @type {View | null}
      */
     this.view = null;
+    /** Why the chart is not of the owner's present text or settings. It outlasts other requests. */
+    this.fault = "";
     this.simulate = latestOnly(async () =>
       this.view && this.send({ do: "edit", edits: [...this.edits.values()], profile: this.profile }),
     );
@@ -38,6 +40,7 @@ class Viewer {
     this.findings = el("div", { id: "findings" });
     this.knobs = el("div", { id: "knobs" });
     const search = el("input", { type: "search", placeholder: "Search names", ariaLabel: "Search names" });
+    this.search = search;
     search.oninput = () => this.send({ do: "search", text: search.value });
     search.onkeydown = ({ key }) => {
       // A handler that returns false swallows the key.
@@ -78,7 +81,8 @@ class Viewer {
     this.work.history = [];
     if (this.work.count > 0) this.work.restart(this.startRequest());
     this.owner = this.view = null;
-    this.title = this.ownProgram = "";
+    if (this.search.value) this.ask({ do: "search", text: "" });
+    this.title = this.ownProgram = this.search.value = this.fault = "";
     this.element.classList.add("stale");
   }
 
@@ -115,7 +119,9 @@ class Viewer {
 
   /** @param {Order} request */
   async send(request) {
-    return this.follow(await this.work.ask(request));
+    const reply = await this.work.ask(request);
+    if (request.do === "predict" || request.do === "experiment") this.fault = reply.error || "";
+    return this.follow(reply);
   }
 
   /**
@@ -148,7 +154,7 @@ class Viewer {
    * @returns {Promise<Reply>}
    */
   async follow(reply) {
-    this.complain(reply.error || "");
+    this.complain(reply.error || this.fault);
     if (reply.view) this.show(reply.view);
     const drawn = this.timeline.draw();
     if (!reply.view || reply.view.is_judged) return reply;
@@ -167,6 +173,7 @@ class Viewer {
    * One that is refused leaves the chart, its title and its edits as they are.
    * @param {TraceSource} trace
    * @param {object} opening
+   * @returns {Promise<View | undefined>} as soon as it is open
    */
   async open(trace, opening = {}) {
     const name = trace instanceof File ? trace.name : "";
@@ -175,14 +182,16 @@ class Viewer {
     const reply = trace.size > 400 << 20 ? { error: "It is over 400 MiB. Use the Streamscope program." }
       : await this.work.ask({ do: "open", ...opening }, trace);
     if (reply.error) this.complain(name ? `Cannot open ${name}. ${reply.error}` : reply.error);
-    if (!reply.view) return;
+    if (!reply.view) return undefined;
+    this.search.value = this.fault = "";
     if (name) {
       this.title = name;
       this.ownProgram = "";
     }
     this.timeline.fitsRows = true;
     this.forgetEdits();
-    await this.follow(reply);
+    this.follow(reply);
+    return reply.view;
   }
 
   forgetEdits() {
@@ -229,8 +238,12 @@ class Viewer {
       this.findings.querySelectorAll("button").forEach((other) => other.classList.toggle("on", isOn && other === bars));
       this.send({ do: "light", finding: isOn ? index : undefined });
     });
-    const tryFix = () =>
-      finding.is_fixed_in_text && this.editor ? this.editor.removeRaces() : this.edit(finding.fix, finding.fix);
+    const tryFix = () => {
+      // The button goes with its finding.
+      this.timeline.canvas.focus();
+      if (finding.is_fixed_in_text && this.editor) this.editor.removeRaces();
+      else this.edit(finding.fix, finding.fix);
+    };
     const fix = finding.fix ? [button("Try the fix", tryFix)] : [];
     return el("section", { className: finding.is_limit ? "limit" : "problem" },
       el("h3", {}, el("span", {}, finding.title), bars, ...fix),
