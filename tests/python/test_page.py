@@ -288,7 +288,8 @@ def test_axe_finds_no_fault_in_any_view(page, show, width, tmp_path):
         page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
         check(names[-1])
     still = tmp_path / "still.html"
-    output_of(PROGRAM, "export", RECORDINGS / "pipeline.sstrace.gz", "--hide", "legend", "-o", still)
+    output_of(PROGRAM, "export", RECORDINGS / "pipeline.sstrace.gz", "--hide", "legend",
+              "-o", still)
     page.goto(still.as_uri())
     check("the still page")
     assert not faults, "\n".join(faults)
