@@ -151,6 +151,26 @@ Causes Assessment::causesToCure(Cause cause)
     return others.with(cause);
 }
 
+namespace {
+
+/// Whether the wait is for a few bytes that a recorded host reads as soon as it has them.
+bool isForAValue(const Conflict& wait)
+{
+    return wait.second.hostWork != none && wait.secondAccess.isInferred &&
+           !wait.secondAccess.writes;
+}
+
+std::ptrdiff_t syncsOf(const Suspect& suspect, const Subject& subject)
+{
+    return std::ranges::count_if(subject.part.calls.all(), [&](Index call) {
+        const CallType type = subject.schedule.calls[call].type;
+        return (type == CallType::Sync || type == CallType::DeviceSync) &&
+               suspect.evidence.records.has({Source::HostCall, call});
+    });
+}
+
+} // namespace
+
 /// Sets the problem's gain and its span after the fix. False if the fix is not worth advising.
 bool Assessment::estimate(const Suspect& suspect, const Diagnosis& diagnosis, Finding& finding)
 {
@@ -163,6 +183,11 @@ bool Assessment::estimate(const Suspect& suspect, const Diagnosis& diagnosis, Fi
     const Nanos right = diagnosis.span + costOfWaits();
     finding.lost = std::min(gain + missed, right);
     finding.spanAfter = std::max<Nanos>(0, right - (before - after) - missed);
+    // What is gained by putting each sync back is only the noise in the calls' own times.
+    const std::ptrdiff_t reads = std::ranges::count_if(cured.waits, isForAValue);
+    if (reads > 0 && suspect.wording.idiom == Idiom::ReadLess &&
+        reads >= syncsOf(suspect, m_subject))
+        finding.lost = 0;
     if (!isLarge(finding.lost) || diagnosis.shareOf(finding.lost) < suspect.leastGain ||
         finding.spanAfter >= right)
         return false;
@@ -174,6 +199,14 @@ bool Assessment::estimate(const Suspect& suspect, const Diagnosis& diagnosis, Fi
     if (suspect.uncutAdvice != nullptr && m_subject.trace.data &&
         cured.check.safety != Safety::Unknown && finding.advice == suspect.wording.advice)
         finding.advice = suspect.uncutAdvice;
+    if (suspect.wording.idiom == Idiom::ReadLess &&
+        std::ranges::any_of(cured.waits, [](const Conflict& wait) {
+            return isForAValue(wait) && !wait.secondAccess.isReport;
+        })) {
+        finding.advice = "The host seems to hand the value back, so keep the wait for it, and drop "
+                         "only the others.";
+        finding.code.clear();
+    }
     if (!cured.harm.conflicts.empty()) {
         finding.advice = cured.advice + ' ' + finding.advice;
         finding.code = joinedTexts(cured.code, "\n", finding.code);

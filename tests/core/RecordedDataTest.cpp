@@ -48,6 +48,14 @@ TEST(RecordedData, GivesOnlyAdviceThatKeepsTheResult)
     test::expectOnlyAdviceThatKeepsTheResult(recorded);
 }
 
+TEST(RecordedData, GainsNothingByPuttingEverySyncBack)
+{
+    // On an H100, one of its syncs was slow by chance.
+    const std::vector<Finding> findings = diagnose(recorded("feedback-with-a-stall")).findings;
+    ASSERT_EQ(findings.size(), 1U);
+    EXPECT_EQ(findings[0].cause, Cause::Dependency);
+}
+
 TEST(RecordedData, JudgesEditsAlsoAfterOthers)
 {
     EXPECT_EQ(lastSafety(*editedBy("apart", {"sync=drop"})), Safety::Likely);
