@@ -47,9 +47,9 @@ std::optional<Decimal> parseDecimal(std::string_view text, int power)
         const std::string_view digits =
             text.substr(e + (text.substr(e + 1).starts_with('+') ? 2 : 1));
         std::int8_t exponent = 0;
-        const char* end = digits.data() + digits.size();
-        const auto [rest, error] = std::from_chars(digits.data(), end, exponent);
-        if (error != std::errc() || rest != end)
+        const auto [rest, error] =
+            std::from_chars(digits.data(), digits.data() + digits.size(), exponent);
+        if (error != std::errc() || rest != digits.data() + digits.size())
             return std::nullopt;
         power += exponent;
         text = text.substr(0, e);

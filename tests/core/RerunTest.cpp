@@ -96,16 +96,17 @@ TEST(Check, FindsARaceThoughAnyOneRunLosesItsOrder)
 {
     using namespace core::rerun;
     const ModelProgram program{{ModelCall::Kernel, 0, 1, 0}, {ModelCall::Download, 1, 0}};
-    const Plan plain{{Order::AsIssued}};
+    const Plan asIssued{{Order::AsIssued}};
     for (int spoiled = 2; spoiled < 8; ++spoiled) {
         int runs = 0;
         const auto run = [&](const Plan& plan, const std::string&) {
-            core::rerun::Run done = test::ModelGpu(program, ++runs == spoiled ? plain : plan).run();
+            core::rerun::Run done =
+                test::ModelGpu(program, ++runs == spoiled ? asIssued : plan).run();
             done.log.work[0].wasForced = runs == spoiled;
             return done;
         };
         const core::Trace trace = checkForRaces(test::ModelGpu::traceOf(program),
-                                                test::ModelGpu(program, plain).run().log, run);
+                                                test::ModelGpu(program, asIssued).run().log, run);
         EXPECT_EQ(trace.races.size(), 1U) << spoiled;
     }
 }
